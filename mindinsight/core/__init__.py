@@ -1,0 +1,1 @@
+"""What every layer needs: errors, diagnostics, settings and safe text."""

@@ -1,0 +1,42 @@
+"""The one family of errors. Each message is written for the user and needs no traceback."""
+
+from __future__ import annotations
+
+
+class MindInsightError(Exception):
+    """Base of every error that MindInsight raises on purpose."""
+
+
+class InvalidValueError(MindInsightError, ValueError):
+    """An argument or a setting has a value that cannot be used."""
+
+
+class NotFoundError(MindInsightError, KeyError):
+    """A folder, run, tag or step does not exist."""
+
+    def __str__(self) -> str:
+        # KeyError would put the whole message in quotes.
+        return str(self.args[0])
+
+
+class RunNotFoundError(NotFoundError):
+    """No run has this name."""
+
+
+class TooLargeError(InvalidValueError):
+    """A request goes past a stated limit."""
+
+
+class FormatError(MindInsightError):
+    """Bytes in a file do not mean what their format says they should."""
+
+
+class WriteError(MindInsightError, OSError):
+    """Recorded values could not be written."""
+
+
+def reason(error: BaseException) -> str:
+    """Say why something failed, without Python's `[Errno 28]` prefix or the repeated path."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error) or type(error).__name__

@@ -1,0 +1,58 @@
+"""Settings, and their defaults."""
+
+from __future__ import annotations
+
+import ipaddress
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from mindinsight.core.errors import InvalidValueError
+
+DEFAULT_CACHE_SIZE_MB = 10_240
+
+
+def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
+    """The folder for the cache and the logs."""
+    chosen = given or os.environ.get("MINDINSIGHT_WORKSPACE") or "~/mindinsight"
+    return Path(os.path.abspath(os.path.expanduser(chosen)))
+
+
+def folder_path(given: str | os.PathLike[str]) -> Path:
+    """A folder of runs as an absolute path. It need not exist."""
+    if "://" in os.fspath(given):
+        raise InvalidValueError(f"{given} is a URL. Only local or mounted folders can be read.")
+    return Path(os.path.realpath(os.path.expanduser(given)))
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a name or an address can only mean this machine."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    """All that a server needs to know. Paths are absolute."""
+
+    base_dir: str
+    workspace: str
+    host: str = "127.0.0.1"
+    port: int = 8080
+    url_path_prefix: str = ""
+    reload_interval: float = 3
+    cache_size_mb: int = DEFAULT_CACHE_SIZE_MB
+    token: str | None = None
+    allowed_hosts: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.token and not is_loopback(self.host):
+            raise InvalidValueError(f"Listening on {self.host} requires a token.")
+
+    @property
+    def address(self) -> str:
+        """The page's address, without the token."""
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"http://{host}:{self.port}{self.url_path_prefix}"

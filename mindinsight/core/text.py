@@ -1,0 +1,77 @@
+"""Turning values into text that stays what it is: in JSON, spreadsheets, terminals and names."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import os
+import re
+from typing import Any
+from urllib.parse import quote
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Quotes also tell a spreadsheet that a name like 1e+3 or 50% is no number.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[0-9]')
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# Leaves room for a step and an extension within the 255 bytes that most file systems allow.
+_LONGEST_STEM = 200
+
+
+def json_number(value: float) -> float | str:
+    """Spell a non-finite number as a string, since JSON has no word for it."""
+    if math.isfinite(value):
+        return value
+    if math.isnan(value):
+        return "NaN"
+    return "Infinity" if value > 0 else "-Infinity"
+
+
+def json_safe(value: Any) -> Any:
+    """Apply `json_number` throughout nested lists and dictionaries."""
+    if isinstance(value, float):
+        return json_number(value)
+    if isinstance(value, dict):
+        return {key: json_safe(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [json_safe(item) for item in value]
+    return value
+
+
+def csv_field(text: str) -> str:
+    """Text as one CSV field. What a spreadsheet would run as a formula gets an apostrophe."""
+    field = "'" + text if text.startswith(_FORMULA_STARTS) else text
+    return '"' + field.replace('"', '""') + '"' if _NEEDS_QUOTES.search(field) else field
+
+
+def terminal_text(text: str) -> str:
+    """Escape the control characters with which a name could drive the terminal."""
+    return _CONTROL.sub(lambda match: f"\\x{ord(match.group()):02x}", text)
+
+
+def decoded(data: bytes) -> str:
+    """Read UTF-8, showing any other byte as `\\xNN` so that different names stay different."""
+    return data.decode("utf-8", "backslashreplace")
+
+
+def path_text(path: str | os.PathLike[str]) -> str:
+    """A path as valid Unicode, even if its bytes are not UTF-8."""
+    return decoded(os.fsencode(path))
+
+
+def file_stem(tag: str) -> str:
+    """A tag as one safe component of a file name."""
+    stem = quote(tag, safe="")
+    if len(stem) <= _LONGEST_STEM:
+        return stem
+    return f"{stem[: _LONGEST_STEM - 17]}-{hashlib.sha256(tag.encode()).hexdigest()[:16]}"
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts `run2` before `run10`."""
+    parts = re.split(r"([0-9]{1,18})", name)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 point`, `2,000 points`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,3 @@
+"""The version of this package."""
+
+VERSION = "3.0.0"

@@ -1,0 +1,1 @@
+"""File formats: bytes in, typed values and diagnostics out."""

@@ -1,0 +1,38 @@
+"""What an event file's name says about it."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+from typing import NamedTuple
+
+_TENSORBOARD = re.compile(r"tfevents(?:\.(\d+))?")
+_MINDSPORE = re.compile(r"summary\.(\d+)")
+
+
+class Dialect(Enum):
+    """Which messages the records of a file hold."""
+
+    MINDSPORE = "MindSpore"
+    LINEAGE = "MindSpore lineage"
+    TENSORBOARD = "TensorBoard"
+
+
+class EventName(NamedTuple):
+    """The dialect of a file, and the second at which it was created (0 if not stated)."""
+
+    dialect: Dialect
+    created: int
+
+
+def parse_name(name: str) -> EventName | None:
+    """Recognise an event file by its name."""
+    if match := _MINDSPORE.search(name):
+        if name.endswith("_explain"):  # Explanations use the same framing for other messages.
+            return None
+        dialect = Dialect.LINEAGE if name.endswith("_lineage") else Dialect.MINDSPORE
+    elif match := _TENSORBOARD.search(name):
+        dialect = Dialect.TENSORBOARD
+    else:
+        return None
+    return EventName(dialect, int((match.group(1) or "0")[:10]))

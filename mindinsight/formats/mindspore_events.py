@@ -1,0 +1,156 @@
+"""Reading the records of MindSpore's summary files."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindinsight.core.errors import FormatError
+from mindinsight.core.text import counted, decoded
+from mindinsight.formats.entries import Entry, Event, elements, shaped, unviewable
+from mindinsight.formats.wire import parse
+from mindinsight.model.series import Kind
+from mindinsight.model.values import Histogram, Image, Landscape, Statistics, Tensor
+
+FILE_VERSION = b"MindSpore.Event:1"
+FORMAT_VERSION = 1
+"""The version of the fields that we add to MindSpore's format."""
+NEWEST_TESTED = (2, 10)
+
+DATA_TYPES = {
+    "bool": 1,
+    "int8": 2,
+    "int16": 3,
+    "int32": 4,
+    "int64": 5,
+    "uint8": 6,
+    "uint16": 7,
+    "uint32": 8,
+    "uint64": 9,
+    "float16": 10,
+    "float32": 11,
+    "float64": 12,
+    "bfloat16": 46,
+}
+_TYPE_NAMES = {number: name for name, number in DATA_TYPES.items()}
+
+
+def read_event(payload: bytes) -> Event:
+    """Decode one record of a summary file."""
+    event = parse("ms.Event", payload)
+    entries = [_entry(value) for value in event.summary.value]
+    if entries:
+        return Event(event.step, event.wall_time, entries)
+    return Event(
+        event.step,
+        event.wall_time,
+        [unviewable("graph")] if event.HasField("graph") else [],
+        is_closing=event.closing,
+        mindspore_version=decoded(event.writer.mindspore_version) or None,
+        warnings=list(_warnings(event)),
+    )
+
+
+def _entry(value: Any) -> Entry:
+    field = value.WhichOneof("content")
+    if field is None:
+        return unviewable("unknown value")
+    kind, decode = _CONTENTS[field]
+    return Entry(kind, decoded(value.tag), partial(decode, getattr(value, field)))
+
+
+def _warnings(event: Any) -> Iterator[str]:
+    if event.version and event.version != FILE_VERSION:
+        yield (
+            f"The file declares the format {decoded(event.version)!r}. "
+            f"It is read as {decoded(FILE_VERSION)!r}, so values may be missing."
+        )
+    if event.writer.format_version > FORMAT_VERSION:
+        yield (
+            f"MindInsight {decoded(event.writer.mindinsight_version)} wrote this file in a newer "
+            "format, so values may be missing. Upgrade MindInsight."
+        )
+    version = decoded(event.writer.mindspore_version)
+    if tuple(map(int, re.findall(r"\d{1,9}", version)[:2])) > NEWEST_TESTED:
+        yield (
+            f"MindSpore {version} wrote this file. The newest release tested is "
+            f"{NEWEST_TESTED[0]}.{NEWEST_TESTED[1]}."
+        )
+    if event.gap.records:
+        lost = counted(event.gap.records, "record")
+        yield f"The training lost {lost} before this point: {decoded(event.gap.cause)}."
+
+
+def _image(data: bytes) -> list[Image]:
+    image = parse("ms.Image", data)
+    return [Image(image.encoded, image.width, image.height)]
+
+
+def _histogram(data: bytes) -> Histogram:
+    source = parse("ms.Histogram", data)
+    rows = np.array([(b.left, b.width, b.count) for b in source.buckets], np.float64)
+    left, width, count = rows.reshape(-1, 3).T
+    non_finite = (source.nan_count, source.positive_infinity_count, source.negative_infinity_count)
+    finite = source.count - sum(non_finite)
+    figures = (source.min, source.max, source.sum / finite) if finite > 0 else (None, None, None)
+    with np.errstate(invalid="ignore", over="ignore"):
+        return Histogram(left, left + width, count, Statistics(source.count, *non_finite, *figures))
+
+
+def _tensor(data: bytes) -> Tensor:
+    source = parse("ms.Tensor", data)
+    name = _TYPE_NAMES.get(source.data_type, "float32")
+    dtype = np.dtype("float32" if name == "bfloat16" else name)
+    if source.HasField("exact"):
+        return Tensor(shaped(elements(source.exact, dtype), source.dims), name)
+    floats = np.array(source.floats, np.float32)
+    with np.errstate(invalid="ignore", over="ignore"):
+        flat = floats.astype(dtype)
+        if not np.array_equal(flat, floats, equal_nan=True):
+            flat = floats  # Rounding to float32 took a large integer out of its type's range.
+    return Tensor(shaped(flat, source.dims), name)
+
+
+def _landscape(data: bytes) -> Landscape:
+    def axes(point: Any) -> tuple[NDArray[Any], ...]:
+        return tuple(_tensor(a).values if a else np.empty(0) for a in (point.x, point.y, point.z))
+
+    source = parse("ms.Landscape", data)
+    return Landscape(
+        surface=axes(source.surface),
+        path=axes(source.path.points),
+        convergence_point=axes(source.convergence_point),
+        intervals=tuple(source.path.intervals),
+        decomposition=decoded(source.settings.decomposition),
+        unit=decoded(source.settings.unit),
+        steps_per_epoch=source.settings.steps_per_epoch,
+    )
+
+
+def json_object(data: bytes | str) -> dict[str, Any]:
+    """Decode a JSON object that a record holds."""
+    try:
+        value = json.loads(data)
+        json.dumps(value, ensure_ascii=False).encode()  # Refuses escapes that are no characters.
+    except (ValueError, RecursionError) as error:
+        raise FormatError(f"it is not valid JSON ({error})") from None
+    if not isinstance(value, dict):
+        raise FormatError("it is not a JSON object")
+    return value
+
+
+_CONTENTS: dict[str, tuple[Kind, Callable[[Any], Any]]] = {
+    "scalar": (Kind.SCALAR, float),
+    "image": (Kind.IMAGE, _image),
+    "tensor": (Kind.TENSOR, _tensor),
+    "histogram": (Kind.HISTOGRAM, _histogram),
+    "landscape": (Kind.LANDSCAPE, _landscape),
+    "text": (Kind.TEXT, decoded),
+    "config": (Kind.CONFIG, json_object),
+}

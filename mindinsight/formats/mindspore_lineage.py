@@ -1,0 +1,69 @@
+"""Reading the records of MindSpore's lineage files, each as a plain dictionary."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from mindinsight.core.text import decoded
+from mindinsight.formats.entries import Entry, Event, unviewable
+from mindinsight.formats.mindspore_events import json_object
+from mindinsight.formats.wire import parse
+from mindinsight.model.series import Kind
+
+
+def read_event(payload: bytes) -> Event:
+    """Decode one record of a lineage file. Its tag is `train`, `evaluation` or `custom`."""
+    event = parse("ms.LineageEvent", payload)
+    field = event.WhichOneof("content")
+    entries = []
+    if field == "dataset":
+        entries.append(unviewable("dataset pipeline"))
+    elif field:
+        entries.append(Entry(Kind.LINEAGE, field, partial(_CONTENTS[field], getattr(event, field))))
+    return Event(event.step, event.wall_time, entries)
+
+
+def _plain(value: Any) -> Any:
+    """protobuf hands over a string that is not UTF-8 as bytes."""
+    return decoded(value) if isinstance(value, bytes) else value
+
+
+def _fields(source: Any) -> dict[str, Any]:
+    """The fields that are set. A float32 gets its shortest spelling: 0.01, not 0.00999999977."""
+    return {
+        field.name: float(str(np.float32(value))) if isinstance(value, float) else _plain(value)
+        for field, value in source.ListFields()
+    }
+
+
+def _train(data: bytes) -> dict[str, Any]:
+    source = parse("ms.TrainLineage", data)
+    return {field.name: _fields(part) for field, part in source.ListFields()}
+
+
+def _evaluation(data: bytes) -> dict[str, Any]:
+    source = parse("ms.EvaluationLineage", data)
+    return {"metrics": json_object(source.metrics or "{}"), "dataset": _fields(source.dataset)}
+
+
+def _custom(source: Any) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for entry in source.entries:
+        values.update(_custom(entry))
+    for mapping in (source.integers, source.doubles, source.strings):
+        values.update(
+            {_plain(key): _plain(value) for key, value in sorted(mapping.items(), key=str)}
+        )
+    values.update({_plain(key): _custom(group) for key, group in source.groups.items()})
+    return values
+
+
+_CONTENTS: dict[str, Callable[[bytes], dict[str, Any]]] = {
+    "train": _train,
+    "evaluation": _evaluation,
+    "custom": lambda data: _custom(parse("ms.Custom", data)),
+}

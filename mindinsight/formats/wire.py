@@ -1,0 +1,39 @@
+"""Message classes for the formats described in proto/.
+
+They live in a private descriptor pool. Generated modules would tie us to one protobuf release
+and could clash with MindSpore's or TensorBoard's own. `make generate` rebuilds the descriptors.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+from google.protobuf.message import DecodeError
+
+from mindinsight.core.errors import FormatError
+
+
+@cache
+def _pool() -> Any:
+    compiled = (Path(__file__).parent / "proto" / "descriptors.bin").read_bytes()
+    pool = descriptor_pool.DescriptorPool()
+    for file in descriptor_pb2.FileDescriptorSet.FromString(compiled).file:
+        pool.AddSerializedFile(file.SerializeToString())
+    return pool
+
+
+@cache
+def message(name: str) -> Any:
+    """The class of a message, by its full name: `ms.Event`."""
+    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(name))
+
+
+def parse(name: str, data: bytes) -> Any:
+    """Decode bytes as the named message."""
+    try:
+        return message(name).FromString(data)
+    except DecodeError:
+        raise FormatError(f"its bytes are no valid {name.rpartition('.')[2]} message") from None
