@@ -1,0 +1,130 @@
+"""Finding the folders that hold event files, at any depth, and noticing what changed."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.errors import reason
+from mindinsight.core.text import path_text
+from mindinsight.formats.event_names import EventName, parse_name
+
+PATTERNS = ("*summary.<time>*", "*tfevents*")
+"""The file names that are looked for, as shown to users."""
+
+# A folder's time stamp may be too coarse to reveal a change made soon after it was listed.
+_SETTLED_NS = 2_000_000_000
+
+
+class EventFile(NamedTuple):
+    """An event file as the file system describes it. Any write makes it unequal."""
+
+    name: EventName
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+    @property
+    def modified(self) -> float:
+        return self.modified_ns / 1e9
+
+
+@dataclass
+class Found:
+    """The result of a search. `runs` maps a run's name to its folder and its files."""
+
+    runs: dict[str, tuple[str, dict[str, EventFile]]] = field(default_factory=dict)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    folders: int = 0
+
+
+class _Contents(NamedTuple):
+    stamp: tuple[int, int] | None
+    files: list[tuple[str, EventName]]
+    folders: list[str]
+    links: list[str]
+
+
+class Discovery:
+    """Searches a base folder again and again. Folders that did not change are not listed anew."""
+
+    def __init__(self, base: Path, excluded: Path) -> None:
+        self._base = str(base)
+        self._excluded = str(excluded)
+        self._contents: dict[str, _Contents] = {}
+
+    def search(self) -> Found:
+        """Visit each folder once. One that is reachable without a link is named by that path."""
+        found, contents = Found(), {}
+        visited: set[tuple[int, int]] = set()
+        folders, links = [self._base], deque[str]()
+        while folders or links:
+            path = folders.pop() if folders else links.popleft()
+            try:
+                status = os.stat(path)
+                if (identity := (status.st_dev, status.st_ino)) in visited:
+                    continue
+                visited.add(identity)
+                listed = contents[path] = self._list(path, status)
+            except OSError as error:
+                if path == self._base or not isinstance(error, FileNotFoundError):
+                    message = f"The folder cannot be read: {reason(error)}."
+                    found.diagnostics.append(Diagnostic(path_text(path), None, message))
+                continue
+            folders += listed.folders
+            links += [link for link in listed.links if self._leads_to_new_folder(link)]
+            if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
+                found.runs[path_text(path[len(self._base) :].lstrip(os.sep)) or "."] = (path, files)
+        self._contents, found.folders = contents, len(contents)
+        return found
+
+    def _list(self, path: str, status: os.stat_result) -> _Contents:
+        stamp = (status.st_ino, status.st_ctime_ns)
+        known = self._contents.get(path)
+        if known and known.stamp == stamp:
+            return known
+        is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
+        contents = _Contents(stamp if is_settled else None, [], [], [])
+        with os.scandir(path) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                if entry.is_dir(follow_symlinks=False):
+                    if entry.path != self._excluded:
+                        contents.folders.append(entry.path)
+                    continue
+                if name := parse_name(entry.name):
+                    contents.files.append((entry.name, name))
+                if entry.is_symlink():
+                    contents.links.append(entry.path)
+        return contents
+
+    def _leads_to_new_folder(self, link: str) -> bool:
+        """A link to a folder above the base would bring in everything beside the base."""
+        return os.path.isdir(link) and not Path(self._base).is_relative_to(os.path.realpath(link))
+
+
+def describe_files(
+    folder: str, names: Iterable[tuple[str, EventName]], diagnostics: list[Diagnostic]
+) -> dict[str, EventFile]:
+    """Look at event files. What is gone, or is no plain file, is left out."""
+    files = {}
+    for file_name, name in names:
+        path = f"{folder}{os.sep}{file_name}"
+        try:
+            status = os.stat(path)
+        except OSError as error:
+            if os.path.islink(path) or not isinstance(error, FileNotFoundError):
+                message = f"The file cannot be read: {reason(error)}."
+                diagnostics.append(Diagnostic(path_text(path), None, message))
+            continue
+        if stat.S_ISREG(status.st_mode):
+            files[file_name] = EventFile(
+                name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+            )
+    return files

@@ -1,0 +1,196 @@
+"""A run: the event files of one folder, read as one set of series."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.errors import FormatError, NotFoundError
+from mindinsight.core.text import path_text
+from mindinsight.formats.event_names import Dialect
+from mindinsight.model.series import Kind, Points, SeriesKey, SeriesStats
+from mindinsight.store.cache import Cache
+from mindinsight.store.discovery import EventFile
+from mindinsight.store.event_index import EventIndex, updated
+from mindinsight.store.segment import StaleIndexError
+from mindinsight.store.series_reader import History, SeriesReader
+
+T = TypeVar("T")
+
+LIVE_SECONDS = 60
+"""A run counts as live for this long after a write, unless its writer said it had finished."""
+
+_READ_ATTEMPTS = 8
+
+
+class Snapshot:
+    """The files of a run at one moment, oldest first."""
+
+    def __init__(self, files: Iterable[EventIndex] = ()) -> None:
+        self.files = sorted(files, key=lambda f: (f.name.created, f.first_wall_time, f.path))
+        self.stats: dict[SeriesKey, SeriesStats] = {}
+
+    @cached_property
+    def tags(self) -> dict[Kind, list[str]]:
+        tables = {id(s.lines): s.lines for file in self.files for s in file.segments}
+        tags: dict[Kind, list[str]] = {}
+        for kind, tag in set().union(*tables.values()):
+            tags.setdefault(kind, []).append(tag)
+        return {kind: sorted(names) for kind, names in tags.items()}
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [diagnostic for file in self.files for diagnostic in file.diagnostics()]
+
+    @cached_property
+    def start_time(self) -> float | None:
+        """The wall time of the run's first value."""
+        earliest = min((file.first_wall_time for file in self.files), default=math.inf)
+        return earliest if math.isfinite(earliest) else None
+
+    @property
+    def mindspore_versions(self) -> list[str]:
+        """The releases of MindSpore that the files name as their writers."""
+        named = {s.catalogue.mindspore_version for file in self.files for s in file.segments}
+        return sorted(version for version in named if version)
+
+
+class Run:
+    """Safe to read from any thread while another one updates it."""
+
+    def __init__(self, name: str, path: Path, cache: Cache, changed: Callable[[Run], None]) -> None:
+        self.name = name
+        self.path = path
+        self.snapshot = Snapshot()
+        self.listing: Mapping[str, EventFile] = {}
+        """The event files that the folder held when it was last looked at."""
+        self.revision = 0
+        self.is_loaded = False
+        self._cache = cache
+        self._changed = changed
+        self._indexed: dict[str, EventFile] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def created(self) -> float:
+        """When the run began, as far as is known before reading it."""
+        return min(
+            (file.name.created or file.modified for file in self.listing.values()), default=0
+        )
+
+    @property
+    def modified(self) -> float:
+        return max((file.modified for file in self.listing.values()), default=0)
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.listing.values())
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.listing != self._indexed
+
+    @property
+    def live_until(self) -> float:
+        """The time until which the run counts as being written."""
+        closed = {file.path.name for file in self.snapshot.files if file.is_closed}
+        writes = (
+            file.modified + LIVE_SECONDS
+            for name, file in self.listing.items()
+            if name not in closed and file.name.dialect is not Dialect.LINEAGE
+        )
+        return max(writes, default=0)
+
+    def update(self) -> None:
+        """Index whatever `listing` shows to be new or changed."""
+        with self._lock:
+            listing = self.listing
+            if not self.is_outdated:
+                return
+            files = {f.path.name: f for f in self.snapshot.files if f.path.name in listing}
+
+            def show_progress(index: EventIndex) -> None:
+                # Only on the first load: later, readers keep the old state until the new is whole.
+                if not self.is_loaded and index.end < listing[index.path.name].size:
+                    self._publish({**files, index.path.name: index}.values())
+
+            for name, file in listing.items():
+                if self._indexed.get(name) != file:
+                    index = files.get(name) or EventIndex(self.path / name, file.name)
+                    files[name] = updated(index, self._cache, show_progress)
+            # A file that could not be read is tried again with the next update.
+            self._indexed = {name: file for name, file in listing.items() if not files[name].error}
+            if not self.is_loaded or set(files.values()) != set(self.snapshot.files):
+                self._publish(files.values(), is_loaded=True)
+
+    def tags(self, kind: Kind) -> list[str]:
+        """The tags of one kind, sorted."""
+        return self.snapshot.tags.get(kind, [])
+
+    def has(self, key: SeriesKey) -> bool:
+        return any(
+            key in segment.lines for file in self.snapshot.files for segment in file.segments
+        )
+
+    def stats(self, key: SeriesKey) -> SeriesStats:
+        known = self.snapshot.stats
+        if key not in known:
+            known[key] = self.read(key, SeriesReader.stats)
+        return known[key]
+
+    def points(self, key: SeriesKey) -> Points:
+        """The standing points."""
+        return self.read(key, SeriesReader.points)
+
+    def history(self, key: SeriesKey) -> History:
+        return self.read(key, SeriesReader.history)
+
+    def content(self, key: SeriesKey, position: int) -> Any:
+        """The decoded value at a position in the order written."""
+        try:
+            return self.read(key, lambda reader: reader.content(position))
+        except IndexError:
+            raise NotFoundError(f"The {_described(self, key)} has no entry {position}.") from None
+
+    def contents(self, key: SeriesKey, positions: Iterable[int]) -> Iterator[Any]:
+        """Several values, decoded one at a time."""
+        return (self.content(key, position) for position in positions)
+
+    def read(self, key: SeriesKey, action: Callable[[SeriesReader], T]) -> T:
+        """Apply an action to one state of a series, repairing the index if need be."""
+        for _ in range(_READ_ATTEMPTS):
+            snapshot = self.snapshot
+            reader = SeriesReader(snapshot.files, key)
+            if not reader:
+                raise NotFoundError(f"There is no {_described(self, key)}.")
+            try:
+                return action(reader)
+            except StaleIndexError as error:
+                self._repair(snapshot, key, error)
+        raise FormatError(f"{path_text(self.path)} keeps changing while it is read. Try again.")
+
+    def _repair(self, snapshot: Snapshot, key: SeriesKey, error: StaleIndexError) -> None:
+        def repaired(file: EventIndex) -> EventIndex:
+            if not any(key in segment.lines for segment in file.segments):
+                return file
+            # Without a segment to blame, it is the event file that changed under the index.
+            from_scratch = error.segment is None
+            return updated(file, self._cache, lambda _: None, error.segment, from_scratch)
+
+        with self._lock:
+            if self.snapshot is snapshot:  # Otherwise another thread has just done it.
+                self._publish([repaired(file) for file in snapshot.files])
+
+    def _publish(self, files: Iterable[EventIndex], is_loaded: bool = False) -> None:
+        self.snapshot = Snapshot(files)
+        self.is_loaded |= is_loaded
+        self._changed(self)
+
+
+def _described(run: Run, key: SeriesKey) -> str:
+    return f"{key.kind.value} series {key.tag!r} in the run {run.name!r}"

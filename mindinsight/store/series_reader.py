@@ -1,0 +1,161 @@
+"""Reading one series of a run out of the segments of its files."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mindinsight.formats.event_scan import Rows
+from mindinsight.model.series import Integers, Points, SeriesKey, SeriesStats, finite_range
+from mindinsight.store.chunks import Chunk
+from mindinsight.store.event_index import EventIndex
+from mindinsight.store.segment import Segment
+from mindinsight.store.standing import FilePart, resolve
+
+# How far back to look for values of one tag that share a record.
+_MOST_REPEATS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """All points in the order written, and the positions of those that stand, by rising step."""
+
+    written: Points
+    positions: Integers
+    restarts: tuple[int, ...]
+
+    @cached_property
+    def standing(self) -> Points:
+        return self.written.take(self.positions)
+
+    def stats(self) -> SeriesStats:
+        points = self.standing
+        low, high = finite_range(points.value)
+        return SeriesStats(
+            count=len(points),
+            superseded=len(self.written) - len(points),
+            non_finite=int(np.count_nonzero(~np.isfinite(points.value))),
+            first_step=int(points.step[0]) if len(points) else None,
+            last_step=int(points.step[-1]) if len(points) else None,
+            last=float(points.value[-1]) if len(points) else None,
+            min=low,
+            max=high,
+            restarts=self.restarts,
+        )
+
+
+class _Piece(NamedTuple):
+    file: EventIndex
+    segment: Segment
+    chunk: Chunk
+
+    def rows(self) -> Rows:
+        return self.segment.rows(self.chunk.start, self.chunk.size)
+
+    def outline(self) -> Rows:
+        return self.segment.rows(self.chunk.outline_start, self.chunk.outline_size)
+
+
+class SeriesReader:
+    """One series at one moment. Any method that reads may raise StaleIndexError.
+
+    In most series the steps only rise. Those are answered from the segments' tables and
+    outlines; the others are read whole and judged point by point.
+    """
+
+    def __init__(self, files: Sequence[EventIndex], key: SeriesKey) -> None:
+        self._files = files
+        self._key = key
+        self._pieces = [
+            _Piece(file, segment, chunk)
+            for file in files
+            for segment in file.segments
+            if (chunk := segment.chunk(key))
+        ]
+
+    def __bool__(self) -> bool:
+        return bool(self._pieces)
+
+    @cached_property
+    def _only_rises(self) -> bool:
+        chunks = [piece.chunk for piece in self._pieces]
+        return (
+            all(chunk.is_rising for chunk in chunks)
+            and all(a.last_step < b.first_step for a, b in zip(chunks, chunks[1:]))
+            and not any(s.catalogue.restarts for file in self._files for s in file.segments)
+        )
+
+    def stats(self) -> SeriesStats:
+        if not self._only_rises:
+            return self.history().stats()
+        chunks = [piece.chunk for piece in self._pieces]
+        count, non_finite = sum(c.size for c in chunks), sum(c.non_finite for c in chunks)
+        return SeriesStats(
+            count=count,
+            superseded=0,
+            non_finite=non_finite,
+            first_step=chunks[0].first_step,
+            last_step=chunks[-1].last_step,
+            last=chunks[-1].last,
+            min=min(c.min for c in chunks) if non_finite < count else None,
+            max=max(c.max for c in chunks) if non_finite < count else None,
+        )
+
+    def points(self) -> Points:
+        """The standing points."""
+        if not self._only_rises:
+            return self.history().standing
+        return Points.from_rows([piece.rows() for piece in self._pieces])
+
+    def sketch(self, low: float, high: float, steps_per_pixel: float) -> Points:
+        """Enough standing points to draw a range of steps, and its neighbours on both sides.
+
+        A point is left out only if a more extreme one lies within a pixel of it.
+        """
+        if not self._only_rises:
+            return self.history().standing
+        first = bisect.bisect_right([p.chunk.first_step for p in self._pieces], low) - 1
+        last = bisect.bisect_left([p.chunk.last_step for p in self._pieces], high)
+        parts = []
+        for piece in self._pieces[max(first, 0) : last + 1]:
+            rows = piece.outline() if piece.chunk.block_steps <= steps_per_pixel else piece.rows()
+            if piece.chunk.first_step < low or piece.chunk.last_step > high:
+                start, stop = np.searchsorted(rows["step"], [low, high])
+                rows = rows[max(start - 1, 0) : stop + 2]
+            parts.append(rows)
+        return Points.from_rows(parts)
+
+    def history(self) -> History:
+        rows = [piece.rows() for piece in self._pieces]
+        points = Points.from_rows(rows)
+        if self._only_rises:
+            return History(points, np.arange(len(points)), ())
+        rows_of = {piece.segment: part for piece, part in zip(self._pieces, rows)}
+        parts, position = [], 0
+        for file in self._files:
+            start, markers = position, []
+            for segment in file.segments:
+                offsets = rows_of[segment]["offset"] if segment in rows_of else np.empty(0)
+                for offset, step in segment.catalogue.restarts:
+                    before = np.searchsorted(offsets, offset - segment.catalogue.start)
+                    markers.append((step, position + int(before)))
+                position += len(offsets)
+            parts.append(FilePart(start, position, markers))
+        return History(points, *resolve(points, parts))
+
+    def content(self, position: int) -> Any:
+        """Decode the value at a position in the order written. IndexError if there is none."""
+        for file, segment, chunk in self._pieces:
+            if 0 <= position < chunk.size:
+                first = max(position - _MOST_REPEATS, 0)
+                rows = segment.rows(chunk.start + first, position + 1 - first)
+                offset, step = int(rows["offset"][-1]), int(rows["step"][-1])
+                skip = int(np.count_nonzero(rows["offset"] == offset)) - 1
+                return file.content(self._key, segment.catalogue.start + offset, step, skip)
+            position -= chunk.size
+        raise IndexError(position)

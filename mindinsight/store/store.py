@@ -1,0 +1,198 @@
+"""The store: all runs below one base folder."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import NamedTuple
+
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.errors import NotFoundError, RunNotFoundError
+from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
+from mindinsight.core.text import natural_order, path_text
+from mindinsight.store.cache import Cache
+from mindinsight.store.discovery import Discovery, describe_files
+from mindinsight.store.run import Run
+
+# The scanner, NumPy and file access all release the interpreter lock, so threads use the cores.
+# More than four would only wait for the disk, and each holds a batch in memory.
+_THREADS = min(os.cpu_count() or 1, 4)
+_PROGRESS_SECONDS = 0.1
+_RECENT_SECONDS = 600
+
+
+class Progress(NamedTuple):
+    """How far the first reading of the runs has come."""
+
+    runs_done: int
+    runs: int
+    bytes_done: int
+    bytes: int
+
+
+class Store:
+    """One thread calls `search` and `load`. Any thread may read.
+
+    `revision` grows with every change, and each run carries the revision of its last one.
+    """
+
+    def __init__(self, base_dir: Path, cache: Cache) -> None:
+        self.base_dir = Path(os.path.realpath(base_dir))
+        self.runs: dict[str, Run] = {}
+        self.folders_searched = 0
+        self.was_searched = threading.Event()
+        # Starting from the clock makes revisions of an earlier server look outdated.
+        self.revision = self.removal_revision = time.time_ns() // 1000
+        self._cache = cache
+        self._discovery = Discovery(self.base_dir, Path(os.path.realpath(cache.root)))
+        self._search_diagnostics: list[Diagnostic] = []
+        self._pending: OrderedDict[str, Run] = OrderedDict()
+        self._was_trimmed = False
+        self._lock = threading.Lock()
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Problems that belong to no run."""
+        return self._search_diagnostics + ([self._cache.failure] if self._cache.failure else [])
+
+    def all_diagnostics(self) -> list[Diagnostic]:
+        return self.diagnostics + [
+            d for run in self.sorted_runs() for d in run.snapshot.diagnostics
+        ]
+
+    def sorted_runs(self) -> list[Run]:
+        return sorted(self.runs.values(), key=lambda run: natural_order(run.name))
+
+    def run(self, name: str) -> Run:
+        """A run, loaded or not."""
+        if (run := self.runs.get(name)) is None:
+            raise RunNotFoundError(f"There is no run {name!r} in {path_text(self.base_dir)}.")
+        return run
+
+    def prefer(self, names: Iterable[str]) -> list[Run]:
+        """Those of the named runs that exist. Any that wait to be loaded move to the front."""
+        with self._lock:
+            runs = [self.runs[name] for name in names if name in self.runs]
+            for run in reversed(runs):
+                if run.name in self._pending:
+                    self._pending.move_to_end(run.name, last=False)
+        return runs
+
+    def progress(self) -> Progress | None:
+        """None once every run has been loaded."""
+        runs = self.runs.values()
+        waiting = [run for run in runs if not run.is_loaded]
+        if not waiting:
+            return None
+        total = sum(run.size for run in runs)
+        left = sum(run.size - sum(file.end for file in run.snapshot.files) for run in waiting)
+        return Progress(len(runs) - len(waiting), len(runs), total - max(left, 0), total)
+
+    def search(self) -> None:
+        """Look through the whole base folder for what is new, changed or gone."""
+        found = self._discovery.search()
+        runs, changed = {}, []
+        for name, (folder, listing) in found.runs.items():
+            run = self.runs.get(name) or Run(name, Path(folder), self._cache, self._note_change)
+            runs[name], run.listing = run, listing
+            if run.is_outdated:
+                changed.append(run)
+        changed.sort(key=lambda run: -run.modified)
+        with self._lock:
+            added = [run for run in changed if run.name not in self.runs]
+            were_removed = len(runs) - len(added) < len(self.runs)
+            if added or were_removed or found.diagnostics != self._search_diagnostics:
+                self.revision += 1
+            for run in added:
+                run.revision = self.revision
+            if were_removed:
+                self.removal_revision = self.revision
+            self.runs, self._search_diagnostics = runs, found.diagnostics
+            self.folders_searched = found.folders
+            self._pending = OrderedDict((run.name, run) for run in changed)
+        self.was_searched.set()
+
+    def restrict(self, names: Iterable[str]) -> None:
+        """Forget all other runs until the next search, so that `load` skips them."""
+        with self._lock:
+            self.runs = {name: self.run(name) for name in names}
+            self._pending = OrderedDict(self.runs)
+
+    def check_recent(self) -> None:
+        """Look only at the known files of runs that were written lately. Much cheaper."""
+        since = time.time() - _RECENT_SECONDS
+        for run in self.runs.values():
+            if run.modified > since:
+                names = [(name, file.name) for name, file in run.listing.items()]
+                run.listing = describe_files(str(run.path), names, [])
+                if run.is_outdated:
+                    with self._lock:
+                        self._pending[run.name] = run
+
+    def load(self, report: Callable[[Progress], None] | None = None) -> None:
+        """Index what `search` or `check_recent` found, newest first."""
+        if not self._pending:
+            return
+        with ThreadPoolExecutor(_THREADS, "mindinsight-index") as pool:
+            workers = [pool.submit(self._work) for _ in range(min(_THREADS, len(self._pending)))]
+            try:
+                while wait(workers, _PROGRESS_SECONDS if report else None).not_done and report:
+                    if progress := self.progress():
+                        report(progress)
+            finally:
+                self.cancel()  # On Ctrl-C, finish only the runs in hand.
+        for worker in workers:
+            worker.result()
+        if self._cache.needs_trimming(first_time=not self._was_trimmed):
+            self._was_trimmed = True
+            files = (file for run in self.runs.values() for file in run.snapshot.files)
+            self._cache.trim({self._cache.path_for(file.path) for file in files})
+
+    def cancel(self) -> None:
+        """Forget the runs that wait to be loaded. The next search finds them again."""
+        with self._lock:
+            self._pending.clear()
+
+    def changes_since(self, revision: int) -> tuple[int, Iterable[Run], bool]:
+        """The present revision, the runs changed after another, and whether those are all."""
+        with self._lock:
+            is_all = not self.removal_revision <= revision <= self.revision
+            runs = [run for run in self.runs.values() if is_all or run.revision > revision]
+            return self.revision, runs, is_all
+
+    def _work(self) -> None:
+        while True:
+            with self._lock:
+                if not self._pending:
+                    return
+                _, run = self._pending.popitem(last=False)
+            run.update()
+
+    def _note_change(self, run: Run) -> None:
+        with self._lock:
+            self.revision += 1
+            run.revision = self.revision
+
+
+def unloaded_store(
+    folder: str | os.PathLike[str],
+    workspace: str | os.PathLike[str] | None = None,
+    cache_size_mb: int = DEFAULT_CACHE_SIZE_MB,
+) -> Store:
+    """A store for a folder that must exist, searched but not yet indexed."""
+    base_dir = folder_path(folder)
+    if not os.path.isdir(base_dir):
+        what = (
+            "is a file; give the folder that holds it"
+            if os.path.exists(base_dir)
+            else "does not exist"
+        )
+        raise NotFoundError(f"{path_text(base_dir)} {what}.")
+    store = Store(base_dir, Cache(workspace_path(workspace), cache_size_mb << 20))
+    store.search()
+    return store
