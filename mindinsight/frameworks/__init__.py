@@ -1,0 +1,1 @@
+"""Adapters for MindSpore and PyTorch. Importing them imports no framework."""
