@@ -1,0 +1,1 @@
+"""The Python front. The package's `__init__` exports its names."""

@@ -1,0 +1,62 @@
+"""The command line. Each command is a module, imported only when it runs."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from mindinsight.cli.output import Failure
+from mindinsight.core.errors import MindInsightError, reason
+from mindinsight.core.version import VERSION
+
+COMMANDS = ("start", "stop", "demo", "runs", "export", "parse_summary")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return super().get_command(ctx, cmd_name)
+        command: click.Command = import_module(f"mindinsight.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # The reader has seen enough, as `head` does. Python must not flush to it on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        except MindInsightError as error:
+            raise Failure(str(error), 2) from None
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise Failure(f"{place}{reason(error)}.", 2) from None
+
+
+@click.group(
+    "mindinsight",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(VERSION, message="mindinsight (%(version)s)")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """See how a training is going: every point, live, from MindSpore and TensorBoard files."""
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+@main.command("help")
+@click.argument("name", required=False, type=click.Choice(COMMANDS))
+@click.pass_context
+def _help(context: click.Context, name: str | None) -> None:
+    """Show the usage."""
+    main([name, "--help"] if name else ["--help"], context.find_root().info_name)

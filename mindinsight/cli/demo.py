@@ -1,0 +1,112 @@
+"""`mindinsight demo`"""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import signal
+import sys
+import time
+import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import click
+
+from mindinsight.cli import options
+from mindinsight.cli.output import Failure
+from mindinsight.cli.start import announce, start_failures
+from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
+from mindinsight.demo.recipes import FINISHED, LIVE
+from mindinsight.server import process
+
+# The live run is slowed down, so that there is something to watch for some minutes.
+_LIVE_HEAD_START = 40
+_LIVE_STEP_SECONDS = 0.5
+
+
+@click.command("demo")
+@click.option(
+    "--summary-base-dir",
+    "--logdir",
+    metavar="DIR",
+    help="Folder to train into.  [default: a new one in the workspace]",
+)
+@options.port
+@options.workspace
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def command(
+    summary_base_dir: str | None, port: int, workspace: str | None, no_browser: bool
+) -> None:
+    """Train real runs on the CPU, and serve them while one more trains.
+
+    Example: mindinsight demo
+    """
+    if importlib.util.find_spec("mindspore") is None:
+        raise Failure(
+            "The demo trains with MindSpore, which is not installed. "
+            "Install MindInsight with its [mindspore] extra, on Python 3.9 to 3.12.",
+            1,
+        )
+    home = workspace_path(workspace)
+    with start_failures():
+        folder = folder_path(summary_base_dir or home / "demo" / time.strftime("%Y%m%d-%H%M%S"))
+        settings = ServerSettings(str(folder), str(home), port=port, reload_interval=1)
+        folder.mkdir(parents=True, exist_ok=True)
+        server = process.spawn(settings, process.listen(settings))
+
+    def show() -> None:
+        announce(settings)
+        click.echo(f"The run {LIVE.name!r} is training now. Press Ctrl-C to stop.")
+        if not no_browser and (sys.platform == "darwin" or os.environ.get("DISPLAY")):
+            webbrowser.open(settings.address)
+
+    try:
+        with suppress(KeyboardInterrupt):
+            _train(folder, show, lambda: server.poll() is None)
+            server.wait()
+    finally:
+        server.send_signal(signal.SIGINT)
+        server.wait()
+
+
+def _train(folder: Path, show: Callable[[], None], is_served: Callable[[], bool]) -> None:
+    from rich import progress
+    from rich.console import Console
+
+    _stop_on_signals()
+    columns = (
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True)) as bars:
+        tasks = [bars.add_task(recipe.name, total=recipe.steps, start=False) for recipe in FINISHED]
+        from mindinsight.demo.training import Trainer  # Importing MindSpore takes seconds.
+
+        _stop_on_signals()  # MindSpore has put in handlers of its own.
+        trainer = Trainer()
+
+        def advance(task: progress.TaskID, _: int) -> None:
+            bars.advance(task)
+
+        for recipe, task in zip(FINISHED, tasks):
+            bars.start_task(task)
+            trainer.train(recipe, folder, partial(advance, task))
+
+    def pace(step: int) -> None:
+        if step == _LIVE_HEAD_START:
+            show()
+        if not is_served():
+            raise KeyboardInterrupt
+        time.sleep(_LIVE_STEP_SECONDS if step > _LIVE_HEAD_START else 0)
+
+    trainer.train(LIVE, folder, pace)
+
+
+def _stop_on_signals() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)

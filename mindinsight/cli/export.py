@@ -1,0 +1,81 @@
+"""`mindinsight export`"""
+
+from __future__ import annotations
+
+import difflib
+import sys
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from mindinsight.cli import options
+from mindinsight.cli.loading import load, report_problems
+from mindinsight.core.errors import NotFoundError
+from mindinsight.model.series import Kind
+from mindinsight.store.store import unloaded_store
+from mindinsight.summary import export
+
+_FORMATS = ("csv", "json", "parquet")
+
+
+@click.command("export")
+@click.argument("folder", metavar="DIR")
+@click.option("--run", "names", multiple=True, metavar="NAME", help="Only this run. Repeatable.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only this tag. Repeatable.")
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(_FORMATS, case_sensitive=False),
+    help="By default what the name of FILE ends in, or else csv.",
+)
+@click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
+@click.option(
+    "--superseded", is_flag=True, help="All points in the order written, superseded or not."
+)
+@options.workspace
+@options.cache_size
+def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given: Any) -> None:
+    """Write every scalar point of the runs below DIR.
+
+    Example: mindinsight export runs --tag loss/auto -o loss.parquet
+    """
+    output = given["output"] if given["output"] != "-" else None
+    ending = Path(output or "").suffix.lower().removeprefix(".")
+    file_format = given["file_format"] or (ending if ending in _FORMATS else "csv")
+    if file_format == "parquet" and not output and sys.stdout.isatty():
+        raise click.UsageError("Parquet is not text. Name a file with -o.")
+
+    store = unloaded_store(folder, given["workspace"], given["cache_size"])
+    if store.runs and names:
+        _require("run", names, store.runs)
+        store.restrict(names)
+    load(store)
+    report_problems(store)
+    runs = store.sorted_runs()
+    if tags:
+        _require("scalar tag", tags, {tag for run in runs for tag in run.tags(Kind.SCALAR)})
+
+    series = export.select(runs, tags, given["superseded"])
+    if output:
+        with open(output, "wb") as file:
+            _write(series, file_format, file)
+    else:
+        _write(series, file_format, sys.stdout.buffer)
+        sys.stdout.flush()
+
+
+def _require(what: str, wanted: Iterable[str], known: Collection[str]) -> None:
+    for name in wanted:
+        if name not in known:
+            similar = difflib.get_close_matches(name, list(known), 1, 0.5)
+            hint = f"Did you mean {similar[0]!r}?" if similar else "`mindinsight runs` lists them."
+            raise NotFoundError(f"There is no {what} {name!r}. {hint}")
+
+
+def _write(series: Iterable[export.Series], file_format: str, file: BinaryIO) -> None:
+    if file_format == "parquet":
+        export.write_parquet(series, file)
+    else:
+        file.writelines(export.as_csv(series) if file_format == "csv" else export.as_json(series))

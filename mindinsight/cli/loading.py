@@ -1,0 +1,49 @@
+"""Indexing a folder for a command, with a progress bar when that takes a while."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+from mindinsight.cli.output import Failure, warn
+from mindinsight.core.text import counted, path_text
+from mindinsight.store.discovery import PATTERNS
+from mindinsight.store.store import Progress, Store
+
+
+def load(store: Store) -> None:
+    if not sys.stderr.isatty():
+        store.load()
+        return
+    from rich import progress  # Slow to import, and of no use in a pipe.
+    from rich.console import Console
+
+    columns = (progress.TextColumn("Indexing"), progress.BarColumn(), progress.DownloadColumn())
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", visible=False)
+
+        def report(state: Progress) -> None:
+            bar.update(task, completed=state.bytes_done, total=state.bytes, visible=True)
+
+        store.load(report)
+
+
+def nothing_found(store: Store) -> str:
+    """Say what was looked for, and where."""
+    return (
+        f"There are no event files in {path_text(store.base_dir)}. Searched "
+        f"{counted(store.folders_searched, 'folder')} for {' and '.join(PATTERNS)}."
+    )
+
+
+def report_problems(store: Store, is_printed: bool = False) -> None:
+    """Warn of the diagnostics unless they are printed elsewhere. Fail if nothing was readable."""
+    diagnostics: Sequence[object] = store.all_diagnostics()
+    is_readable = any(file.segments for run in store.runs.values() for file in run.snapshot.files)
+    if is_readable or (store.runs and not any(r.snapshot.diagnostics for r in store.runs.values())):
+        for diagnostic in [] if is_printed else diagnostics:
+            warn(diagnostic)
+        return
+    for diagnostic in diagnostics[:-1]:
+        warn(diagnostic)
+    raise Failure(str(diagnostics[-1]) if diagnostics else nothing_found(store), 2)

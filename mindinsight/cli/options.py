@@ -1,0 +1,49 @@
+"""Options that several commands share. Each setting also has a variable in the environment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+from click.core import ParameterSource
+
+from mindinsight.cli.output import Failure
+from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PORT = click.IntRange(1, 65535)
+
+
+class _Setting(click.Option):
+    def process_value(self, ctx: click.Context, value: Any) -> Any:
+        """A bad flag is bad usage (status 2), but a bad variable is a bad setting (status 1)."""
+        try:
+            return super().process_value(ctx, value)
+        except click.BadParameter as error:
+            if ctx.get_parameter_source(str(self.name)) is ParameterSource.ENVIRONMENT:
+                raise Failure(f"Invalid value in {self.envvar}: {error.message}", 1) from None
+            raise
+
+
+def setting(flag: str, *aliases: str, **attributes: Any) -> Callable[[Command], Command]:
+    """An option `--some-name` with its twin `MINDINSIGHT_SOME_NAME`."""
+    variable = "MINDINSIGHT_" + flag.removeprefix("--").replace("-", "_").upper()
+    attributes.setdefault("show_default", True)
+    return click.option(flag, *aliases, cls=_Setting, envvar=variable, **attributes)
+
+
+workspace = setting(
+    "--workspace",
+    metavar="DIR",
+    help="Folder for the cache and the logs.  [default: ~/mindinsight]",
+)
+cache_size = setting(
+    "--cache-size",
+    type=click.IntRange(0),
+    default=DEFAULT_CACHE_SIZE_MB,
+    metavar="MB",
+    help="Size past which the cache drops what was used least recently.",
+)
+port = setting("--port", type=PORT, default=8080, metavar="PORT", help="The server's port.")

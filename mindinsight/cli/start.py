@@ -1,0 +1,148 @@
+"""`mindinsight start`"""
+
+from __future__ import annotations
+
+import os
+import re
+import secrets
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from mindinsight.cli import options
+from mindinsight.cli.options import setting
+from mindinsight.cli.output import Failure, warn
+from mindinsight.core.errors import MindInsightError
+from mindinsight.core.settings import ServerSettings, folder_path, is_loopback, workspace_path
+from mindinsight.core.text import path_text
+from mindinsight.server import process
+
+
+def _prefix(text: str) -> str:
+    segments = text.strip("/").split("/") if text.strip("/") else []
+    if not all(re.fullmatch(r"[A-Za-z0-9_.-]+", s) and s not in (".", "..") for s in segments):
+        raise ValueError("its segments may hold only letters, digits, '_', '.' and '-'.")
+    return "".join(f"/{segment}" for segment in segments)
+
+
+def _token(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9._~-]+", text):
+        raise ValueError("it may hold only letters, digits, '.', '_', '~' and '-'.")
+    return text
+
+
+def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], options.Command]:
+    """A flag of MindInsight 2.3 that is checked, so that its scripts start, but has no effect."""
+    return setting(flag, hidden=True, **attributes)
+
+
+@click.command("start")
+@setting(
+    "--summary-base-dir",
+    "--logdir",
+    default=".",
+    metavar="DIR",
+    help="Folder that holds the runs, at any depth.",
+)
+@options.port
+@setting("--host", default="127.0.0.1", help="Address to listen on. All but loopback need a token.")
+@setting(
+    "--token",
+    type=_token,
+    metavar="TEXT",
+    help="Secret that requests must carry. Generated if needed.",
+)
+@setting(
+    "--allowed-host",
+    multiple=True,
+    metavar="NAME",
+    help="A further name under which the server is reached, such as a proxy's. Repeatable.",
+)
+@setting(
+    "--url-path-prefix", type=_prefix, default="", metavar="PATH", help="Serve below this path."
+)
+@setting(
+    "--reload-interval",
+    type=click.FloatRange(0, 300),
+    default=3,
+    metavar="SECONDS",
+    help="How often to look for new data. 0 loads once.",
+)
+@options.workspace
+@options.cache_size
+@setting("--foreground", is_flag=True, help="Stay in the terminal until Ctrl-C.")
+@_inherited("--enable-debugger", type=click.BOOL, default=False)
+@_inherited("--debugger-port", type=options.PORT, default=50051)
+@_inherited("--offline-debugger-mem-limit", type=click.IntRange(6144, 2**31 - 1), default=16384)
+@_inherited("--max-offline-debugger-session-num", type=click.IntRange(1, 2), default=2)
+@_inherited("--max-graph-node-size", type=click.IntRange(1, 2_000_000), default=100_000)
+def command(**given: Any) -> None:
+    """Serve the dashboard for a folder of runs.
+
+    Each option can also be set in the environment: --port as MINDINSIGHT_PORT, and so on.
+
+    Example: mindinsight start --summary-base-dir runs
+    """
+    with start_failures():
+        settings = _settings(given)
+        listener = process.listen(settings)
+        _warn_of_surprises(settings, given["enable_debugger"])
+        if given["foreground"]:
+            announce(settings)
+            process.become_server(settings, listener)
+        process.spawn(settings, listener)
+    announce(settings)
+    click.echo(f"Stop it with: mindinsight stop --port {settings.port}")
+
+
+@contextmanager
+def start_failures() -> Iterator[None]:
+    """Give MindInsight 2.3's exit status for each way in which a start can fail."""
+    try:
+        yield
+    except MindInsightError as error:
+        raise Failure(
+            str(error), 2 if isinstance(error, process.AlreadyServingError) else 1
+        ) from None
+
+
+def announce(settings: ServerSettings) -> None:
+    address = settings.address
+    if settings.host in ("0.0.0.0", "::"):
+        address = f"http://{socket.gethostname()}:{settings.port}{settings.url_path_prefix}"
+    click.echo(f"Workspace: {path_text(settings.workspace)}")
+    click.echo(f"Summary base dir: {path_text(settings.base_dir)}")
+    click.echo(f"Web address: {address}" + (f"/?token={settings.token}" if settings.token else ""))
+
+
+def _settings(given: dict[str, Any]) -> ServerSettings:
+    if given["enable_debugger"] and given["debugger_port"] == given["port"]:
+        raise MindInsightError("--debugger-port must differ from --port.")
+    if not given["reload_interval"] >= 0:
+        raise MindInsightError("--reload-interval must be a number.")
+    base_dir = folder_path(given["summary_base_dir"])
+    if os.path.exists(base_dir) and not os.path.isdir(base_dir):
+        raise MindInsightError(f"{base_dir} is a file; give the folder that holds it.")
+    host = given["host"].strip("[]") or "0.0.0.0"
+    return ServerSettings(
+        base_dir=str(base_dir),
+        workspace=str(workspace_path(given["workspace"])),
+        host=host,
+        port=given["port"],
+        url_path_prefix=given["url_path_prefix"],
+        reload_interval=given["reload_interval"],
+        cache_size_mb=given["cache_size"],
+        token=given["token"] or (None if is_loopback(host) else secrets.token_urlsafe(24)),
+        allowed_hosts=given["allowed_host"],
+    )
+
+
+def _warn_of_surprises(settings: ServerSettings, wants_debugger: bool) -> None:
+    if not os.path.exists(settings.base_dir):
+        later = " Its runs will show once it does." if settings.reload_interval else ""
+        warn(f"{settings.base_dir} does not exist.{later}")
+    if wants_debugger:
+        warn("This release has no debugger, so --enable-debugger has no effect.")

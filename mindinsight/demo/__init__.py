@@ -1,0 +1,1 @@
+"""The demo: real MindSpore trainings on generated pictures."""

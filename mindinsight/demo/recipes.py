@@ -1,0 +1,62 @@
+"""The demo's runs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+BATCH_SIZE = 32
+STEPS_PER_EPOCH = 50
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`learning_rate` maps the share of the training that is done to the rate."""
+
+    name: str
+    note: str
+    optimizer: str
+    learning_rate: Callable[[float], float]
+    epochs: int = 8
+    resumes_after_epoch: int | None = None
+    """The last epochs are trained again, from the weights that this epoch ended with."""
+
+    @property
+    def steps(self) -> int:
+        repeated = self.epochs - self.resumes_after_epoch if self.resumes_after_epoch else 0
+        return (self.epochs + repeated) * STEPS_PER_EPOCH
+
+
+FINISHED = (
+    Recipe(
+        "adam/cosine",
+        "Adam, with a short warm-up and a cosine decay.",
+        "Adam",
+        lambda done: 0.008 * min(done / 0.05, 1) * (1 + math.cos(math.pi * done)) / 2,
+    ),
+    Recipe(
+        "adam/resumed",
+        "Resumed from the weights of epoch 6. The first attempt at the last two epochs is "
+        "superseded: choose the axis 'Order' to see it.",
+        "Adam",
+        lambda _: 0.002,
+        resumes_after_epoch=6,
+    ),
+    Recipe("sgd/constant", "SGD with momentum, at a constant rate.", "Momentum", lambda _: 0.02),
+    Recipe(
+        "sgd/diverges",
+        "The schedule has a fault: its warm-up never ends, and the rate grows until the loss "
+        "is no number any more.",
+        "Momentum",
+        lambda done: 0.02 * math.exp(40 * max(done - 0.55, 0)),
+        epochs=7,
+    ),
+)
+LIVE = Recipe(
+    "adam/live",
+    "Slowed down to two steps a second, so that it can be watched.",
+    "Adam",
+    lambda done: 0.004 * (1 - done),
+    epochs=16,
+)

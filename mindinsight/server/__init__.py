@@ -1,0 +1,1 @@
+"""The HTTP front: routes parse, call an analysis, and serialise."""

@@ -1,0 +1,63 @@
+"""The server process: gunicorn with one worker. `process.py` starts it."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+
+from mindinsight.core.settings import ServerSettings
+from mindinsight.server.process import inherited
+
+
+class _Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: ServerSettings, listener: int) -> None:
+        self._settings = settings
+        self._listener = listener
+        super().__init__()
+
+    def load_config(self) -> None:
+        options = {
+            "bind": f"fd://{self._listener}",
+            # One worker holds the index. It is never recycled, and a laptop's sleep is no hang.
+            "workers": 1,
+            "worker_class": "gthread",
+            "threads": 8,
+            "timeout": 0,
+            "graceful_timeout": 1,
+            "keepalive": 30,
+            "loglevel": "warning",
+            "control_socket_disable": True,
+            # An index survives being cut off at any moment, so we need not wait for its threads.
+            "worker_int": lambda _: os._exit(0),
+        }
+        for name, value in options.items():
+            if name in self.cfg.settings:  # Older releases have no control socket.
+                self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        # All of this must happen after the fork. Indexing starts first, and runs during the
+        # import of Flask.
+        from mindinsight.store.cache import Cache
+        from mindinsight.store.follower import Follower
+        from mindinsight.store.store import Store
+
+        settings = self._settings
+        # Requests must not wait for indexing threads as long as the default of 5 ms.
+        sys.setswitchinterval(0.001)
+        cache = Cache(Path(settings.workspace), settings.cache_size_mb << 20)
+        store = Store(Path(settings.base_dir), cache)
+        Follower(store, settings.reload_interval).start()
+
+        from mindinsight.server.app import create_app
+
+        return create_app(store, settings)
+
+
+if __name__ == "__main__":
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    _Server(*inherited()).run()

@@ -1,0 +1,179 @@
+"""Starting, finding and stopping server processes.
+
+The launcher opens the port and hands it over, so a port in use is reported before anything
+starts. Settings travel in the environment, where other users cannot read the token, and where
+`stop` finds them: there are no pid files to go stale.
+"""
+
+from __future__ import annotations
+
+import errno
+import http.client
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
+
+from mindinsight.core.errors import MindInsightError, reason
+from mindinsight.core.settings import ServerSettings
+
+if TYPE_CHECKING:
+    import psutil
+
+_MODULE = "mindinsight.server"
+_VARIABLE = "MINDINSIGHT_SERVER_PROCESS"
+_START_SECONDS = 60
+_STOP_SECONDS = 3
+# `python -m` imports from its working folder first, which must not be a folder of users' files.
+_IMPORT_ROOT = Path(__file__).resolve().parents[2]
+
+
+class AlreadyServingError(MindInsightError):
+    """The port already serves the requested folder."""
+
+
+class Server(NamedTuple):
+    """A running server: its settings, and gunicorn's processes."""
+
+    settings: ServerSettings
+    processes: list[psutil.Process]
+
+
+def listen(settings: ServerSettings) -> socket.socket:
+    """Open the port, or say why that is not possible."""
+    if sys.platform == "win32":
+        raise MindInsightError("The server needs Linux or macOS. On Windows, run it under WSL.")
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    listener = socket.socket(family)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((settings.host, settings.port))
+        listener.listen(socket.SOMAXCONN)
+    except (OSError, UnicodeError, TypeError) as error:
+        listener.close()
+        raise _refusal(settings, error) from None
+    return listener
+
+
+def _refusal(settings: ServerSettings, error: Exception) -> MindInsightError:
+    port = settings.port
+    if getattr(error, "errno", None) != errno.EADDRINUSE:
+        return MindInsightError(f"Cannot listen on {settings.host}, port {port}: {reason(error)}.")
+    running = find(port)
+    if running is None:
+        return MindInsightError(
+            f"Port {port} is in use by another program. Choose one with --port."
+        )
+    if running.settings.base_dir == settings.base_dir:
+        return AlreadyServingError(
+            f"Port {port} already serves {settings.base_dir}, at {running.settings.address}"
+        )
+    return MindInsightError(
+        f"Port {port} is in use: MindInsight serves {running.settings.base_dir} there. "
+        f"Choose another with --port, or run `mindinsight stop --port {port}`."
+    )
+
+
+def become_server(settings: ServerSettings, listener: socket.socket) -> NoReturn:
+    """Replace this process with the server."""
+    listener.set_inheritable(True)
+    os.chdir(_IMPORT_ROOT)
+    sys.stdout.flush()
+    os.execve(sys.executable, [sys.executable, "-m", _MODULE], _environment(settings, listener))
+
+
+def spawn(settings: ServerSettings, listener: socket.socket) -> subprocess.Popen[bytes]:
+    """Start a server in a session of its own, and return once it answers."""
+    log_path = Path(settings.workspace) / "log" / f"server.{settings.port}.log"
+    with ExitStack() as stack:
+        stack.enter_context(listener)
+        log = None
+        with suppress(OSError):  # A workspace that cannot be written must not stop the server.
+            log_path.parent.mkdir(parents=True, exist_ok=True)
+            log = stack.enter_context(open(log_path, "wb"))
+        process = subprocess.Popen(
+            [sys.executable, "-m", _MODULE],
+            stdin=subprocess.DEVNULL,
+            stdout=log or subprocess.DEVNULL,
+            stderr=subprocess.STDOUT,
+            cwd=_IMPORT_ROOT,
+            env=_environment(settings, listener),
+            pass_fds=[listener.fileno()],
+            start_new_session=True,
+        )
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound := listener.getsockname()[0], bound)
+    if not _answers(host, settings.port):
+        process.kill()
+        where = f"See {log_path}." if log else "Run it with --foreground to see why."
+        raise MindInsightError(f"The server did not start. {where}")
+    return process
+
+
+def _answers(host: str, port: int) -> bool:
+    """The port queues the request until the worker is ready, and refuses it if that dies."""
+    connection = http.client.HTTPConnection(host, port, timeout=_START_SECONDS)
+    try:
+        connection.request("HEAD", "/api/status")
+        return connection.getresponse().status < 500
+    except (OSError, http.client.HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _environment(settings: ServerSettings, listener: socket.socket) -> dict[str, str]:
+    handed_over = json.dumps({"settings": asdict(settings), "listener": listener.fileno()})
+    # No matrices are multiplied here, and starting NumPy's threads for that takes time.
+    return {**os.environ, _VARIABLE: handed_over, "OPENBLAS_NUM_THREADS": "1"}
+
+
+def _decoded(handed_over: str) -> tuple[ServerSettings, int]:
+    fields = json.loads(handed_over)
+    known = {k: v for k, v in fields["settings"].items() if k in ServerSettings.__annotations__}
+    return ServerSettings(**known), fields["listener"]
+
+
+def inherited() -> tuple[ServerSettings, int]:
+    """In the server process: its settings, and the descriptor of its open port."""
+    return _decoded(os.environ[_VARIABLE])
+
+
+def find(port: int) -> Server | None:
+    """This user's server on a port."""
+    import psutil  # Only needed when a port is taken or a server is stopped.
+
+    found: list[tuple[ServerSettings, psutil.Process]] = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, KeyError, ValueError):
+            if process.cmdline()[-2:] == ["-m", _MODULE] and process.uids().real == os.getuid():
+                settings, _ = _decoded(process.environ()[_VARIABLE])
+                if settings.port == port:
+                    found.append((settings, process))
+    return Server(found[0][0], [process for _, process in found]) if found else None
+
+
+def stop(server: Server) -> None:
+    """Interrupt a server, and kill what is left of it after three seconds."""
+    import psutil
+
+    def is_alive(process: psutil.Process) -> bool:
+        try:
+            # A dead main thread makes a zombie of a process whose other threads still run.
+            return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
+        except psutil.Error:
+            return False
+
+    for number in (signal.SIGINT, signal.SIGKILL):
+        for process in server.processes:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        deadline = time.monotonic() + _STOP_SECONDS
+        while any(map(is_alive, server.processes)) and time.monotonic() < deadline:
+            time.sleep(0.02)

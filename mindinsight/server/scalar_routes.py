@@ -1,0 +1,137 @@
+"""Routes for scalars: charts, figures and downloads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from flask import Response
+from marshmallow import Schema, ValidationError, fields, validate, validates_schema
+
+from mindinsight.core.errors import NotFoundError
+from mindinsight.core.text import json_safe
+from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.server.routing import Route, while_awaited
+from mindinsight.server.schemas import SeriesName, bound, many, number
+from mindinsight.store.run import Run
+from mindinsight.store.store import Store
+from mindinsight.summary import charts, export
+from mindinsight.summary.export import json_numbers
+
+_MOST_PIXELS = 8192
+
+
+class Selection(Schema):
+    runs = many(fields.String())
+    tags = many(fields.String())
+
+
+class ChartRequest(Selection):
+    axis = fields.Enum(charts.Axis, by_value=True, load_default=charts.Axis.STEP.value)
+    low = bound("Where the view starts on the axis.")
+    high = bound("Where the view ends on the axis.")
+    pixels = fields.Integer(load_default=1000, validate=validate.Range(1, _MOST_PIXELS))
+    smoothing = fields.Float(load_default=0.0, validate=validate.Range(0, 0.9999))
+    is_log = fields.Boolean(load_default=False, metadata={"description": "Of the axis."})
+
+    @validates_schema
+    def check_range(self, data: dict[str, Any], **_: Any) -> None:
+        if None not in (data["low"], data["high"]) and data["low"] > data["high"]:
+            raise ValidationError("Must not be greater than high.", "low")
+
+
+class SeriesStats(Schema):
+    count = fields.Integer(required=True)
+    superseded = fields.Integer(required=True)
+    non_finite = fields.Integer(required=True)
+    first_step = fields.Integer(required=True, allow_none=True)
+    last_step = fields.Integer(required=True, allow_none=True)
+    last = number(required=True, allow_none=True)
+    min = fields.Float(required=True, allow_none=True)
+    max = fields.Float(required=True, allow_none=True)
+    restarts = many(fields.Integer())
+
+
+class SeriesFigures(SeriesName):
+    stats = fields.Nested(SeriesStats, required=True)
+
+
+class Line(SeriesFigures):
+    x = fields.List(
+        fields.Float(), required=True, allow_none=True, metadata={"description": "Null by step."}
+    )
+    step = many(fields.Integer())
+    wall_time = many(number())
+    value = many(number())
+    smoothed = fields.List(number(), required=True, allow_none=True)
+    restarts = many(fields.Float())
+
+
+class Chart(Schema):
+    lines = many(Line)
+
+
+class FiguresList(Schema):
+    series = many(SeriesFigures)
+
+
+def _pairs(store: Store, runs: list[str], tags: list[str]) -> Iterator[tuple[Run, str]]:
+    """Each tag in each run that has it. A run or tag may vanish at any time, which is no error."""
+    pairs = ((run, tag) for run in store.prefer(runs) for tag in tags)
+    return while_awaited((run, tag) for run, tag in pairs if run.has(SeriesKey(Kind.SCALAR, tag)))
+
+
+def chart(store: Store, runs: list[str], tags: list[str], axis: str, **view: Any) -> dict[str, Any]:
+    """Lines to draw: for each pixel the extremes and the non-finite values."""
+    shown = charts.View(axis=charts.Axis(axis), **view)
+    lines = []
+    for run, tag in _pairs(store, runs, tags):
+        try:
+            line = charts.line(run, tag, shown)
+        except NotFoundError:
+            continue
+        lines.append(
+            {
+                "run": run.name,
+                "tag": tag,
+                "x": None if shown.axis is charts.Axis.STEP else line.x.tolist(),
+                "step": line.points.step.tolist(),
+                "wall_time": json_numbers(line.points.wall_time),
+                "value": json_numbers(line.points.value),
+                "smoothed": None if line.smoothed is None else json_numbers(line.smoothed),
+                "restarts": line.restarts,
+                "stats": json_safe(asdict(line.stats)),
+            }
+        )
+    return {"lines": lines}
+
+
+def figures(store: Store, runs: list[str], tags: list[str]) -> dict[str, Any]:
+    """Count, last, least and greatest value of scalar series, over all their standing points."""
+    found = (
+        (run, tag, run.stats(SeriesKey(Kind.SCALAR, tag))) for run, tag in _pairs(store, runs, tags)
+    )
+    return {
+        "series": [
+            {"run": run.name, "tag": tag, "stats": json_safe(asdict(stats))}
+            for run, tag, stats in found
+        ]
+    }
+
+
+class ExportRequest(Selection):
+    superseded = fields.Boolean(load_default=False)
+
+
+def download(store: Store, runs: list[str], tags: list[str], superseded: bool) -> Response:
+    """Every point as CSV, like `mindinsight export`. No tags means all."""
+    series = export.select([store.run(name) for name in runs], tags, superseded)
+    return Response(export.as_csv(series), mimetype="text/csv")
+
+
+ROUTES = (
+    Route("POST", "/api/scalars/chart", chart, ChartRequest, Chart),
+    Route("POST", "/api/scalars/figures", figures, Selection, FiguresList),
+    Route("POST", "/api/scalars/export", download, ExportRequest, "text/csv"),
+)

@@ -1,0 +1,58 @@
+"""Pieces that several routes' schemas share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from marshmallow import Schema, fields, validate
+
+# The most that a JavaScript number or a step can sensibly be.
+_FARTHEST = 1e19
+
+
+def number(**options: Any) -> fields.Raw:
+    """A number, or the name of one that JSON cannot hold."""
+    names = {"type": "string", "enum": ["NaN", "Infinity", "-Infinity"]}
+    return fields.Raw(metadata={"oneOf": [{"type": "number"}, names]}, **options)
+
+
+def many(item: Any, **options: Any) -> fields.List[Any]:
+    """A required list of a field, or of objects with a schema."""
+    inner = fields.Nested(item) if isinstance(item, type) else item
+    return fields.List(inner, required=True, **options)
+
+
+def bound(description: str) -> fields.Float:
+    """One end of a range. Left out, it is the end of the data."""
+    limits = validate.Range(-_FARTHEST, _FARTHEST)
+    return fields.Float(load_default=None, validate=limits, metadata={"description": description})
+
+
+class Nothing(Schema):
+    pass
+
+
+class SeriesName(Schema):
+    run = fields.String(required=True)
+    tag = fields.String(required=True)
+
+
+class Error(Schema):
+    error_code = fields.String(required=True)
+    error_msg = fields.String(required=True)
+
+
+class Diagnostic(Schema):
+    file = fields.String(required=True)
+    offset = fields.Integer(required=True, allow_none=True)
+    message = fields.String(required=True)
+
+
+class Figures(Schema):
+    count = fields.Integer(required=True)
+    nan = fields.Integer(required=True)
+    positive_infinity = fields.Integer(required=True)
+    negative_infinity = fields.Integer(required=True)
+    min = fields.Float(required=True, allow_none=True)
+    max = fields.Float(required=True, allow_none=True)
+    mean = fields.Float(required=True, allow_none=True)

@@ -1,0 +1,1 @@
+"""The dashboard's analyses: charts, distributions, tensor slices and exports."""

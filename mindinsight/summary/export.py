@@ -1,0 +1,124 @@
+"""Writing every scalar point as CSV, JSON or Parquet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, BinaryIO, NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from mindinsight.core.text import csv_field, json_number
+from mindinsight.model.series import Kind, Points, SeriesKey
+from mindinsight.store.run import Run
+
+COLUMNS = ("run", "tag", "step", "wall_time", "value")
+_TEXT_ROWS = 1 << 16
+_ROW_GROUP = 1 << 20
+
+
+class Series(NamedTuple):
+    run: str
+    tag: str
+    points: Points
+
+
+def scalar_points(run: Run, tag: str, superseded: bool) -> Points:
+    """The standing points, or with `superseded` all points in the order written."""
+    key = SeriesKey(Kind.SCALAR, tag)
+    return run.history(key).written if superseded else run.points(key)
+
+
+def select(runs: Iterable[Run], tags: Sequence[str], superseded: bool) -> Iterator[Series]:
+    """The runs' scalar series, read one at a time. No tags means all."""
+    wanted = set(tags)
+    for run in runs:
+        for tag in run.tags(Kind.SCALAR):
+            if not wanted or tag in wanted:
+                yield Series(run.name, tag, scalar_points(run, tag, superseded))
+
+
+def json_numbers(array: NDArray[Any]) -> list[Any]:
+    """A flat array as a list in which non-finite numbers are spelled out."""
+    values: list[Any] = array.tolist()
+    if array.dtype.kind == "f":
+        for position in np.flatnonzero(~np.isfinite(array)).tolist():
+            values[position] = json_number(values[position])
+    return values
+
+
+def _row_batches(points: Points) -> Iterator[Iterator[tuple[Any, ...]]]:
+    for start in range(0, len(points), _TEXT_ROWS):
+        part = points.take(slice(start, start + _TEXT_ROWS))
+        yield zip(*map(json_numbers, (part.step, part.wall_time, part.value)))
+
+
+def csv_lines(names: Sequence[str], points: Points) -> Iterator[bytes]:
+    """Lines that begin with some names, followed by step, wall time and value."""
+    prefix = "".join(f"{csv_field(name)}," for name in names).encode()
+    for rows in _row_batches(points):
+        # The JSON encoder spells floats exactly, and several times faster than `repr`.
+        text = msgspec.json.encode(list(rows))[2:-2].replace(b'"', b"")
+        yield prefix + text.replace(b"],[", b"\n" + prefix) + b"\n"
+
+
+def as_csv(series: Iterable[Series]) -> Iterator[bytes]:
+    yield ",".join(COLUMNS).encode() + b"\n"
+    for run, tag, points in series:
+        yield from csv_lines((run, tag), points)
+
+
+class _Row(msgspec.Struct, gc=False):
+    run: str
+    tag: str
+    step: int
+    wall_time: Any
+    value: Any
+
+
+def as_json(series: Iterable[Series]) -> Iterator[bytes]:
+    """An array with an object for each point."""
+    separator = b""
+    yield b"["
+    for run, tag, points in series:
+        for rows in _row_batches(points):
+            yield separator + msgspec.json.encode([_Row(run, tag, *row) for row in rows])[1:-1]
+            separator = b","
+    yield b"]\n"
+
+
+def write_parquet(series: Iterable[Series], output: BinaryIO) -> None:
+    import pyarrow as pa  # Slow to import, and needed for nothing else here.
+    from pyarrow import parquet
+
+    name = pa.dictionary(pa.int32(), pa.string())
+    schema = pa.schema(zip(COLUMNS, (name, name, pa.int64(), pa.float64(), pa.float64())))
+
+    def names(texts: list[str], sizes: list[int]) -> Any:
+        distinct, numbers = np.unique(np.array(texts, object), return_inverse=True)
+        return pa.DictionaryArray.from_arrays(np.repeat(numbers.astype(np.int32), sizes), distinct)
+
+    # Without the Arrow schema, readers see `run` and `tag` as plain text.
+    options = {"use_dictionary": ["run", "tag"], "store_schema": False, "write_statistics": False}
+    with parquet.ParquetWriter(output, schema, **options) as writer:
+        for group in _row_groups(series):
+            sizes = [len(one.points) for one in group]
+            columns = [names([getattr(one, key) for one in group], sizes) for key in COLUMNS[:2]]
+            columns += [
+                pa.chunked_array([getattr(one.points, key) for one in group]) for key in COLUMNS[2:]
+            ]
+            writer.write_table(pa.Table.from_arrays(columns, schema=schema))
+
+
+def _row_groups(series: Iterable[Series]) -> Iterator[list[Series]]:
+    group: list[Series] = []
+    size = 0
+    for one in series:
+        group.append(one)
+        size += len(one.points)
+        if size >= _ROW_GROUP:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

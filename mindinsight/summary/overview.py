@@ -1,0 +1,23 @@
+"""What a run holds, in figures."""
+
+from __future__ import annotations
+
+from mindinsight.model.series import Kind, SeriesKey, SeriesStats
+from mindinsight.store.run import Run
+
+VIEWABLE = (Kind.SCALAR, Kind.HISTOGRAM, Kind.IMAGE, Kind.TENSOR, Kind.TEXT)
+
+
+def scalar_stats(run: Run) -> dict[str, SeriesStats]:
+    return {tag: run.stats(SeriesKey(Kind.SCALAR, tag)) for tag in run.tags(Kind.SCALAR)}
+
+
+def without_view(run: Run) -> dict[str, int]:
+    """How many values of each sort the run holds that no view shows."""
+    counts: dict[str, int] = {}
+    for kind in (Kind.OTHER, Kind.LANDSCAPE):
+        for tag in run.tags(kind):
+            stats = run.stats(SeriesKey(kind, tag))
+            name = tag if kind is Kind.OTHER else "loss landscape"
+            counts[name] = counts.get(name, 0) + stats.count + stats.superseded
+    return counts
