@@ -49,7 +49,7 @@ FINISHED = (
         "The schedule has a fault: its warm-up never ends, and the rate grows until the loss "
         "is no number any more.",
         "Momentum",
-        lambda done: 0.02 * math.exp(40 * max(done - 0.55, 0)),
+        lambda done: 0.008 * math.exp(40 * max(done - 0.55, 0)),
         epochs=7,
     ),
 )

@@ -34,7 +34,7 @@ class ShapeNet(nn.Cell):  # type: ignore[misc]
         edges = self.relu(self.conv1(x))
         features = self.pool(self.relu(self.conv2(self.pool(edges))))
         logits = self.head(self.flatten(features))
-        self.image("conv1/feature_maps", edges[:4].reshape(-1, 1, SIDE, SIDE))
+        self.image("conv1/first_three_channels", edges[:, :3])
         self.tensor("conv1/output", edges[:2])
         self.tensor("head/logits", logits)
         self.scalar("activations/conv1", edges.mean())
@@ -71,7 +71,7 @@ class Trainer:
             collector = SummaryCollector(
                 folder,
                 collect_freq=2,
-                collect_specified_data={"histogram_regular": ".*"},
+                collect_specified_data={"histogram_regular": ".*weight"},
                 custom_lineage_data={"seed": 7, "classes": len(CLASSES)},
             )
             hooks = ms.LambdaCallback(on_train_step_end=after_step, on_train_epoch_end=after_epoch)

@@ -28,7 +28,7 @@ class Selection(Schema):
 
 
 class ChartRequest(Selection):
-    axis = fields.Enum(charts.Axis, by_value=True, load_default=charts.Axis.STEP.value)
+    axis = fields.Enum(charts.Axis, by_value=True, load_default=charts.Axis.STEP)
     low = bound("Where the view starts on the axis.")
     high = bound("Where the view ends on the axis.")
     pixels = fields.Integer(load_default=1000, validate=validate.Range(1, _MOST_PIXELS))
@@ -82,9 +82,9 @@ def _pairs(store: Store, runs: list[str], tags: list[str]) -> Iterator[tuple[Run
     return while_awaited((run, tag) for run, tag in pairs if run.has(SeriesKey(Kind.SCALAR, tag)))
 
 
-def chart(store: Store, runs: list[str], tags: list[str], axis: str, **view: Any) -> dict[str, Any]:
+def chart(store: Store, runs: list[str], tags: list[str], **view: Any) -> dict[str, Any]:
     """Lines to draw: for each pixel the extremes and the non-finite values."""
-    shown = charts.View(axis=charts.Axis(axis), **view)
+    shown = charts.View(**view)
     lines = []
     for run, tag in _pairs(store, runs, tags):
         try:

@@ -13,7 +13,8 @@ from mindinsight.store.run import Run
 from mindinsight.summary.reduction import peaks
 
 PERCENTILES = (0, 1, 5, 25, 50, 75, 95, 99, 100)
-_GRID_CELLS = 64
+# The grid has about two cells for the root of the count, so that few values do not look ragged.
+_GRID_CELLS = (20, 64)
 # Finer than the grid, so that putting a tensor's histogram on the grid blurs it little.
 _TENSOR_BUCKETS = 1024
 
@@ -75,7 +76,8 @@ def _grid(histograms: list[Histogram]) -> Floats:
     if high <= low:
         margin = abs(low) / 2 or 0.5
         low, high = low - margin, low + margin
-    share = np.arange(_GRID_CELLS + 1) / _GRID_CELLS
+    most = max((h.count.sum() for h in histograms), default=0)
+    share = np.linspace(0, 1, int(np.clip(2 * np.sqrt(most), *_GRID_CELLS)) + 1)
     edges: Floats = low * (1 - share) + high * share
     return edges
 

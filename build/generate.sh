@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Rebuilds the files that are generated and committed. With --check, fails if that changed any.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+generated=(
+  mindinsight/formats/proto/descriptors.bin
+  mindinsight/server/static
+  third_party/NOTICES.txt
+  ui/src/api/schema.d.ts
+)
+fingerprints() { find "${generated[@]}" -type f -exec cksum {} + | sort -k 3; }
+
+before=$(fingerprints 2>/dev/null || true)
+.venv/bin/python build/descriptors.py
+.venv/bin/python build/openapi.py >.work/openapi.json
+(cd ui && npm run --silent types >/dev/null && npm run --silent build -- --logLevel warn)
+
+if [ "${1:-}" = --check ] && ! diff <(echo "$before") <(fingerprints); then
+  echo "Generated files were out of date. They are rebuilt now: commit them." >&2
+  exit 1
+fi

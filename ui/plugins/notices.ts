@@ -1,0 +1,33 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { Plugin } from 'vite'
+
+/** Its font is in the bundle as a file, and so appears in no chunk. */
+const FONT = 'node_modules/@fontsource-variable/inter'
+
+/** Writes the licence of each package whose code is in the bundle. */
+export function notices(target: string): Plugin {
+  return {
+    name: 'mindinsight:notices',
+    apply: 'build',
+    generateBundle(_, bundle) {
+      const folders = Object.values(bundle)
+        .flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []))
+        .flatMap((id) => /^\/.*node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0] ?? [])
+      const texts = new Set([...new Set([...folders, FONT])].map(notice).sort())
+      const intro = 'The built page in mindinsight/server/static contains these packages.\n'
+      writeFileSync(target, [intro, ...texts].join(`\n${'='.repeat(80)}\n`))
+    },
+  }
+}
+
+function notice(folder: string): string {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'))
+  const file = readdirSync(folder)
+    .sort()
+    .find((entry) => /^licen[cs]e/i.test(entry))
+  const text = file
+    ? readFileSync(join(folder, file), 'utf8')
+    : 'The package holds no licence text.'
+  return `${name} ${version} (${license})\n\n${text.replaceAll('\r\n', '\n').trim()}\n`
+}

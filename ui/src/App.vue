@@ -1,0 +1,47 @@
+<script setup lang="ts">
+import { useTitle } from '@vueuse/core'
+import { RouterView } from 'vue-router'
+import AppHeader from '@/components/AppHeader.vue'
+import EmptyState from '@/components/EmptyState.vue'
+import RunDetails from '@/features/runs/RunDetails.vue'
+import RunList from '@/features/runs/RunList.vue'
+import WelcomePage from '@/features/runs/WelcomePage.vue'
+import { useServer } from '@/state/server'
+
+const server = useServer()
+useTitle(() =>
+  [server.status?.base_dir.split('/').pop(), 'MindInsight'].filter(Boolean).join(' · '),
+)
+</script>
+
+<template>
+  <div class="app">
+    <AppHeader />
+    <div v-if="server.runs.size" class="body">
+      <RunList />
+      <main><RouterView /></main>
+      <RunDetails />
+    </div>
+    <main v-else>
+      <WelcomePage v-if="server.status && !server.status.is_loading" :status="server.status" />
+      <EmptyState v-else :title="server.error ?? $t('status.searching')" :busy="!server.error" />
+    </main>
+  </div>
+</template>
+
+<style scoped>
+.app,
+main {
+  display: flex;
+  flex: 1;
+  flex-direction: column;
+  min-width: 0;
+  height: 100%;
+  min-height: 0;
+}
+.body {
+  display: flex;
+  flex: 1;
+  min-height: 0;
+}
+</style>

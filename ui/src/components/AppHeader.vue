@@ -1,0 +1,149 @@
+<script setup lang="ts">
+import { Check, Link, Moon, Sun, TriangleAlert, Unplug } from '@lucide/vue'
+import { useClipboard } from '@vueuse/core'
+import { computed } from 'vue'
+import { RouterLink, useRoute } from 'vue-router'
+import { formatBytes, formatCount } from '@/lib/format'
+import { VIEWS } from '@/router'
+import { useAddress } from '@/state/address'
+import { useAppearance } from '@/state/appearance'
+import { useServer } from '@/state/server'
+import { useTags } from '@/state/tags'
+import DiagnosticList from './DiagnosticList.vue'
+import IconButton from './IconButton.vue'
+import PopoverPanel from './PopoverPanel.vue'
+
+const route = useRoute()
+const server = useServer()
+const address = useAddress()
+const appearance = useAppearance()
+const tags = useTags()
+const { copy, copied } = useClipboard({ legacy: true })
+
+const tabs = computed(() =>
+  VIEWS.filter(({ kind, path }) => path === route.path || tags.of(kind).length),
+)
+const progress = computed(() => server.status?.progress)
+
+async function copyLink() {
+  await address.flush()
+  await copy(location.href)
+}
+</script>
+
+<template>
+  <header class="row">
+    <h1 class="row">
+      <svg viewBox="0 0 24 24" width="22" height="22" aria-hidden="true">
+        <rect width="24" height="24" rx="6" />
+        <path d="M5 6c1 6 2.5 9 5 10l2-7 2 8h5" />
+      </svg>
+      MindInsight
+    </h1>
+    <nav v-if="server.runs.size" class="row">
+      <RouterLink
+        v-for="{ kind, path, icon } in tabs"
+        :key="kind"
+        class="row"
+        :to="{ path, query: address.query }"
+      >
+        <component :is="icon" />
+        {{ $t(`tabs.${kind}`) }}
+        <span class="count figure">{{ formatCount(tags.of(kind).length) }}</span>
+      </RouterLink>
+    </nav>
+    <span class="grow" />
+    <span v-if="server.error" class="chip danger" role="alert"><Unplug />{{ server.error }}</span>
+    <span v-else-if="progress" class="row muted figure" role="status">
+      <progress :value="progress.bytes_done" :max="progress.bytes" />
+      {{
+        $t('status.indexing', [
+          formatCount(progress.runs_done),
+          formatCount(progress.runs),
+          formatBytes(progress.bytes),
+        ])
+      }}
+    </span>
+    <PopoverPanel v-if="server.status?.diagnostics.length" :title="$t('runs.diagnostics')">
+      <template #trigger>
+        <button class="chip warning">
+          <TriangleAlert />{{ $t('runs.problems', server.status.diagnostics.length) }}
+        </button>
+      </template>
+      <DiagnosticList :diagnostics="server.status.diagnostics" />
+    </PopoverPanel>
+    <IconButton
+      :icon="copied ? Check : Link"
+      :label="$t(copied ? 'header.copied' : 'header.copyLink')"
+      @click="copyLink"
+    />
+    <IconButton
+      :label="$t('header.language')"
+      @click="appearance.isChinese = !appearance.isChinese"
+    >
+      {{ appearance.isChinese ? 'EN' : '中' }}
+    </IconButton>
+    <IconButton
+      :icon="appearance.isDark ? Sun : Moon"
+      :label="$t(appearance.isDark ? 'header.light' : 'header.dark')"
+      @click="appearance.isDark = !appearance.isDark"
+    />
+  </header>
+</template>
+
+<style scoped>
+header {
+  flex: none;
+  height: 44px;
+  padding-right: 12px;
+  border-bottom: 1px solid var(--border);
+  background: var(--surface);
+}
+h1 {
+  flex: none;
+  width: 246px;
+  padding-left: 14px;
+  font-size: 15px;
+  font-weight: 650;
+  letter-spacing: -0.01em;
+}
+h1 rect {
+  fill: #3b5bdb;
+}
+h1 path {
+  fill: none;
+  stroke: white;
+  stroke-linecap: round;
+  stroke-linejoin: round;
+  stroke-width: 2;
+}
+nav {
+  align-self: stretch;
+  gap: 0;
+  overflow: auto hidden;
+}
+nav a {
+  flex: none;
+  gap: 6px;
+  height: 100%;
+  padding: 0 12px;
+  color: var(--muted);
+  font-weight: 500;
+  text-decoration: none;
+}
+nav a:hover {
+  color: var(--text);
+}
+nav a[aria-current] {
+  box-shadow: inset 0 -2px var(--accent);
+  color: var(--accent);
+}
+.count {
+  font-size: 11px;
+  font-weight: 400;
+}
+progress {
+  width: 70px;
+  accent-color: var(--accent);
+}
+</style>

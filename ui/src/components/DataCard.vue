@@ -1,0 +1,86 @@
+<script setup lang="ts">
+/** The frame of one chart, picture or text, with its loading and error states. */
+import { Maximize2, Minimize2 } from '@lucide/vue'
+import EmptyState from './EmptyState.vue'
+import IconButton from './IconButton.vue'
+import RunSwatch from './RunSwatch.vue'
+
+defineProps<{
+  title: string
+  run?: string
+  isLoading: boolean
+  error?: string
+  isFlagged?: boolean
+}>()
+/** Left unbound, the card cannot be enlarged. */
+const isFull = defineModel<boolean | undefined>('full', { default: undefined })
+</script>
+
+<template>
+  <section
+    class="card"
+    :class="{ flagged: isFlagged }"
+    :aria-label="run ? `${title} · ${run}` : title"
+  >
+    <header class="row">
+      <RunSwatch v-if="run" :run />
+      <h3 class="clipped" :title="run ? `${title} · ${run}` : title">
+        {{ title }} <span v-if="run" class="run muted">{{ run }}</span>
+      </h3>
+      <div class="notes row grow"><slot name="notes" /></div>
+      <div class="actions" :class="{ shown: isFull }">
+        <slot name="actions" />
+        <IconButton
+          v-if="isFull !== undefined"
+          :icon="isFull ? Minimize2 : Maximize2"
+          :label="$t(isFull ? 'common.leaveFullScreen' : 'common.fullScreen')"
+          @click="isFull = !isFull"
+        />
+      </div>
+    </header>
+    <EmptyState v-if="error || isLoading" :title="error ?? $t('common.loading')" :busy="!error" />
+    <slot v-else />
+  </section>
+</template>
+
+<style scoped>
+.card {
+  display: flex;
+  flex-direction: column;
+  min-width: 0;
+  min-height: 0;
+  overflow: hidden;
+  border: 1px solid var(--border);
+  border-radius: 8px;
+  background: var(--surface);
+}
+.flagged {
+  border-color: var(--danger);
+}
+header {
+  flex: none;
+  height: 36px;
+  padding: 0 6px 0 12px;
+}
+.run {
+  margin-left: 4px;
+  font-weight: 400;
+}
+.notes {
+  gap: 4px;
+  overflow: hidden;
+}
+.actions {
+  display: flex;
+}
+/* Until the card is pointed at, its title has the room. The buttons stay reachable by keyboard. */
+@media (hover: hover) {
+  .card:not(:hover, :focus-within)
+    .actions:not(.shown, :has([data-state='open']))
+    > :deep(:not([aria-pressed='true'])) {
+    width: 0;
+    min-width: 0;
+    opacity: 0;
+  }
+}
+</style>

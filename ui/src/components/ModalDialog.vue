@@ -1,0 +1,56 @@
+<script setup lang="ts">
+/** Open for as long as it is mounted. A `sheet` slides in at the side; otherwise it fills the window. */
+import { X } from '@lucide/vue'
+import { DialogContent, DialogOverlay, DialogPortal, DialogRoot, DialogTitle } from 'reka-ui'
+import IconButton from './IconButton.vue'
+
+defineProps<{ title: string; sheet?: boolean }>()
+const emit = defineEmits<{ close: [] }>()
+</script>
+
+<template>
+  <DialogRoot open @update:open="emit('close')">
+    <DialogPortal>
+      <DialogOverlay class="dialog-overlay" />
+      <DialogContent class="dialog floating" :class="{ sheet }" :aria-describedby="undefined">
+        <header v-show="sheet" class="row">
+          <DialogTitle class="grow">{{ title }}</DialogTitle>
+          <IconButton :icon="X" :label="$t('common.close')" @click="emit('close')" />
+        </header>
+        <slot />
+      </DialogContent>
+    </DialogPortal>
+  </DialogRoot>
+</template>
+
+<style>
+.dialog-overlay {
+  position: fixed;
+  z-index: 20;
+  inset: 0;
+  background: rgb(10 14 22 / 45%);
+}
+.dialog.floating {
+  position: fixed;
+  z-index: 21;
+  inset: 16px;
+  display: flex;
+  flex-direction: column;
+  outline: 0;
+}
+.dialog > .card {
+  flex: 1;
+  border: 0;
+}
+.dialog.sheet {
+  left: auto;
+  gap: 18px;
+  width: min(520px, 92vw);
+  padding: 16px 20px;
+  overflow: auto;
+  overflow-wrap: anywhere;
+}
+.dialog.sheet > header {
+  font-size: 16px;
+}
+</style>

@@ -1,0 +1,98 @@
+<script setup lang="ts">
+import { computed } from 'vue'
+import { api, body } from '@/api/client'
+import { useRequest } from '@/api/useRequest'
+import DiagnosticList from '@/components/DiagnosticList.vue'
+import EmptyState from '@/components/EmptyState.vue'
+import ModalDialog from '@/components/ModalDialog.vue'
+import { formatBytes, formatCount, formatTime } from '@/lib/format'
+import { textParameter } from '@/state/address'
+import { useServer } from '@/state/server'
+
+const server = useServer()
+const name = textParameter('details')
+const run = computed(() => server.runs.get(name.value))
+
+const { data, error } = useRequest(
+  () => run.value?.name,
+  () => [name.value],
+  async (run, signal) => ({
+    run,
+    ...(await body(api.GET('/api/run', { params: { query: { run } }, signal }))),
+  }),
+)
+const details = computed(() => (data.value?.run === name.value ? data.value : undefined))
+const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value))
+</script>
+
+<template>
+  <ModalDialog v-if="run" :title="run.name" sheet @close="name = ''">
+    <EmptyState v-if="error || !details" :title="error ?? $t('common.loading')" :busy="!error" />
+    <template v-else>
+      <dl>
+        <dt>{{ $t('runs.folder') }}</dt>
+        <dd>{{ details.path }}</dd>
+        <dt>{{ $t('runs.began') }}</dt>
+        <dd>{{ formatTime(run.created) }}</dd>
+        <dt>{{ $t('runs.lastWrite') }}</dt>
+        <dd>{{ formatTime(run.modified) }}</dd>
+        <template v-if="details.mindspore_versions.length">
+          <dt>{{ $t('runs.writtenBy') }}</dt>
+          <dd>MindSpore {{ details.mindspore_versions.join(', ') }}</dd>
+        </template>
+      </dl>
+      <section class="stack">
+        <h3>{{ $t('runs.diagnostics') }}</h3>
+        <DiagnosticList
+          v-if="details.diagnostics.length"
+          :diagnostics="details.diagnostics"
+          :folder="details.path"
+        />
+        <p v-else class="muted">{{ $t(run.is_loaded ? 'runs.noProblems' : 'common.loading') }}</p>
+      </section>
+      <section v-if="Object.keys(details.hyperparameters).length" class="stack">
+        <h3>{{ $t('runs.hyperparameters') }}</h3>
+        <dl>
+          <template v-for="(value, key) in details.hyperparameters" :key>
+            <dt>{{ key }}</dt>
+            <dd>{{ asText(value) }}</dd>
+          </template>
+        </dl>
+      </section>
+      <section v-if="Object.keys(details.without_view).length" class="stack">
+        <h3>{{ $t('runs.withoutView') }}</h3>
+        <dl>
+          <template v-for="(count, key) in details.without_view" :key>
+            <dt>{{ key }}</dt>
+            <dd>{{ formatCount(count) }}</dd>
+          </template>
+        </dl>
+      </section>
+      <section class="stack">
+        <h3>{{ $t('runs.files') }}</h3>
+        <p v-for="file in details.files" :key="file.name">
+          <code>{{ file.name }}</code>
+          <span class="about muted">{{ file.format }} · {{ formatBytes(file.size) }}</span>
+        </p>
+      </section>
+    </template>
+  </ModalDialog>
+</template>
+
+<style scoped>
+section.stack {
+  gap: 6px;
+}
+dl {
+  display: grid;
+  grid-template-columns: 150px 1fr;
+  gap: 3px 12px;
+}
+dt {
+  color: var(--muted);
+}
+.about {
+  display: block;
+  font-size: 12px;
+}
+</style>

@@ -1,0 +1,114 @@
+<script setup lang="ts">
+import { Focus, Info, TriangleAlert } from '@lucide/vue'
+import { computed } from 'vue'
+import IconButton from '@/components/IconButton.vue'
+import { textParameter } from '@/state/address'
+import { useAppearance } from '@/state/appearance'
+import { useSelection } from '@/state/selection'
+import { useServer, type Run } from '@/state/server'
+
+const props = defineProps<{ run: Run }>()
+const server = useServer()
+const selection = useSelection()
+const appearance = useAppearance()
+const details = textParameter('details')
+
+// Names differ at their end, so it is the folders before it that give way.
+const split = computed(() => props.run.name.lastIndexOf('/') + 1)
+</script>
+
+<template>
+  <li class="row" :class="{ waiting: !run.is_loaded }">
+    <label class="row grow" :title="run.name">
+      <input
+        type="checkbox"
+        :aria-label="run.name"
+        :checked="selection.has(run.name)"
+        :style="{ color: appearance.colorOf(run.name) }"
+        @change="selection.toggle(run.name)"
+      />
+      <span class="name">
+        <span class="folders clipped muted">{{ run.name.slice(0, split) }}</span>
+        <span class="clipped">{{ run.name.slice(split) }}</span>
+      </span>
+      <span v-if="server.isLive(run)" class="live chip">{{ $t('runs.live') }}</span>
+    </label>
+    <IconButton
+      class="quiet"
+      :icon="Focus"
+      :label="$t('runs.only')"
+      @click="selection.choose([run.name])"
+    />
+    <IconButton
+      :class="run.diagnostic_count ? 'problem' : 'quiet'"
+      :icon="run.diagnostic_count ? TriangleAlert : Info"
+      :label="run.diagnostic_count ? $t('runs.problems', run.diagnostic_count) : $t('runs.details')"
+      @click="details = run.name"
+    />
+  </li>
+</template>
+
+<style scoped>
+li.row {
+  gap: 0;
+  height: 30px;
+  padding: 0 2px 0 6px;
+  border-radius: 6px;
+}
+li:hover {
+  background: var(--hover);
+}
+label {
+  height: 100%;
+  cursor: pointer;
+}
+input {
+  flex: none;
+  width: 14px;
+  height: 14px;
+  margin: 0;
+  border: 2px solid;
+  border-radius: 4px;
+  appearance: none;
+  cursor: pointer;
+}
+input:checked {
+  background: currentcolor
+    url("data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 10 10'%3E%3Cpath d='M1.5 5.200l2.500 2.400 4.500-5' fill='none' stroke='white' stroke-width='1.800' stroke-linecap='round' stroke-linejoin='round'/%3E%3C/svg%3E");
+}
+input:focus-visible {
+  outline-offset: 1px;
+}
+.name {
+  display: flex;
+  min-width: 0;
+}
+.folders {
+  flex-shrink: 1000;
+}
+.waiting .name {
+  opacity: 0.55;
+}
+.live {
+  padding: 0;
+  background: none;
+  color: var(--good);
+}
+.live::before {
+  width: 6px;
+  height: 6px;
+  border-radius: 50%;
+  background: currentcolor;
+  content: '';
+}
+.problem {
+  color: var(--warning);
+}
+@media (hover: hover) {
+  li:not(:hover, :has(:focus-visible)) .quiet {
+    width: 0;
+    min-width: 0;
+    opacity: 0;
+  }
+}
+</style>

@@ -1,0 +1,143 @@
+<script setup lang="ts">
+/** The plot of a chart, with the cursor that all charts share and a tooltip in the one pointed at. */
+import { computed, onUnmounted, shallowRef, watch } from 'vue'
+import RunSwatch from '@/components/RunSwatch.vue'
+import { formatCount, formatDuration, formatTime, formatValue } from '@/lib/format'
+import { placed, type Plot, type Size } from '@/plot/axes'
+import PlotCanvas, { type Pointer } from '@/plot/PlotCanvas.vue'
+import PlotTooltip from '@/plot/PlotTooltip.vue'
+import { useAppearance } from '@/state/appearance'
+import { readingsAt, type Line } from './lines'
+import { useScalarSettings, type AxisName } from './settings'
+
+const props = defineProps<{ plot?: Plot; lines: Line[]; axis: AxisName; label: string }>()
+const size = defineModel<Size>('size')
+
+const MOST_ROWS = 12
+
+const settings = useScalarSettings()
+const appearance = useAppearance()
+const pointer = shallowRef<Pointer>()
+
+watch([pointer, () => pointer.value && props.plot], () => {
+  settings.cursor = pointer.value && props.plot?.x.invert(pointer.value.x)
+})
+onUnmounted(() => pointer.value && (settings.cursor = undefined))
+
+const cursorX = computed(() => {
+  if (!props.plot || settings.cursor === undefined) return undefined
+  const at = props.plot.x(settings.cursor)
+  return at >= props.plot.frame.left - 0.5 && at <= props.plot.frame.right + 0.5 ? at : undefined
+})
+
+const readings = computed(() => {
+  if (cursorX.value === undefined) return []
+  return readingsAt(props.lines, settings.cursor!).map(({ line, index }) => {
+    const [x, y] = placed(props.plot!, [line.x[index]], [line.shown[index]])
+    return { line, index, x, y }
+  })
+})
+
+const nearest = computed(() => {
+  const distance = ({ x, y }: { x: number; y: number }) =>
+    Math.hypot(x - pointer.value!.x, (Number.isNaN(y) ? 0 : y) - pointer.value!.y)
+  const distances = pointer.value ? readings.value.map(distance) : []
+  return distances.indexOf(Math.min(...distances))
+})
+
+/** With many lines, the rows around the nearest one. */
+const rows = computed(() => {
+  const first = Math.max(
+    Math.min(nearest.value - MOST_ROWS / 2, readings.value.length - MOST_ROWS),
+    0,
+  )
+  return readings.value.slice(first, first + MOST_ROWS)
+})
+const isSmoothed = computed(() => props.lines.some((line) => line.shown !== line.raw))
+</script>
+
+<template>
+  <PlotCanvas
+    v-model:size="size"
+    v-model:pointer="pointer"
+    :plot
+    :label
+    zoomable
+    @zoom="settings.range = $event"
+  >
+    <template v-if="plot && cursorX !== undefined">
+      <line
+        class="cursor"
+        :x1="cursorX"
+        :x2="cursorX"
+        :y1="plot.frame.top"
+        :y2="plot.frame.bottom"
+      />
+      <circle
+        v-for="{ line, x, y } in rows.filter(
+          ({ x, y }) => y >= plot!.frame.top && x >= plot!.frame.left - 1,
+        )"
+        :key="line.label"
+        :cx="x"
+        :cy="y"
+        :r="readings[nearest]?.line === line ? 5 : 3.5"
+        :fill="appearance.colorOf(line.run)"
+      />
+    </template>
+  </PlotCanvas>
+  <PlotTooltip v-if="pointer && rows.length" :at="pointer">
+    <table class="table figure">
+      <thead>
+        <tr>
+          <th />
+          <th v-if="isSmoothed">{{ $t('scalars.smoothed') }}</th>
+          <th>{{ $t('common.value') }}</th>
+          <th>{{ $t('common.step') }}</th>
+          <th>{{ $t('common.time') }}</th>
+        </tr>
+      </thead>
+      <tbody>
+        <tr
+          v-for="{ line, index } in rows"
+          :key="line.label"
+          :class="{ nearest: readings[nearest]?.line === line }"
+        >
+          <td>
+            <span class="name row"
+              ><RunSwatch :run="line.run" :dash="line.dash" /><span class="clipped">{{
+                line.label
+              }}</span></span
+            >
+          </td>
+          <td v-if="isSmoothed">{{ formatValue(line.shown[index], 5) }}</td>
+          <td>{{ formatValue(line.raw[index], 5) }}</td>
+          <td>{{ formatCount(line.step[index]) }}</td>
+          <td class="muted">
+            {{
+              axis === 'relative'
+                ? formatDuration(line.x[index])
+                : formatTime(line.wallTime[index]).slice(5)
+            }}
+          </td>
+        </tr>
+      </tbody>
+    </table>
+    <p v-if="readings.length > rows.length" class="muted">
+      {{ $t('common.more', [readings.length - rows.length]) }}
+    </p>
+  </PlotTooltip>
+</template>
+
+<style scoped>
+circle {
+  stroke: var(--surface);
+  stroke-width: 1.5;
+}
+.name {
+  gap: 6px;
+  max-width: 300px;
+}
+.nearest {
+  font-weight: 650;
+}
+</style>

@@ -1,0 +1,73 @@
+<script setup lang="ts">
+/** What a chart cannot show by its lines alone. */
+import { Bell } from '@lucide/vue'
+import { computed } from 'vue'
+import { formatCount, formatValue } from '@/lib/format'
+import { toggled } from '@/lib/names'
+import type { Ranges } from './drawing'
+import type { Line } from './lines'
+import { keyOf, useScalarSettings, type Chart } from './settings'
+import { describe, type Threshold } from './thresholds'
+import { MOST_RUNS } from './useChart'
+
+const props = defineProps<{
+  chart: Chart
+  lines: Line[]
+  crossed: Threshold[]
+  ranges?: Ranges
+  runCount: number
+}>()
+const settings = useScalarSettings()
+
+const total = (field: 'non_finite' | 'superseded') =>
+  props.lines.reduce((sum, { stats }) => sum + stats[field], 0)
+const showsAll = computed(() => settings.axis === 'order')
+const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
+</script>
+
+<template>
+  <div class="remarks">
+    <span v-for="rule in crossed" :key="String(rule)" class="chip danger"
+      ><Bell />{{ describe(rule) }}</span
+    >
+    <span v-if="total('non_finite')" class="chip danger" :title="$t('scalars.nonFiniteHelp')">
+      {{ $t('common.nonFinite', [formatCount(total('non_finite'))]) }}
+    </span>
+    <button
+      v-if="ranges?.blowUp !== undefined"
+      class="chip warning"
+      :title="$t('scalars.blowUpHelp')"
+      @click="settings.uncut = toggled(settings.uncut, keyOf(chart))"
+    >
+      {{
+        fitsAll ? $t('scalars.fitBulk') : $t('scalars.offScale', [formatValue(ranges.blowUp, 2)])
+      }}
+    </button>
+    <span v-if="runCount > MOST_RUNS" class="chip warning">
+      {{ $t('scalars.someRuns', [MOST_RUNS, formatCount(runCount)]) }}
+    </span>
+    <button
+      v-if="total('superseded')"
+      class="chip"
+      :title="$t('scalars.supersededHelp')"
+      @click="settings.axis = showsAll ? 'step' : 'order'"
+    >
+      {{
+        $t(showsAll ? 'scalars.withSuperseded' : 'common.supersededCount', [
+          formatCount(total('superseded')),
+        ])
+      }}
+    </button>
+    <span v-if="ranges?.hidesPoints" class="chip">{{ $t('scalars.hiddenByLog') }}</span>
+  </div>
+</template>
+
+<style scoped>
+.remarks {
+  display: flex;
+  flex-wrap: wrap;
+  gap: 4px;
+  margin-top: -4px;
+  padding: 0 12px 2px;
+}
+</style>

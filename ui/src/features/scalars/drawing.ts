@@ -1,0 +1,135 @@
+/** From lines to a drawing. */
+import { placed, plot, type Plot, type Size, type Unit } from '@/plot/axes'
+import { nonFiniteMarks, restartMark } from '@/plot/marks'
+import { extent, padded, withoutBlowUp, type Range } from '@/plot/ranges'
+import { dots, type Shape, type Theme } from '@/plot/scene'
+import type { Line } from './lines'
+import type { AxisName } from './settings'
+
+const UNITS: Record<AxisName, Unit> = {
+  step: 'count',
+  order: 'count',
+  relative: 'duration',
+  wall: 'time',
+}
+/** A line with fewer points than this shows them as dots. */
+const FEW_POINTS = 30
+
+export interface Ranges {
+  x: Range
+  y: Range
+  /** The value furthest out, if a blow-up is or could be left off the scale. */
+  blowUp?: number
+  /** A logarithmic axis has no place for some of the points. */
+  hidesPoints: boolean
+}
+
+export interface Scales {
+  zoom?: Range
+  isLogX: boolean
+  isLogY: boolean
+  fitsAll: boolean
+}
+
+/** The ranges that fit what is in view; undefined if no point is. */
+export function rangesOf(
+  lines: Line[],
+  { zoom, isLogX, isLogY, fitsAll }: Scales,
+): Ranges | undefined {
+  const allX = lines.flatMap((line) => line.x)
+  const data = extent(allX, isLogX)
+  if (!data || (zoom && (zoom[0] > data[1] || zoom[1] < data[0]))) return undefined
+  const whole: Range =
+    data[0] < data[1] ? data : isLogX ? padded(data, true, 0) : [data[0] - 1, data[1] + 1]
+  const x: Range = zoom
+    ? [isLogX && zoom[0] <= 0 ? Math.min(whole[0], zoom[1] / 2) : zoom[0], zoom[1]]
+    : whole
+
+  const inView = (values: (line: Line) => number[]) =>
+    lines.map((line) => {
+      const inside = values(line).filter((_, i) => line.x[i] >= x[0] && line.x[i] <= x[1])
+      // Between two points, the line that passes through is all there is to see.
+      return inside.length || line.x[0] > x[1] || line.x.at(-1)! < x[0] ? inside : values(line)
+    })
+  const raw = inView((line) => line.raw)
+  const values = raw.flat()
+  const all = extent(values, isLogY)
+  const bulk = withoutBlowUp(
+    values,
+    raw.flatMap((line) => line.slice(0, 1)),
+  )
+  const cut =
+    bulk && isLogY
+      ? extent(
+          values.filter((v) => v >= bulk[0] && v <= bulk[1]),
+          true,
+        )
+      : bulk
+  return {
+    x,
+    y: padded((fitsAll ? all : (cut ?? all)) ?? (isLogY ? [1, 10] : [0, 1]), isLogY, 0.06),
+    blowUp: cut && all && (all[1] > cut[1] ? all[1] : all[0] < cut[0] ? all[0] : undefined),
+    hidesPoints: (isLogY && values.some((v) => v <= 0)) || (isLogX && allX.some((at) => at <= 0)),
+  }
+}
+
+export interface Look {
+  axis: AxisName
+  thresholds: number[]
+  theme: Theme
+  colorOf: (run: string) => string
+}
+
+export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, look: Look): Plot {
+  const xAxis = { range: ranges.x, unit: UNITS[look.axis], isLog: scales.isLogX }
+  const result = plot(
+    size,
+    xAxis,
+    { range: ranges.y, unit: 'value', isLog: scales.isLogY },
+    look.theme,
+  )
+  const { left, right, top, bottom } = result.frame
+  const [behind, front, marks]: Shape[][] = [[], [], []]
+  // Thin strokes are much faster to paint, and many lines are easier to read that way too.
+  const width = lines.length > 20 ? 1 : 1.5
+
+  for (const line of lines) {
+    const stroke = look.colorOf(line.run)
+    const points = placed(result, line.x, line.shown)
+    if (line.shown !== line.raw) {
+      behind.push({
+        points: placed(result, line.x, line.raw),
+        stroke,
+        opacity: 0.22,
+        clipped: true,
+      })
+    }
+    front.push({ points, stroke, width, dash: line.dash, clipped: true })
+    const dotted = (line.x.length < FEW_POINTS ? points : isolated(points)).map((pixel, i) =>
+      pixel >= (i % 2 ? top : left) - 0.5 && pixel <= (i % 2 ? bottom : right) + 0.5 ? pixel : NaN,
+    )
+    front.push(dots(dotted, stroke, 4.5))
+    marks.push(...nonFiniteMarks(result, line.x, line.raw, stroke))
+    marks.push(...line.restarts.flatMap((place) => restartMark(result, place, stroke)))
+  }
+  for (const value of look.thresholds) {
+    const y = Math.round(result.y(value)) + 0.5
+    marks.push({
+      points: [left, y, right, y],
+      stroke: look.theme.danger,
+      dash: [5, 4],
+      clipped: true,
+    })
+  }
+  return { ...result, shapes: [...result.shapes, ...behind, ...front, ...marks] }
+}
+
+/** The points between two gaps, which no stroke would show. */
+function isolated(points: number[]): number[] {
+  const isDrawn = (i: number) => !Number.isNaN(points[i] + points[i + 1])
+  const found: number[] = []
+  for (let i = 0; i < points.length; i += 2) {
+    if (isDrawn(i) && !isDrawn(i - 2) && !isDrawn(i + 2)) found.push(points[i], points[i + 1])
+  }
+  return found
+}

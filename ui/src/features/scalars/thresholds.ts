@@ -1,0 +1,28 @@
+import type { Schemas } from '@/api/client'
+import { formatValue } from '@/lib/format'
+
+/** Flags a tag when `any` of its points, or its `last`, is beyond a value. */
+export type Threshold = [tag: string, when: 'any' | 'last', side: '>' | '<', value: number]
+
+export const isThreshold = (value: unknown): value is Threshold =>
+  Array.isArray(value) &&
+  typeof value[0] === 'string' &&
+  ['any', 'last'].includes(value[1]) &&
+  ['>', '<'].includes(value[2]) &&
+  Number.isFinite(value[3])
+
+/** The runs that crossed a threshold. It is judged on all points, whatever the zoom. */
+export function crossedBy(
+  [tag, when, side, limit]: Threshold,
+  series: Schemas['SeriesFigures'][],
+): string[] {
+  const isBeyond = (value: unknown) =>
+    value !== null && (side === '>' ? Number(value) > limit : Number(value) < limit)
+  const judged = ({ last, min, max }: Schemas['SeriesStats']) =>
+    when === 'any' ? [last, min, max] : [last]
+  return series
+    .filter((one) => one.tag === tag && judged(one.stats).some(isBeyond))
+    .map(({ run }) => run)
+}
+
+export const describe = ([, , side, limit]: Threshold) => `${side} ${formatValue(limit, 12)}`

@@ -1,0 +1,170 @@
+<script setup lang="ts">
+/** One tensor series: a slice at one step, its figures, and its distribution over all steps. */
+import { computed, ref } from 'vue'
+import { api, body } from '@/api/client'
+import { useRequest } from '@/api/useRequest'
+import DataCard from '@/components/DataCard.vue'
+import DownloadMenu from '@/components/DownloadMenu.vue'
+import EmptyState from '@/components/EmptyState.vue'
+import EntryPager from '@/components/EntryPager.vue'
+import SegmentedControl from '@/components/SegmentedControl.vue'
+import StepSlider from '@/components/StepSlider.vue'
+import DistributionCard from '@/features/histograms/DistributionCard.vue'
+import { downloadCanvas, downloadCsv } from '@/lib/download'
+import { formatCount } from '@/lib/format'
+import { choiceParameter, optionalNumberParameter, rangeParameter } from '@/state/address'
+import { useEntries } from '@/state/useEntries'
+import { heatOf, paintCells } from './heat'
+import TensorFigures from './TensorFigures.vue'
+import TensorHeatMap from './TensorHeatMap.vue'
+import TensorTable from './TensorTable.vue'
+
+const props = defineProps<{ run: string; tag: string }>()
+const slice = defineModel<string>('slice', { required: true })
+
+const DISPLAYS = ['heat', 'table'] as const
+
+const display = choiceParameter('display', DISPLAYS)
+const step = optionalNumberParameter('tensor.step')
+const zoom = rangeParameter('tensor.steps')
+const { steps, entry, back, error, isLoading } = useEntries(
+  'tensor',
+  () => props,
+  () => step.value,
+)
+
+const { data: plane, error: sliceError } = useRequest(
+  () =>
+    entry.value && {
+      ...{ run: props.run, tag: props.tag, position: entry.value.position },
+      ...{ slice: slice.value || undefined, overview: display.value === 'heat' },
+    },
+  () => [props.run],
+  (query, signal) => body(api.GET('/api/tensor', { params: { query }, signal })),
+)
+const heat = computed(() =>
+  heatOf(plane.value?.slice_figures.min ?? null, plane.value?.slice_figures.max ?? null),
+)
+const isPartial = computed(
+  () => plane.value && plane.value.cells.length < plane.value.slice_figures.count,
+)
+
+/** What is being typed, until it is entered. */
+const draft = ref<string>()
+function enter() {
+  slice.value = draft.value?.trim() ?? slice.value
+  draft.value = undefined
+}
+
+function save(format: 'png' | 'csv') {
+  const { cells, rows, columns } = plane.value!
+  const title = `${props.tag} ${props.run} ${entry.value?.step}`
+  if (format === 'csv') {
+    const lines = rows.map((row, i) => [
+      row,
+      ...cells.slice(i * columns.length, (i + 1) * columns.length),
+    ])
+    return downloadCsv([['', ...columns], ...lines], title)
+  }
+  const canvas = document.createElement('canvas')
+  paintCells(canvas, cells, columns.length, heat.value)
+  downloadCanvas(canvas, title)
+}
+</script>
+
+<template>
+  <div class="inspector">
+    <Teleport defer to="#tensor-controls">
+      <StepSlider v-model="step" :steps />
+      <SegmentedControl
+        v-model="display"
+        :label="$t('tensors.display')"
+        :choices="DISPLAYS"
+        names="displays"
+      />
+    </Teleport>
+    <DataCard class="slice" :title="tag" :is-loading :error>
+      <template #notes>
+        <span v-if="plane" class="chip figure"
+          >{{ plane.dtype }} [{{ plane.shape.join(', ') }}]</span
+        >
+      </template>
+      <template #actions>
+        <DownloadMenu v-if="plane?.cells.length" :formats="['png', 'csv']" @choose="save" />
+      </template>
+      <div class="controls row">
+        <label class="row">
+          <span class="muted">{{ $t('tensors.slice') }}</span>
+          <input
+            class="field"
+            spellcheck="false"
+            :value="draft ?? (slice || plane?.slice)"
+            :title="$t('tensors.sliceHelp')"
+            :aria-invalid="!!sliceError"
+            @input="draft = ($event.target as HTMLInputElement).value"
+            @change="enter"
+          />
+        </label>
+        <span class="grow" />
+        <EntryPager v-if="entry" v-model="back" :entry />
+      </div>
+      <EmptyState v-if="!entry" :title="$t('common.beginsAt', [formatCount(steps[0])])" />
+      <EmptyState
+        v-else-if="sliceError || !plane"
+        :title="sliceError ?? $t('common.loading')"
+        :busy="!sliceError"
+      />
+      <EmptyState v-else-if="!plane.cells.length" :title="$t('tensors.empty')" />
+      <template v-else>
+        <p v-if="isPartial" class="partial">
+          {{
+            display === 'heat'
+              ? $t('tensors.reduced', plane.block)
+              : $t('tensors.cropped', [plane.rows.length, plane.columns.length])
+          }}
+        </p>
+        <component :is="display === 'heat' ? TensorHeatMap : TensorTable" :plane :heat />
+      </template>
+    </DataCard>
+    <DataCard :title="$t('tensors.statistics')" :is-loading="!plane && !!entry && !sliceError">
+      <TensorFigures v-if="plane && entry && !sliceError" :plane />
+    </DataCard>
+    <DistributionCard
+      v-model:zoom="zoom"
+      kind="tensor"
+      form="bands"
+      :run
+      :tag
+      :title="$t('tensors.overSteps')"
+    />
+  </div>
+</template>
+
+<style scoped>
+.inspector {
+  display: grid;
+  flex: 1;
+  grid-template: 236px minmax(200px, 1fr) / minmax(0, 1fr) clamp(300px, 32%, 520px);
+  gap: 12px;
+  min-height: 0;
+  padding: 12px 16px;
+  overflow: auto;
+}
+.slice {
+  grid-row: span 2;
+}
+.controls {
+  padding: 0 12px 8px;
+  white-space: nowrap;
+}
+input {
+  width: 200px;
+  font-family: var(--mono);
+}
+.partial {
+  padding: 4px 12px;
+  background: var(--warning-soft);
+  color: var(--warning);
+  font-size: 12px;
+}
+</style>

@@ -1,0 +1,40 @@
+import { download, downloadCanvas } from '@/lib/download'
+import { paint, toSvg, type Drawing, type Shape } from './scene'
+
+export interface LegendEntry {
+  label: string
+  color: string
+  dash?: number[]
+}
+
+export const EXPORT_SIZE = { width: 900, height: 480 }
+const LINE_HEIGHT = 18
+
+/** Saves a drawing with a title and a legend below it. */
+export function downloadDrawing(
+  drawing: Drawing,
+  format: 'png' | 'svg',
+  title: string,
+  legend: LegendEntry[],
+) {
+  const { theme, frame } = drawing
+  const x = frame.left
+  const y = (line: number) => drawing.height + LINE_HEIGHT * (line + 0.5)
+  const caption: Shape[] = [
+    { text: title, x, y: y(0), color: theme.text, bold: true },
+    ...legend.flatMap(({ label, color, dash }, index) => [
+      { points: [x, y(index + 1), x + 20, y(index + 1)], stroke: color, width: 2, dash },
+      { text: label, x: x + 28, y: y(index + 1), color: theme.text },
+    ]),
+  ]
+  const whole = {
+    ...drawing,
+    height: y(legend.length + 1),
+    shapes: [...drawing.shapes, ...caption],
+  }
+  if (format === 'svg')
+    return download(new Blob([toSvg(whole)], { type: 'image/svg+xml' }), title, 'svg')
+  const canvas = document.createElement('canvas')
+  paint(canvas, whole, 2)
+  downloadCanvas(canvas, title)
+}

@@ -1,0 +1,149 @@
+/**
+ * A drawing is a list of shapes. The same list is painted on a canvas and written as SVG, so a
+ * download shows exactly what the screen does.
+ */
+
+export interface Theme {
+  surface: string
+  grid: string
+  border: string
+  text: string
+  muted: string
+  danger: string
+  font: string
+}
+
+export interface Box {
+  left: number
+  top: number
+  right: number
+  bottom: number
+}
+
+export interface Path {
+  /** x and y in turn. A pair with a NaN lifts the pen. */
+  points: number[]
+  stroke?: string
+  fill?: string
+  width?: number
+  dash?: number[]
+  opacity?: number
+  /** Cut off at the drawing's frame. */
+  clipped?: boolean
+}
+
+export interface Label {
+  text: string
+  x: number
+  y: number
+  color: string
+  anchor?: 'start' | 'middle' | 'end'
+  bold?: boolean
+}
+
+export type Shape = Path | Label
+
+export interface Drawing {
+  width: number
+  height: number
+  frame: Box
+  shapes: Shape[]
+  theme: Theme
+}
+
+export const FONT_SIZE = 11
+
+/** Calls `visit` for each point, and says whether the pen was lifted before it. */
+function trace(points: number[], visit: (x: number, y: number, isStart: boolean) => void) {
+  for (let i = 0, isStart = true; i < points.length; i += 2) {
+    const isGap: boolean = Number.isNaN(points[i] + points[i + 1])
+    if (!isGap) visit(points[i], points[i + 1], isStart)
+    isStart = isGap
+  }
+}
+
+export function paint(canvas: HTMLCanvasElement, drawing: Drawing, scale: number) {
+  const { frame, theme } = drawing
+  canvas.width = Math.round(drawing.width * scale)
+  canvas.height = Math.round(drawing.height * scale)
+  const pen = canvas.getContext('2d')!
+  pen.scale(scale, scale)
+  pen.fillStyle = theme.surface
+  pen.fillRect(0, 0, drawing.width, drawing.height)
+  pen.lineJoin = pen.lineCap = 'round'
+  pen.textBaseline = 'middle'
+  for (const shape of drawing.shapes) {
+    pen.save()
+    if ('text' in shape) {
+      pen.font = `${shape.bold ? 600 : 400} ${FONT_SIZE}px ${theme.font}`
+      pen.fillStyle = shape.color
+      pen.textAlign = shape.anchor === 'middle' ? 'center' : (shape.anchor ?? 'start')
+      pen.fillText(shape.text, shape.x, shape.y)
+    } else {
+      if (shape.clipped) pen.clip(rectangle(frame))
+      paintPath(pen, shape)
+    }
+    pen.restore()
+  }
+}
+
+function rectangle({ left, top, right, bottom }: Box): Path2D {
+  const path = new Path2D()
+  path.rect(left, top, right - left, bottom - top)
+  return path
+}
+
+function paintPath(pen: CanvasRenderingContext2D, path: Path) {
+  pen.globalAlpha = path.opacity ?? 1
+  pen.beginPath()
+  trace(path.points, (x, y, isStart) => (isStart ? pen.moveTo(x, y) : pen.lineTo(x, y)))
+  if (path.fill) {
+    pen.fillStyle = path.fill
+    pen.fill()
+  }
+  if (path.stroke) {
+    pen.strokeStyle = path.stroke
+    pen.lineWidth = path.width ?? 1
+    pen.setLineDash(path.dash ?? [])
+    pen.stroke()
+  }
+}
+
+/** XML cannot hold control characters at all. */
+const escaped = (text: string) =>
+  text.replace(/\p{Cc}/gu, ' ').replace(/[<>&"]/g, (c) => `&#${c.charCodeAt(0)};`)
+
+export function toSvg({ width, height, frame, shapes, theme }: Drawing): string {
+  const size = `width="${frame.right - frame.left}" height="${frame.bottom - frame.top}"`
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}"`,
+    ` font-family="${escaped(theme.font)}" font-size="${FONT_SIZE}" stroke-linejoin="round" stroke-linecap="round">`,
+    `<clipPath id="frame"><rect x="${frame.left}" y="${frame.top}" ${size}/></clipPath>`,
+    `<rect width="100%" height="100%" fill="${theme.surface}"/>`,
+    ...shapes.map((shape) => ('text' in shape ? svgLabel(shape) : svgPath(shape))),
+    '</svg>',
+  ].join('\n')
+}
+
+function svgLabel({ text, x, y, color, anchor = 'start', bold }: Label): string {
+  const style = `fill="${color}" text-anchor="${anchor}" font-weight="${bold ? 600 : 400}"`
+  return `<text x="${x}" y="${y}" dominant-baseline="central" ${style}>${escaped(text)}</text>`
+}
+
+function svgPath({ points, fill, stroke, width = 1, dash, opacity = 1, clipped }: Path): string {
+  let data = ''
+  trace(
+    points,
+    (x, y, isStart) => (data += `${isStart ? 'M' : 'L'}${x.toFixed(2)} ${y.toFixed(2)}`),
+  )
+  const style = `fill="${fill ?? 'none'}" stroke="${stroke ?? 'none'}" stroke-width="${width}" opacity="${opacity}"`
+  const dashes = dash?.length ? ` stroke-dasharray="${dash.join(' ')}"` : ''
+  return `<path d="${data}" ${style}${dashes}${clipped ? ' clip-path="url(#frame)"' : ''}/>`
+}
+
+/** Dots, as strokes too short to see anything of but their round ends. */
+export function dots(points: number[], color: string, diameter: number): Path {
+  const strokes: number[] = []
+  trace(points, (x, y) => strokes.push(x, y, x + 0.01, y, NaN, NaN))
+  return { points: strokes, stroke: color, width: diameter }
+}

@@ -1,0 +1,25 @@
+import { ChartLine, Grid3x3, Image, Mountain, Type } from '@lucide/vue'
+import { createRouter, createWebHashHistory } from 'vue-router'
+import HistogramsView from '@/features/histograms/HistogramsView.vue'
+import ImagesView from '@/features/images/ImagesView.vue'
+import ScalarsView from '@/features/scalars/ScalarsView.vue'
+import TensorsView from '@/features/tensors/TensorsView.vue'
+import TextView from '@/features/text/TextView.vue'
+
+/** One tab for each kind of series. */
+export const VIEWS = [
+  { kind: 'scalar', path: '/scalars', icon: ChartLine, component: ScalarsView },
+  { kind: 'histogram', path: '/histograms', icon: Mountain, component: HistogramsView },
+  { kind: 'image', path: '/images', icon: Image, component: ImagesView },
+  { kind: 'tensor', path: '/tensors', icon: Grid3x3, component: TensorsView },
+  { kind: 'text', path: '/text', icon: Type, component: TextView },
+] as const
+
+// The state is after the #, so a link works under any prefix and the server needs no routes for it.
+export const router = createRouter({
+  history: createWebHashHistory(),
+  routes: [
+    ...VIEWS.map(({ path, component }) => ({ path, component })),
+    { path: '/:rest(.*)', redirect: ({ query }) => ({ path: '/scalars', query }) },
+  ],
+})

@@ -1,0 +1,66 @@
+import { useDark, useLocalStorage } from '@vueuse/core'
+import { defineStore } from 'pinia'
+import { shallowRef, watch, watchEffect } from 'vue'
+import { i18n } from '@/i18n'
+import { assignColors, PALETTES } from '@/lib/colors'
+import type { Theme } from '@/plot/scene'
+import { useServer } from './server'
+
+/** Personal choices. They stay in this browser, and are no part of a copied link. */
+export const useAppearance = defineStore('appearance', () => {
+  const server = useServer()
+  const isDark = useDark({ storageKey: 'mindinsight.theme' })
+  const isChinese = useLocalStorage('mindinsight.chinese', navigator.language.startsWith('zh'), {
+    writeDefaults: false,
+  })
+  watchEffect(() => {
+    i18n.global.locale.value = isChinese.value ? 'zh' : 'en'
+    document.documentElement.lang = isChinese.value ? 'zh-CN' : 'en'
+  })
+
+  // A canvas cannot use CSS variables, so they are read once the theme has been applied.
+  const theme = shallowRef(readTheme())
+  watch(isDark, () => requestAnimationFrame(() => (theme.value = readTheme())), { immediate: true })
+
+  const stored = useLocalStorage<[string, number][]>(
+    () => `mindinsight.colors:${server.status?.base_dir}`,
+    [],
+    {
+      shallow: true,
+      deep: false,
+      writeDefaults: false,
+      listenToStorageChanges: false,
+      flush: 'sync',
+    },
+  )
+  const colors = shallowRef(new Map<string, number>())
+  watch(
+    [() => server.names, () => server.status?.base_dir],
+    ([names, baseDir]) => {
+      if (!baseDir || !names.length) return
+      const created = (name: string) => server.runs.get(name)?.created ?? 0
+      const oldestFirst = names.toSorted((a, b) => created(a) - created(b) || (a < b ? -1 : 1))
+      colors.value = assignColors(oldestFirst, new Map(stored.value))
+      stored.value = [...colors.value]
+    },
+    { immediate: true },
+  )
+
+  const colorOf = (run: string) =>
+    PALETTES[isDark.value ? 'dark' : 'light'][colors.value.get(run) ?? 0]
+  return { isDark, isChinese, theme, colorOf }
+})
+
+function readTheme(): Theme {
+  const style = getComputedStyle(document.documentElement)
+  const read = (name: string) => style.getPropertyValue(`--${name}`).trim()
+  return {
+    surface: read('surface'),
+    grid: read('grid'),
+    border: read('border'),
+    text: read('text'),
+    muted: read('muted'),
+    danger: read('danger'),
+    font: read('font'),
+  }
+}

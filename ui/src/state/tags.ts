@@ -1,0 +1,72 @@
+import { defineStore } from 'pinia'
+import { computed, shallowRef, watch } from 'vue'
+import { api, body, type Kind, type Schemas } from '@/api/client'
+import { naturallySorted } from '@/lib/names'
+import { useSelection } from './selection'
+import { useServer } from './server'
+
+/** So that no single answer keeps the page busy for long. */
+const RUNS_PER_REQUEST = 500
+
+/** The tags of the selected runs. Only those of runs that changed are asked for again. */
+export const useTags = defineStore('tags', () => {
+  const server = useServer()
+  const selection = useSelection()
+  const known = shallowRef(new Map<string, Schemas['RunTags']>())
+  const checkedAt = new Map<string, number | undefined>()
+  let isFetching = false
+
+  const revision = (run: string) => server.runs.get(run)?.revision
+  const outdated = () => selection.runs.filter((run) => checkedAt.get(run) !== revision(run))
+
+  async function catchUp() {
+    if (isFetching) return
+    isFetching = true
+    try {
+      for (let runs = outdated(); runs.length; runs = outdated()) {
+        await fetchTags(runs.slice(0, RUNS_PER_REQUEST))
+      }
+    } catch {
+      // The header reports a lost connection, and the next poll tries again.
+    }
+    isFetching = false
+  }
+
+  async function fetchTags(names: string[]) {
+    const revisions = names.map(revision)
+    const runs = Object.fromEntries(names.map((run) => [run, known.value.get(run)?.digest ?? null]))
+    const answer = await body(api.POST('/api/tags', { body: { runs } }))
+    names.forEach((run, index) => checkedAt.set(run, revisions[index]))
+    if (!answer.runs.length) return
+    known.value = new Map([...known.value, ...answer.runs.map((one) => [one.run, one] as const)])
+  }
+
+  watch(() => [selection.runs, server.status], catchUp, { immediate: true })
+
+  /** For each tag, in natural order, the selected runs that have it. */
+  function runsByTag(kind: Kind) {
+    const found = new Map<string, string[]>()
+    for (const run of selection.runs) {
+      for (const tag of known.value.get(run)?.tags[kind] ?? []) {
+        const runs = found.get(tag)
+        if (runs) runs.push(run)
+        else found.set(tag, [run])
+      }
+    }
+    return { tags: naturallySorted([...found.keys()]), runs: found }
+  }
+
+  const byKind = {
+    scalar: computed(() => runsByTag('scalar')),
+    histogram: computed(() => runsByTag('histogram')),
+    image: computed(() => runsByTag('image')),
+    tensor: computed(() => runsByTag('tensor')),
+    text: computed(() => runsByTag('text')),
+  }
+  const isLoading = computed(() =>
+    selection.runs.some((run) => !known.value.has(run) || !server.runs.get(run)?.is_loaded),
+  )
+  const of = (kind: Kind) => byKind[kind].value.tags
+  const runsWith = (kind: Kind, tag: string) => byKind[kind].value.runs.get(tag) ?? []
+  return { of, runsWith, isLoading }
+})
