@@ -41,7 +41,9 @@ def resolve(points: Points, parts: Sequence[FilePart]) -> Standing:
     for part in parts:
         step = points.step[part.start : part.stop]
         # The same step twice is no restart: MindSpore writes the last step of an epoch twice.
-        restarts.update(np.unique(step[1:][step[1:] < step[:-1]]).tolist())
+        back = part.start + 1 + np.flatnonzero(step[1:] < step[:-1])
+        unmarked = np.setdiff1d(back, [position for _, position in part.markers])
+        restarts.update(np.unique(points.step[unmarked]).tolist())
         own = np.arange(part.start, part.stop)
         if len(step):
             least_later = np.minimum.accumulate(step[::-1])[::-1][1:]

@@ -1,0 +1,73 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mindinsight.core.settings import ServerSettings
+from mindinsight.server.app import create_app
+from mindinsight.store.store import unloaded_store
+from tests.support.events import MINDSPORE, TENSORBOARD
+from tests.support.processes import ROOT, train
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_environment(tmp_path_factory):
+    """No test may touch the user's own workspace, or obey the user's settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("MINDINSIGHT_")]:
+            patch.delenv(name)
+        patch.setenv("MINDINSIGHT_WORKSPACE", str(tmp_path_factory.mktemp("workspace")))
+        yield
+
+
+@pytest.fixture
+def workspace(tmp_path_factory, monkeypatch):
+    """An empty workspace for one test."""
+    folder = tmp_path_factory.mktemp("workspace")
+    monkeypatch.setenv("MINDINSIGHT_WORKSPACE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        message = f"The real files of other tools are not at {folder}."
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+    return folder
+
+
+@pytest.fixture(params=[MINDSPORE, TENSORBOARD], ids=repr)
+def fmt(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def mindspore_runs(tmp_path_factory):
+    """A folder with the run `theirs`, which MindSpore's own collector recorded."""
+    folder = tmp_path_factory.mktemp("mindspore")
+    train(folder / "theirs", "--theirs")
+    return folder
+
+
+@pytest.fixture
+def client_for():
+    """Gives a test client for the runs in a folder."""
+
+    def make(folder, **options):
+        store = unloaded_store(folder)
+        store.load()
+        app = create_app(store, ServerSettings(str(folder), str(Path.home()), **options))
+        return app.test_client()
+
+    return make
