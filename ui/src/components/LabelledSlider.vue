@@ -6,14 +6,16 @@ const value = defineModel<number>({ required: true })
 <template>
   <label class="slider row">
     <span class="muted">{{ label }}</span>
+    <!-- The value comes after the limits, which would otherwise clamp it as they were before. -->
     <input
-      :value
       type="range"
       :min
       :max
       :step
+      :value
       :aria-label="label"
-      :aria-valuetext="shown" @input="value = ($event.target as HTMLInputElement).valueAsNumber"
+      :aria-valuetext="shown"
+      @input="value = ($event.target as HTMLInputElement).valueAsNumber"
     />
     <output class="figure">{{ shown }}</output>
   </label>

@@ -6,13 +6,24 @@ import IconButton from './IconButton.vue'
 
 defineProps<{ title: string; sheet?: boolean }>()
 const emit = defineEmits<{ close: [] }>()
+
+/** Not its first button, which would then look chosen. */
+function focusDialog(event: Event) {
+  event.preventDefault()
+  ;(event.target as HTMLElement).focus()
+}
 </script>
 
 <template>
   <DialogRoot open @update:open="emit('close')">
     <DialogPortal>
       <DialogOverlay class="dialog-overlay" />
-      <DialogContent class="dialog floating" :class="{ sheet }" :aria-describedby="undefined">
+      <DialogContent
+        class="dialog floating"
+        :class="{ sheet }"
+        :aria-describedby="undefined"
+        @open-auto-focus="focusDialog"
+      >
         <header v-show="sheet" class="row">
           <DialogTitle class="grow">{{ title }}</DialogTitle>
           <IconButton :icon="X" :label="$t('common.close')" @click="emit('close')" />

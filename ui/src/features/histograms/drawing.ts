@@ -44,7 +44,9 @@ export function ridges(
 
   // One histogram is drawn as bars. Many are easier to follow as lines through the bars' middles.
   const isAlone = steps.length === 1
-  const tips = edges.slice(1).flatMap((right, i) => (isAlone ? [edges[i], right] : [edges[i] / 2 + right / 2]))
+  const tips = edges
+    .slice(1)
+    .flatMap((right, i) => (isAlone ? [edges[i], right] : [edges[i] / 2 + right / 2]))
   const xs = [range[0], edges[0], ...tips, edges.at(-1)!, range[1]]
   steps.forEach(({ counts, figures }, index) => {
     const base = baselineOf(index, steps.length)

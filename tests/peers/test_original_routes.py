@@ -1,0 +1,113 @@
+"""Our answers to the old routes have the shapes of MindInsight 2.3.1's own."""
+
+import json
+import os
+import shutil
+import urllib.error
+
+import numpy as np
+import pytest
+
+import mindinsight as mi
+from tests.server.test_legacy import ERRORS, PREFIX
+from tests.support.environments import interpreter, kept
+from tests.support.processes import Server, checked, eventually, free_port, serving
+
+pytestmark = pytest.mark.acceptance
+
+RUN = "train_id=./ours"
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory, mindspore_runs, shared_data):
+    folder = tmp_path_factory.mktemp("both")
+    shutil.copytree(mindspore_runs / "theirs", folder / "theirs")
+    shutil.copytree(shared_data / "mindspore-summary" / "landscape", folder / "landscape")
+    # The original reads only the first value of some records, so each gets a record of its own.
+    with mi.SummaryRecord(folder / "ours") as record:
+        for plugin in ("scalar", "image", "histogram", "tensor"):
+            values = np.linspace(-1, 1, 48, dtype=np.float32).reshape(1, 3, 4, 4)
+            record.add_value(plugin, "x", 0.5 if plugin == "scalar" else values)
+            record.record(1)
+
+    commands = kept("mindinsight-2.3.1", interpreter("3.9"), "mindinsight==2.3.1").parent
+    options = {
+        "command": [commands / "mindinsight"],
+        "env": {**os.environ, "PATH": f"{commands}{os.pathsep}{os.environ['PATH']}"},
+        "cwd": folder,
+    }
+    original = Server(free_port())
+    checked("start", "--port", original.port, "--summary-base-dir", folder, **options)
+    try:
+        for name, plugin in (
+            ("ours", "tensor"),
+            ("theirs", "image"),
+            ("landscape", "loss_landscape"),
+        ):
+            address = f"plugins?train_id=./{name}"
+            eventually(
+                lambda a=address, p=plugin: answer(original, a).get("plugins", {}).get(p), 120
+            )
+        with serving(folder) as ours:
+            yield original, ours
+    finally:
+        checked("stop", "--port", original.port, **options)
+
+
+def answer(server, address):
+    try:
+        return server.json(PREFIX + address)
+    except urllib.error.HTTPError as error:
+        return {"status": error.code, **json.load(error)}
+
+
+def shape(value):
+    """The keys and the kinds of values, with lists reduced to their first item."""
+    if isinstance(value, dict):
+        return {key: shape(item) for key, item in value.items() if "graph" not in key}
+    if isinstance(value, list):
+        return [shape(item) for item in value[:1]]
+    return "number" if type(value) in (int, float) else type(value).__name__
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        f"train-jobs?{RUN}",
+        f"plugins?{RUN}",
+        f"single-job?{RUN}&plugin_name=scalar",
+        f"scalar/metadata?{RUN}&tag=x/scalar",
+        f"scalars?{RUN}&tag=x/scalar",
+        f"image/metadata?{RUN}&tag=x/image",
+        f"histograms?{RUN}&tag=x/histogram",
+        f"tensors?{RUN}&tag=x/tensor",
+        f"tensors?{RUN}&tag=x/tensor&detail=stats",
+        f"tensors?{RUN}&tag=x/tensor&detail=histogram",
+        f"tensors?{RUN}&tag=x/tensor&detail=data&step=1&dims=[0,1,:,1:3]",
+        "landscape/intervals?train_id=./landscape",
+    ],
+)
+def test_the_same_shape(servers, address):
+    original, ours = (answer(server, address) for server in servers)
+    assert "error_code" not in original
+    assert shape(ours) == shape(original)
+
+
+def test_the_same_landscape(servers):
+    def landscape(server):
+        [interval] = answer(server, "landscape/intervals?train_id=./landscape")["intervals"]
+        address = f"landscape/landscapes?train_id=./landscape&interval_id={interval['id']}"
+        return answer(server, address)["landscapes"][0]
+
+    original, ours = map(landscape, servers)
+    for key in ("points", "path", "convergence_point"):
+        assert ours[key] == original[key]
+    assert set(ours["metadata"]) >= set(original["metadata"])
+
+
+@pytest.mark.parametrize(
+    "address", [address for address, _ in ERRORS] + ["none", "train-job-caches"]
+)
+def test_the_same_errors(servers, address):
+    original, ours = (answer(server, address) for server in servers)
+    assert (ours["status"], ours["error_code"]) == (original["status"], original["error_code"])
