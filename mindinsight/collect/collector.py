@@ -67,6 +67,8 @@ class SummaryCollector(Callback):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self._frequency = options.positive("collect_freq", collect_freq)
+        # Older releases of MindSpore have other arguments in this place, which must not get lost.
+        options.positive("num_process", num_process)
         if collect_tensor_freq is not None:
             options.positive("collect_tensor_freq", collect_tensor_freq)
         self._tensor_frequency = collect_tensor_freq

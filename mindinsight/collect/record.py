@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from mindinsight.collect.options import checked, destination
+from mindinsight.collect.options import checked, destination, positive
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.values import prepared
 from mindinsight.core.errors import InvalidValueError
@@ -47,6 +47,7 @@ class SummaryRecord:
         raise_exception: bool = False,
         export_options: Mapping[str, Any] | None = None,
     ) -> None:
+        positive("num_process", num_process)
         where = destination(log_dir, max_file_size, export_options, file_prefix, file_suffix)
         self._recorder = Recorder(where, checked("raise_exception", raise_exception, bool))
         self._network = network

@@ -30,7 +30,7 @@ def servers(tmp_path_factory, mindspore_runs, shared_data):
             record.add_value(plugin, "x", 0.5 if plugin == "scalar" else values)
             record.record(1)
 
-    commands = kept("mindinsight-2.3.1", interpreter("3.9"), "mindinsight==2.3.1").parent
+    commands = kept("mindinsight-2.3.1", interpreter("3.9"), "mindinsight==2.3.1", "numpy<2").parent
     options = {
         "command": [commands / "mindinsight"],
         "env": {**os.environ, "PATH": f"{commands}{os.pathsep}{os.environ['PATH']}"},
@@ -46,7 +46,7 @@ def servers(tmp_path_factory, mindspore_runs, shared_data):
         ):
             address = f"plugins?train_id=./{name}"
             eventually(
-                lambda a=address, p=plugin: answer(original, a).get("plugins", {}).get(p), 120
+                lambda a=address, p=plugin: answer(original, a).get("plugins", {}).get(p), 60
             )
         with serving(folder) as ours:
             yield original, ours

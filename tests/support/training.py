@@ -68,7 +68,6 @@ def main():
     collector = (ms if given.theirs else __import__("mindinsight")).SummaryCollector(
         given.folder,
         collect_freq=2,
-        num_process=1,
         custom_lineage_data={"note": "small", "width": 2},
     )
     model, witness = build(0.05 if given.theirs else RATES), Witness()

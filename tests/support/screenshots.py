@@ -1,0 +1,40 @@
+"""Retakes the pictures in docs/images: `make screenshots`."""
+
+import tempfile
+from pathlib import Path
+
+from tests.support.browser import card, chromium, running_demo
+from tests.support.processes import ROOT, eventually
+
+VIEWS = {
+    "scalars": ("light", "scalars?smooth=0.6"),
+    "histograms": ("dark", "histograms?histogram.tags=head"),
+    "tensors": ("light", "tensors?slice=1, 5, :, :"),
+}
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        running_demo(Path(scratch) / "runs") as demo,
+        chromium() as browser,
+    ):
+        eventually(lambda: demo.stats("adam/live", "loss/auto").get("last_step", 0) > 110, 120)
+        for name, (scheme, view) in VIEWS.items():
+            page = browser.new_page(
+                viewport={"width": 1360, "height": 750}, color_scheme=scheme, locale="en-US"
+            )
+            page.goto(f"{demo.url}/#/{view}")
+            page.wait_for_timeout(1500)
+            if name == "scalars":
+                card(page, "activations/conv1").get_by_role("img").hover(
+                    position={"x": 150, "y": 20}
+                )
+            page.locator("aside footer p").last.evaluate(
+                "path => (path.style.visibility = 'hidden')"
+            )
+            page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
+
+
+if __name__ == "__main__":
+    main()
