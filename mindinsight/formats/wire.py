@@ -26,9 +26,18 @@ def _pool() -> Any:
 
 
 @cache
+def _old_factory() -> Any:
+    """For protobuf 3.20, which MindSpore 2.0 needs."""
+    return message_factory.MessageFactory(_pool())
+
+
+@cache
 def message(name: str) -> Any:
     """The class of a message, by its full name: `ms.Event`."""
-    return message_factory.GetMessageClass(_pool().FindMessageTypeByName(name))
+    descriptor = _pool().FindMessageTypeByName(name)
+    if hasattr(message_factory, "GetMessageClass"):
+        return message_factory.GetMessageClass(descriptor)
+    return _old_factory().GetPrototype(descriptor)
 
 
 def parse(name: str, data: bytes) -> Any:

@@ -53,9 +53,16 @@ def check_training(folder, witnessed, has_graph):
     [evaluation] = mindspore_lineage(folder, "evaluation_lineage")
     assert json.loads(evaluation.metric) == {"accuracy": witnessed["accuracy"]}
     assert run.hyperparameters == {
-        **{"optimizer": "Momentum", "learning_rate": 0.12, "loss_function": "CrossEntropyLoss"},
-        **{"epoch": 2, "batch_size": 8, "parallel_mode": "stand_alone", "device_num": 1},
-        **{"network": "Net", "note": "small", "width": 2},
+        "optimizer": "Momentum",
+        "learning_rate": 0.12,
+        "loss_function": "CrossEntropyLoss",
+        "epoch": 2,
+        "batch_size": 8,
+        "parallel_mode": "stand_alone",
+        "device_num": 1,
+        "network": "Net",
+        "note": "small",
+        "width": 2,
     }
     return run
 
@@ -169,13 +176,15 @@ def test_a_sunk_dataset_counts_epochs(tmp_path):
     """MindSpore sinks only on accelerators, so this makes the calls that it would make there."""
     model = build(0.01)
     state = InternalCallbackParam(
-        **{
-            "train_network": model.train_network,
-            "network": model.predict_network,
-            "train_dataset": batches(),
-        },
-        **{"epoch_num": 6, "batch_num": 50, "dataset_sink_mode": True, "list_callback": []},
-        **{"parallel_mode": "stand_alone", "device_number": 1},
+        train_network=model.train_network,
+        network=model.predict_network,
+        train_dataset=batches(),
+        epoch_num=6,
+        batch_num=50,
+        dataset_sink_mode=True,
+        list_callback=[],
+        parallel_mode="stand_alone",
+        device_number=1,
     )
     context = ms.RunContext(state)
     with mi.SummaryCollector(tmp_path, collect_freq=3) as collector:

@@ -136,8 +136,12 @@ def test_text_and_configuration_are_ours_alone(tmp_path):
     run = mi.open(tmp_path).runs["."]
     assert [entry.value for entry in run.texts("note")] == ["<b>损失</b>\n"]
     assert run.hyperparameters == {
-        **{"lr": 0.5, "net.depth": 3, "out": str(tmp_path)},
-        **{"seed": str(2**60), "width": 2, "name": "None"},
+        "lr": 0.5,
+        "net.depth": 3,
+        "out": str(tmp_path),
+        "seed": str(2**60),
+        "width": 2,
+        "name": "None",
     }
     values = [value for event in mindspore_events(tmp_path) for value in event.summary.value]
     assert [value.WhichOneof("value") for value in values] == [None, None]

@@ -1,0 +1,43 @@
+"""Runs the benchmarks, or those named, and prints a table of results."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from benchmarks import data, following, library, loading, page, recording
+from benchmarks.report import HEADER
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        loading.ten_million,
+        loading.hundred_million,
+        loading.without_compiler,
+        page.many_runs,
+        page.many_tags,
+        following.thousand_runs,
+        loading.images,
+        library.python_reading,
+        recording.collector,
+        recording.record,
+    )
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+def main(names: tuple[str, ...]) -> None:
+    """Measure MindInsight beside TensorBoard and MindSpore's recorders."""
+    data.FOLDER.mkdir(parents=True, exist_ok=True)
+    click.echo(HEADER)
+    for name in names or BENCHMARKS:
+        with tempfile.TemporaryDirectory(dir=data.FOLDER) as scratch:
+            for result in BENCHMARKS[name](Path(scratch)):
+                click.echo(result)
+
+
+if __name__ == "__main__":
+    main()
