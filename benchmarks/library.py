@@ -21,7 +21,8 @@ _PEER = """
 import sys, numpy as np
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 run = EventAccumulator(sys.argv[1], size_guidance={"scalars": 0}).Reload()
-arrays = [np.array([(e.step, e.wall_time, e.value) for e in run.Scalars(tag)]) for tag in run.Tags()["scalars"]]
+series = map(run.Scalars, run.Tags()["scalars"])
+arrays = [np.array([(e.step, e.wall_time, e.value) for e in events]) for events in series]
 assert sum(map(len, arrays)) == 1_000_000
 """
 

@@ -12,7 +12,9 @@ import click
 
 from mindinsight.cli import options
 from mindinsight.cli.loading import load, report_problems
+from mindinsight.cli.output import warn
 from mindinsight.core.errors import NotFoundError
+from mindinsight.core.text import counted
 from mindinsight.model.series import Kind
 from mindinsight.store.store import unloaded_store
 from mindinsight.summary import export
@@ -44,6 +46,8 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
     output = given["output"] if given["output"] != "-" else None
     ending = Path(output or "").suffix.lower().removeprefix(".")
     file_format = given["file_format"] or (ending if ending in _FORMATS else "csv")
+    if not given["file_format"] and ending not in (*_FORMATS, "", "txt"):
+        warn(f"{output} will hold CSV. The formats are {', '.join(_FORMATS)}.")
     if file_format == "parquet" and not output and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Name a file with -o.")
 
@@ -64,6 +68,9 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
     else:
         _write(series, file_format, sys.stdout.buffer)
         sys.stdout.flush()
+    if not given["superseded"] and (count := export.superseded_count(runs, tags)):
+        left_out = counted(count, "superseded point")
+        click.echo(f"Left out {left_out}. --superseded gives all points.", err=True)
 
 
 def _require(what: str, wanted: Iterable[str], known: Collection[str]) -> None:

@@ -40,6 +40,7 @@ def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], opti
 
 
 @click.command("start")
+@click.argument("folder", metavar="[DIR]", required=False)
 @setting(
     "--summary-base-dir",
     "--logdir",
@@ -80,7 +81,7 @@ def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], opti
 @_inherited("--max-offline-debugger-session-num", type=click.IntRange(1, 2), default=2)
 @_inherited("--max-graph-node-size", type=click.IntRange(1, 2_000_000), default=100_000)
 def command(**given: Any) -> None:
-    """Serve the dashboard for a folder of runs.
+    """Serve the dashboard for a folder of runs, given as DIR or with --summary-base-dir.
 
     Each option can also be set in the environment: --port as MINDINSIGHT_PORT, and so on.
 
@@ -123,7 +124,7 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
         raise MindInsightError("--debugger-port must differ from --port.")
     if not given["reload_interval"] >= 0:
         raise MindInsightError("--reload-interval must be a number.")
-    base_dir = folder_path(given["summary_base_dir"])
+    base_dir = folder_path(given["folder"] or given["summary_base_dir"])
     if os.path.exists(base_dir) and not os.path.isdir(base_dir):
         raise MindInsightError(f"{base_dir} is a file; give the folder that holds it.")
     host = given["host"].strip("[]") or "0.0.0.0"

@@ -52,6 +52,7 @@ class SummaryRecord:
         self._recorder = Recorder(where, checked("raise_exception", raise_exception, bool))
         self._network = network
         self._values: dict[tuple[str, str], Any] = {}
+        self._replaced: set[str] = set()
         self._has_graph = self._is_closed = False
         self._is_training = True
         atexit.register(self.close)
@@ -85,7 +86,11 @@ class SummaryRecord:
         MindSpore's for graphs, lineage and landscapes.
         """
         plugin = "landscape" if plugin == "LANDSCAPE" else plugin
-        self._values[plugin, name] = prepared(plugin, name, value)
+        content = prepared(plugin, name, value)
+        if (plugin, name) in self._values and name not in self._replaced:
+            self._replaced.add(name)
+            _log.warning("%r was added twice for one step. Only the last value is kept.", name)
+        self._values[plugin, name] = content
 
     def record(
         self,

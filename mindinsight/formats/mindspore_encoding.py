@@ -115,17 +115,19 @@ def _histogram(array: NDArray[Any]) -> bytes:
 
 
 _GRID_COLUMNS = 8
+_NON_FINITE_COLOUR = (255, 0, 212, 255)  # As in the page's heat maps.
 
 
 def _image(batch: NDArray[Any]) -> bytes:
     """A batch (N, H, W, C) as one PNG, eight pictures to a row."""
     from PIL import Image  # Only trainings that record images pay for the import.
 
-    count, height, width, channels = batch.shape
+    pixels = _pixels(batch)
+    count, height, width, channels = pixels.shape
     columns = min(count, _GRID_COLUMNS)
     rows = -(-count // columns)
     cells = np.zeros((rows * columns, height, width, channels), np.uint8)
-    cells[:count] = _pixels(batch)
+    cells[:count] = pixels
     grid = cells.reshape(rows, columns, height, width, channels).swapaxes(1, 2)
     grid = grid.reshape(rows * height, columns * width, channels)
     png = io.BytesIO()
@@ -143,7 +145,9 @@ def _pixels(values: NDArray[Any]) -> NDArray[Any]:
     with np.errstate(over="ignore"):
         floats = values.astype(np.float32, copy=False)
     if not (finite := np.isfinite(floats)).all():
-        floats = np.where(finite, floats, floats[finite].min() if finite.any() else 0)
+        rest = _pixels(np.where(finite, floats, floats[finite].min() if finite.any() else 0))
+        colour = _NON_FINITE_COLOUR[: max(values.shape[-1], 3)]
+        return np.where(finite.all(axis=-1, keepdims=True), rest, colour)
     low, high = float(floats.min()), float(floats.max())
     if low >= 0 and high <= 1:
         low, high = 0, 1

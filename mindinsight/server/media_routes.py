@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from flask import Response
 from marshmallow import Schema, fields, validate
+from numpy.typing import NDArray
 
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import json_number
@@ -140,7 +141,10 @@ class TensorSlice(Schema):
     rows = many(fields.Integer())
     columns = many(fields.Integer())
     block = many(fields.Integer())
-    cells = many(number(), metadata={"description": "Row by row."})
+    cells = many(
+        fields.Raw(metadata={"type": ["number", "string"]}),
+        metadata={"description": "Row by row. Non-finite values and integers past 2^53 are text."},
+    )
     slice_figures = fields.Nested(Figures, required=True)
     figures = fields.Nested(Figures, required=True)
 
@@ -154,7 +158,6 @@ def tensor(
     text = query["slice"] or slices.default_slice(array.shape)
     indices = slices.parse_slice(text, array.shape) if array.size else None
     plane = slices.plane(array, indices, overview) if indices is not None else slices.EMPTY
-    cells = plane.cells.ravel()
     return {
         "shape": array.shape,
         "dtype": content.dtype,
@@ -162,10 +165,17 @@ def tensor(
         "rows": plane.rows,
         "columns": plane.columns,
         "block": plane.block,
-        "cells": json_numbers(cells.astype(np.uint8) if cells.dtype == bool else cells),
+        "cells": _cells(plane.cells.ravel()),
         "slice_figures": statistics_of(array if indices is None else np.asarray(array[indices])),
         "figures": statistics_of(array),
     }
+
+
+def _cells(array: NDArray[Any]) -> list[Any]:
+    if array.dtype.kind == "f":
+        return json_numbers(array)
+    # JavaScript would round a larger number.
+    return [int(cell) if abs(cell) <= 2**53 else str(cell) for cell in array.tolist()]
 
 
 class TextQuery(SeriesName):

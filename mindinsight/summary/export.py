@@ -32,11 +32,21 @@ def scalar_points(run: Run, tag: str, superseded: bool) -> Points:
 
 def select(runs: Iterable[Run], tags: Sequence[str], superseded: bool) -> Iterator[Series]:
     """The runs' scalar series, read one at a time. No tags means all."""
+    for run, tag in _chosen(runs, tags):
+        yield Series(run.name, tag, scalar_points(run, tag, superseded))
+
+
+def superseded_count(runs: Iterable[Run], tags: Sequence[str]) -> int:
+    return sum(
+        run.stats(SeriesKey(Kind.SCALAR, tag)).superseded for run, tag in _chosen(runs, tags)
+    )
+
+
+def _chosen(runs: Iterable[Run], tags: Sequence[str]) -> Iterator[tuple[Run, str]]:
     wanted = set(tags)
-    for run in runs:
-        for tag in run.tags(Kind.SCALAR):
-            if not wanted or tag in wanted:
-                yield Series(run.name, tag, scalar_points(run, tag, superseded))
+    return (
+        (run, tag) for run in runs for tag in run.tags(Kind.SCALAR) if not wanted or tag in wanted
+    )
 
 
 def json_numbers(array: NDArray[Any]) -> list[Any]:

@@ -61,13 +61,21 @@ def at_most(values: Floats, limit: int) -> Integers:
 
 
 def peaks(values: Floats, limit: int) -> Integers:
-    """Up to `limit` spread positions: the ends, and each stretch's NaN or else its greatest."""
+    """Up to `limit` spread positions: the ends, and each stretch's greatest value and first NaN.
+
+    A stretch needs both, since the greatest value often comes just before the first NaN.
+    """
     count = len(values)
     if count <= limit:
         return np.arange(count)
-    inner = np.nan_to_num(values[1:-1], nan=np.inf)
-    chosen = _first_extreme(np.maximum, inner, _even_starts(len(inner), limit - 2))
-    return np.concatenate([[0], chosen + 1, [count - 1]])
+    inner = values[1:-1]
+    for stretches in range(limit - 2, 0, -1):
+        starts = _even_starts(len(inner), stretches)
+        greatest = _first_extreme(np.maximum, np.nan_to_num(inner, nan=-np.inf), starts)
+        chosen = np.union1d(greatest, _first_from(np.isnan(inner), starts))
+        if len(chosen) <= limit - 2:
+            break
+    return np.concatenate([[0], chosen[: limit - 2] + 1, [count - 1]])
 
 
 def _even_starts(count: int, buckets: int) -> Integers:
@@ -83,15 +91,18 @@ def _extremes(values: Floats, starts: Integers) -> Integers:
         _first_extreme(np.maximum, np.where(finite, values, -np.inf), starts),
         _first_extreme(np.minimum, np.where(finite, values, np.inf), starts),
     ]
-    for is_kind in (np.isnan(values), values == np.inf, values == -np.inf):
-        positions = np.flatnonzero(is_kind)
-        following = np.searchsorted(positions, starts)
-        found.append(positions[following[following < len(positions)]])
-    return np.concatenate(found)
+    kinds = (np.isnan(values), values == np.inf, values == -np.inf)
+    return np.concatenate(found + [_first_from(is_kind, starts) for is_kind in kinds])
+
+
+def _first_from(is_wanted: NDArray[np.bool_], starts: Integers) -> Integers:
+    """For each start, the first wanted position from there on, if there is one."""
+    positions = np.flatnonzero(is_wanted)
+    following = np.searchsorted(positions, starts)
+    first: Integers = positions[following[following < len(positions)]]
+    return first
 
 
 def _first_extreme(extreme: np.ufunc, values: Floats, starts: Integers) -> Integers:
     best = np.repeat(extreme.reduceat(values, starts), np.diff(starts, append=len(values)))
-    positions = np.flatnonzero(values == best)
-    first: Integers = positions[np.searchsorted(positions, starts)]
-    return first
+    return _first_from(values == best, starts)

@@ -107,6 +107,15 @@ def test_axes_and_zoom_by_pointer_and_keyboard(page, loss):
     eventually(lambda: chart_ranges(loss)[0] > 1e9)
 
 
+def test_back_undoes_a_change(page, loss):
+    drag(page, loss.get_by_role("img"), 0.2, 0.4)
+    expect(page).to_have_url(re.compile("zoom="))
+    page.go_back()
+    eventually(lambda: chart_ranges(loss)[0] == 1)
+    page.go_forward()
+    eventually(lambda: chart_ranges(loss)[0] > 20)
+
+
 def test_superseded_points_can_be_shown(page, demo):
     page.goto(f"{demo.url}/#/scalars?run=adam/resumed")
     loss = card(page, "loss/auto")

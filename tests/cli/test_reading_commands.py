@@ -59,7 +59,9 @@ def test_names_cannot_drive_the_terminal(tmp_path):
 
 
 def test_export_as_csv(folder):
-    assert rows(checked("export", folder).stdout) == [
+    result = checked("export", folder)
+    assert result.stderr == "Left out 1 superseded point. --superseded gives all points.\n"
+    assert rows(result.stdout) == [
         ["run", "tag", "step", "wall_time", "value"],
         ["a", "loss", "1", f"{EPOCH + 1}.0", "3.0"],
         ["a", "loss", "2", f"{EPOCH + 2}.0", "0.5"],

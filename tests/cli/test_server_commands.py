@@ -80,7 +80,7 @@ def test_a_port_in_use(tmp_path):
         assert run("stop", "--port", port).returncode == 1
     with serving(tmp_path) as server:
         again = ("start", "--port", server.port, "--logdir")
-        assert "already serves" in one_error(run(*again, tmp_path), 2)
+        assert "already serves" in one_error(run(*again[:3], tmp_path), 2)
         assert f"MindInsight serves {tmp_path} there" in one_error(
             run(*again, tmp_path / "other"), 1
         )

@@ -22,7 +22,7 @@ def steps_in(folder):
     return [step for step, _, _ in mindspore_values(folder, "scalar_value")["loss"]]
 
 
-# The limit on file sizes makes the kernel cut a write short and refuse the next, as a full disk does.
+# A limit on file sizes makes the kernel cut a write short and refuse the next, like a full disk.
 FULL_DISK = """
 import os, resource, sys, mindinsight as mi
 record = mi.SummaryRecord(sys.argv[1])

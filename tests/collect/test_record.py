@@ -100,6 +100,7 @@ def test_a_bfloat16_tensor_keeps_its_type(tmp_path):
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (5, 7, 3), np.uint8)
 PIXELS[0, 0] = 0, 255, 9
+MAGENTA = [255, 0, 212]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ PIXELS[0, 0] = 0, 255, 9
             np.stack([PIXELS] * 9),
             np.vstack([np.tile(PIXELS, (1, 8, 1)), np.pad(PIXELS, ((0, 0), (0, 49), (0, 0)))]),
         ),
-        (np.array([[np.nan, 0.0], [1.0, np.inf]]), [[0, 0], [255, 0]]),
+        (np.array([[np.nan, 0.0], [1.0, np.inf]]), [[MAGENTA, [0] * 3], [[255] * 3, MAGENTA]]),
     ],
     ids=["HWC", "CHW from 0 to 1", "NCHW stretched", "PIL", "HW", "grid", "non-finite"],
 )
@@ -248,3 +249,11 @@ def test_a_wrong_value_is_refused_at_once(tmp_path, arguments, error, message):
 def test_a_wrong_option_is_refused(tmp_path, options):
     with pytest.raises(ValueError, match=next(iter(options))):
         mi.SummaryRecord(tmp_path, **options)
+
+
+def test_adding_twice_keeps_the_last_and_warns_once(tmp_path, caplog):
+    with mi.SummaryRecord(tmp_path) as record:
+        for value in (1, 2, 3):
+            record.add_value("scalar", "x", value)
+        record.record(3)
+    assert (theirs(tmp_path, "scalar_value"), len(caplog.messages)) == (3, 1)

@@ -19,7 +19,7 @@ with mi.SummaryRecord("runs/a") as record:
     record.add_value("scalar", "loss", 0.25)
     record.record(1)
 print(mi.open("runs").runs["a"].scalars("loss").value.tolist())
-print([name for name in ("mindspore", "torch", "mindinsight.formats._scan") if importlib.util.find_spec(name)])
+print(list(filter(importlib.util.find_spec, ["mindspore", "torch", "mindinsight.formats._scan"])))
 """
 
 

@@ -50,13 +50,7 @@ with SummaryRecord(sys.argv[1]) as record:
 
 def test_files_of_mindspore_1_0(tmp_path):
     runtime = from_conda_forge("python-3.7-openssl-1.1", "python=3.7", "openssl=1.1.1")
-    python = kept(
-        "mindspore-1.0",
-        runtime / "bin" / "python",
-        "mindspore==1.0.0",
-        "protobuf<3.21",
-        "decorator<5.2",
-    )
+    python = kept("mindspore-1.0", runtime / "bin" / "python", "mindspore==1.0.0", "protobuf<3.21")
     environment = {**os.environ, "LD_LIBRARY_PATH": str(runtime / "lib")}
     script(RECORDING_1_0, tmp_path, python=python, env=environment)
     run = mi.open(tmp_path).runs["."]

@@ -192,3 +192,11 @@ def test_openapi_describes_every_route(client):
     served = {rule.rule for rule in client.application.url_map.iter_rules()}
     assert set(paths) == served - {"/", "/assets/<name>"}
     assert all(operation["summary"] for path in paths.values() for operation in path.values())
+
+
+def test_large_integers_reach_the_page_exactly(tmp_path, client_for):
+    with mi.SummaryRecord(tmp_path) as record:
+        record.add_value("tensor", "t", np.array([5, 2**55 + 6]))
+        record.record(0)
+    cells = ask(client_for(tmp_path), "/api/tensor", run=".", tag="t", position=0)["cells"]
+    assert cells == [5, "36028797018963974"]

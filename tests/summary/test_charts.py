@@ -110,8 +110,8 @@ def test_at_most_keeps_the_ends_and_the_extremes(values, limit):
 
 def test_peaks_keep_a_blow_up_and_a_nan():
     values = np.ones(1000)
-    values[[123, 700]] = 50, NAN
-    assert {0, 123, 700, 999} <= set(peaks(values, 10).tolist())
+    values[[123, 699, 700]] = 50, 1e9, NAN
+    assert {0, 123, 699, 700, 999} <= set(peaks(values, 10).tolist())
     assert len(peaks(values, 10)) == 10
 
 

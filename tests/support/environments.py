@@ -31,6 +31,7 @@ def create(folder, python, *requirements, **options):
     """A new virtual environment. Returns its Python."""
     subprocess.run([python, "-m", "venv", "--clear", folder], check=True)
     own = folder / "bin" / "python"
+    checked("-m", "pip", "install", "--quiet", "--upgrade", "pip", command=[own])
     checked("-m", "pip", "install", "--quiet", *requirements, command=[own], **options)
     return own
 

@@ -1416,8 +1416,8 @@ export interface components {
             rows: number[];
             columns: number[];
             block: number[];
-            /** @description Row by row. */
-            cells: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            /** @description Row by row. Non-finite values and integers past 2^53 are text. */
+            cells: (number | string)[];
             slice_figures: components["schemas"]["Figures"];
             figures: components["schemas"]["Figures"];
         };

@@ -100,7 +100,7 @@ export const en = {
   scalars: {
     axis: 'Horizontal axis',
     blowUpHelp:
-      'A few values are so far out that they would flatten all the others. Click to change the scale.',
+      'Some values are so far out that they would flatten all the others. Click to change the scale.',
     combine: 'Several tags on one chart',
     description: 'Chart of {0}. {1} from {2} to {3}; values from {4} to {5}.',
     fitBulk: 'Fit the bulk',

@@ -10,12 +10,13 @@ export interface LegendEntry {
 export const EXPORT_SIZE = { width: 900, height: 480 }
 const LINE_HEIGHT = 18
 
-/** Saves a drawing with a title and a legend below it. */
+/** Saves a drawing with a title, a legend and notes below it. */
 export function downloadDrawing(
   drawing: Drawing,
   format: 'png' | 'svg',
   title: string,
-  legend: LegendEntry[],
+  legend: LegendEntry[] = [],
+  notes: string[] = [],
 ) {
   const { theme, frame } = drawing
   const x = frame.left
@@ -26,10 +27,16 @@ export function downloadDrawing(
       { points: [x, y(index + 1), x + 20, y(index + 1)], stroke: color, width: 2, dash },
       { text: label, x: x + 28, y: y(index + 1), color: theme.text },
     ]),
+    ...notes.map((text, index) => ({
+      text,
+      x,
+      y: y(legend.length + index + 1),
+      color: theme.muted,
+    })),
   ]
   const whole = {
     ...drawing,
-    height: y(legend.length + 1),
+    height: y(legend.length + notes.length + 1),
     shapes: [...drawing.shapes, ...caption],
   }
   if (format === 'svg')

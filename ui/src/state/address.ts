@@ -5,6 +5,8 @@ import { useRouter, type LocationQuery } from 'vue-router'
 
 /** Browsers ignore an address that changes too often, as it would under a dragged slider. */
 const WRITE_DELAY_MS = 120
+/** Changes that follow each other more closely, as in typing, are one step of the Back button. */
+const HISTORY_PAUSE_MS = 800
 
 /** The query of the address. Everything that a copied link must restore lives here. */
 export const useAddress = defineStore('address', () => {
@@ -12,6 +14,7 @@ export const useAddress = defineStore('address', () => {
   const values = shallowReactive(new Map<string, string[]>())
   const query = computed(() => Object.fromEntries(values))
   let writes = 0
+  let lastWrite = -Infinity
 
   function assign(name: string, texts: string[]) {
     if (!texts.length) values.delete(name)
@@ -30,7 +33,9 @@ export const useAddress = defineStore('address', () => {
 
   async function flush() {
     writes++
-    await router.replace({ query: query.value })
+    const replace = performance.now() - lastWrite < HISTORY_PAUSE_MS
+    lastWrite = performance.now()
+    await router.push({ query: query.value, replace })
     writes--
   }
   const flushSoon = useDebounceFn(flush, WRITE_DELAY_MS)

@@ -71,7 +71,7 @@ function save(format: 'png' | 'svg' | 'csv') {
   const title = `${props.tag} · ${props.run}`
   const drawing = drawAt(EXPORT_SIZE)
   if (!drawing) return
-  if (format !== 'csv') return downloadDrawing(drawing, format, title, [])
+  if (format !== 'csv') return downloadDrawing(drawing, format, title)
   const header = [
     'step',
     'wall_time',

@@ -16,10 +16,15 @@ function setEnd(end: number, { target }: Event) {
   const range = [...(steps.value ?? ENDS)]
   const typed = (target as HTMLInputElement).valueAsNumber
   range[end] = Number.isNaN(typed) ? ENDS[end] : typed
+  // An end that is typed beyond the other is the start of a new range.
+  if (range[0] > range[1]) range[1 - end] = ENDS[1 - end]
+  if (range[0] === range[1]) range[1] += 0.5
   steps.value = range.every((value, i) => value === ENDS[i]) ? undefined : [range[0], range[1]]
 }
 const shownEnd = (end: number) =>
-  steps.value && steps.value[end] !== ENDS[end] ? Math.round(steps.value[end]) : ''
+  steps.value && steps.value[end] !== ENDS[end]
+    ? (end ? Math.floor : Math.ceil)(steps.value[end])
+    : ''
 </script>
 
 <template>

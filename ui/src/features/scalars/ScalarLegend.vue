@@ -20,7 +20,7 @@ const columns = computed(() => {
   return Math.max(Math.floor(width.value / (Math.min(longest, 24) * 6 + 74)), 1)
 })
 const listed = computed(() => {
-  const room = 2 * columns.value
+  const room = 3 * columns.value
   return props.lines.length > room ? props.lines.slice(0, room - 1) : props.lines
 })
 const valueOf = (line: Line) =>

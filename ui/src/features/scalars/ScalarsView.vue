@@ -79,7 +79,7 @@ const stop = computed({
       </div>
     </template>
     <ThresholdBanner />
-    <CardGrid v-slot="{ item }" :groups :key-of :card-width="400" :card-height="280">
+    <CardGrid v-slot="{ item }" :groups :key-of :card-width="400" :card-height="288">
       <ScalarCard :chart="item" />
     </CardGrid>
     <ModalDialog

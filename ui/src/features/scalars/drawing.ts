@@ -54,17 +54,13 @@ export function rangesOf(
   const raw = inView((line) => line.raw)
   const values = raw.flat()
   const all = extent(values, isLogY)
-  const bulk = withoutBlowUp(
-    values,
-    raw.flatMap((line) => line.slice(0, 1)),
-  )
-  const cut =
-    bulk && isLogY
-      ? extent(
-          values.filter((v) => v >= bulk[0] && v <= bulk[1]),
-          true,
-        )
-      : bulk
+  // A logarithmic axis has room for a blow-up.
+  const cut = isLogY
+    ? undefined
+    : withoutBlowUp(
+        values,
+        raw.flatMap((line) => line.slice(0, 1)),
+      )
   return {
     x,
     y: padded((fitsAll ? all : (cut ?? all)) ?? (isLogY ? [1, 10] : [0, 1]), isLogY, 0.06),

@@ -11,18 +11,16 @@ export const isThreshold = (value: unknown): value is Threshold =>
   ['>', '<'].includes(value[2]) &&
   Number.isFinite(value[3])
 
-/** The runs that crossed a threshold. It is judged on all points, whatever the zoom. */
+/** The runs that crossed a threshold. A NaN crosses any: such a run must not look healthy. */
 export function crossedBy(
   [tag, when, side, limit]: Threshold,
   series: Schemas['SeriesFigures'][],
 ): string[] {
-  const isBeyond = (value: unknown) =>
-    value !== null && (side === '>' ? Number(value) > limit : Number(value) < limit)
-  const judged = ({ last, min, max }: Schemas['SeriesStats']) =>
-    when === 'any' ? [last, min, max] : [last]
-  return series
-    .filter((one) => one.tag === tag && judged(one.stats).some(isBeyond))
-    .map(({ run }) => run)
+  const isWithin = (value: unknown) =>
+    value === null || (side === '>' ? Number(value) <= limit : Number(value) >= limit)
+  const hasCrossed = ({ last, min, max, non_finite }: Schemas['SeriesStats']) =>
+    when === 'last' ? !isWithin(last) : non_finite > 0 || !isWithin(min) || !isWithin(max)
+  return series.filter((one) => one.tag === tag && hasCrossed(one.stats)).map(({ run }) => run)
 }
 
 export const describe = ([, , side, limit]: Threshold) => `${side} ${formatValue(limit, 12)}`

@@ -1,7 +1,9 @@
 import { computed, shallowRef } from 'vue'
+import { useI18n } from 'vue-i18n'
 import { api, body } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
 import { download } from '@/lib/download'
+import { formatValue } from '@/lib/format'
 import type { Size } from '@/plot/axes'
 import { downloadDrawing, EXPORT_SIZE } from '@/plot/export'
 import { useAppearance } from '@/state/appearance'
@@ -17,6 +19,7 @@ const WIDTH_STEP = 250
 
 /** The data and the drawing of one chart. */
 export function useChart(chart: () => Chart, expectedWidth: number) {
+  const { t } = useI18n()
   const tags = useTags()
   const settings = useScalarSettings()
   const appearance = useAppearance()
@@ -73,6 +76,16 @@ export function useChart(chart: () => Chart, expectedWidth: number) {
     return at && ranges.value && draw(lines.value, at, ranges.value, scales.value, look)
   }
 
+  /** What a picture needs to be read rightly without the page around it. */
+  function notes() {
+    const blowUp = scales.value.fitsAll ? undefined : ranges.value?.blowUp
+    return [
+      settings.smoothing > 0 && `${t('scalars.smoothing')} ${settings.smoothing}`,
+      blowUp !== undefined && t('scalars.offScale', [formatValue(blowUp, 2)]),
+      lines.value.some(({ stats }) => stats.non_finite) && t('scalars.nonFiniteHelp'),
+    ].filter((note) => note !== false)
+  }
+
   async function save(format: 'png' | 'svg' | 'csv') {
     const title = chart().join(', ')
     if (format === 'csv') {
@@ -82,7 +95,7 @@ export function useChart(chart: () => Chart, expectedWidth: number) {
     }
     const drawing = drawAt(EXPORT_SIZE)
     const legend = lines.value.map((line) => ({ ...line, color: appearance.colorOf(line.run) }))
-    if (drawing) downloadDrawing(drawing, format, title, legend)
+    if (drawing) downloadDrawing(drawing, format, title, legend, notes())
   }
 
   return {

@@ -25,7 +25,7 @@ const PARTS = ['slice_figures', 'figures'] as const
       </tr>
       <tr v-for="name in VALUES" :key="name">
         <th>{{ $t(`figures.${name}`) }}</th>
-        <td v-for="part in PARTS" :key="part">{{ formatValue(plane[part][name], 6) }}</td>
+        <td v-for="part in PARTS" :key="part">{{ formatValue(plane[part][name], 5) }}</td>
       </tr>
       <tr v-for="(label, name) in ODD" :key="name">
         <th>{{ label }}</th>
@@ -41,7 +41,6 @@ const PARTS = ['slice_figures', 'figures'] as const
 .table {
   width: calc(100% - 24px);
   margin: -6px 12px 0;
-  table-layout: fixed;
 }
 .odd {
   color: var(--danger);

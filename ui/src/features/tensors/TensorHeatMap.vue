@@ -37,7 +37,9 @@ function point({ offsetX, offsetY, clientX, clientY }: PointerEvent) {
   const column = cell(offsetX, canvas.value!.clientWidth, props.plane.columns.length)
   pointed.value = { row, column, clientX, clientY }
 }
-const hasNonFinite = computed(() => props.plane.cells.some((cell) => typeof cell === 'string'))
+const hasNonFinite = computed(() =>
+  props.plane.cells.some((cell) => !Number.isFinite(Number(cell))),
+)
 </script>
 
 <template>

@@ -8,8 +8,21 @@ import type { Heat } from './heat'
 
 const props = defineProps<{ plane: Schemas['TensorSlice']; heat: Heat }>()
 
-const CELL = { width: 86, height: 26 }
+const ROW_HEIGHT = 26
+const DIGIT_WIDTH = 7.8
 const ROW_HEADER = 56
+
+const isWhole = computed(() => /int|bool/.test(props.plane.dtype))
+const shown = (cell: number | string) => (isWhole.value ? cell : formatValue(cell, 5))
+
+/** Wide enough for any number of the slice, such as −1.2346e−15. */
+const cellWidth = computed(() => {
+  const { min, max } = props.plane.slice_figures
+  const lengths = [min, max, props.plane.columns.at(-1)].map(
+    (end) => BigInt(Math.trunc(end ?? 0)).toString().length,
+  )
+  return Math.ceil((isWhole.value ? Math.max(...lengths, 3) : 11) * DIGIT_WIDTH) + 16
+})
 
 const viewport = useTemplateRef('viewport')
 const { width, height } = useElementSize(viewport)
@@ -22,18 +35,19 @@ function inView(scrolled: number, length: number, cell: number, count: number) {
     (_, i) => first + i,
   )
 }
-const rows = computed(() => inView(y.value, height.value, CELL.height, props.plane.rows.length))
-const columns = computed(() => inView(x.value, width.value, CELL.width, props.plane.columns.length))
+const rows = computed(() => inView(y.value, height.value, ROW_HEIGHT, props.plane.rows.length))
+const columns = computed(() =>
+  inView(x.value, width.value, cellWidth.value, props.plane.columns.length),
+)
 
 const sheet = computed(() => ({
-  width: `${ROW_HEADER + props.plane.columns.length * CELL.width}px`,
-  height: `${(props.plane.rows.length + 1) * CELL.height}px`,
-  padding: `${rows.value[0] * CELL.height}px 0 0 ${columns.value[0] * CELL.width}px`,
+  '--cell-width': `${cellWidth.value}px`,
+  width: `${ROW_HEADER + props.plane.columns.length * cellWidth.value}px`,
+  height: `${(props.plane.rows.length + 1) * ROW_HEIGHT}px`,
+  padding: `${rows.value[0] * ROW_HEIGHT}px 0 0 ${columns.value[0] * cellWidth.value}px`,
 }))
 const cellsOf = (row: number) =>
   columns.value.map((column) => props.plane.cells[row * props.plane.columns.length + column])
-const shown = (cell: number | string) =>
-  /int|bool/.test(props.plane.dtype) ? cell : formatValue(cell, 5)
 </script>
 
 <template>
@@ -80,7 +94,7 @@ table {
 }
 th,
 td {
-  width: 86px;
+  width: var(--cell-width);
   height: 26px;
   padding: 0 8px;
   overflow: hidden;
