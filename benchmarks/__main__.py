@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import compileall
 import tempfile
 from pathlib import Path
 
 import click
 
+import mindinsight
 from benchmarks import data, following, library, loading, page, recording
 from benchmarks.report import HEADER
 
@@ -32,6 +34,8 @@ BENCHMARKS = {
 def main(names: tuple[str, ...]) -> None:
     """Measure MindInsight beside TensorBoard and MindSpore's recorders."""
     data.FOLDER.mkdir(parents=True, exist_ok=True)
+    # pip compiles what it installs, the peers too, but not a package that is installed in place.
+    compileall.compile_dir(Path(mindinsight.__file__).parent, quiet=1)
     click.echo(HEADER)
     for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory(dir=data.FOLDER) as scratch:

@@ -97,7 +97,10 @@ def hundred_million(scratch: Path) -> Iterator[Result]:
     folder = data.warm(data.scalars("tensorboard", 10, 10, steps))
     with TensorBoard(folder) as tensorboard:
         peer, peer_chart = _served(tensorboard, steps), _chart_ms(tensorboard)
-    ours = {dialect: _cold(dialect, steps, workspace) for dialect in ("mindspore", "tensorboard")}
+    ours = {
+        d: _median([_cold(d, steps, workspace) for _ in range(3)])
+        for d in ("mindspore", "tensorboard")
+    }
     yield from _compared("100 million", ours, peer, 4, 1000)
     cache_mb = sum(path.stat().st_size for path in workspace.rglob("*.index")) / 1e6
     yield Result("The cache's size at 100 million", "MB", cache_mb)

@@ -39,6 +39,12 @@ __attribute__((target("sse4.2"))) static uint32_t crc_hardware(const uint8_t *da
         memcpy(&word, data, 8);
         crc = __builtin_ia32_crc32di(crc, word);
     }
+    if (size >= 4) {
+        uint32_t half;
+        memcpy(&half, data, 4);
+        crc = __builtin_ia32_crc32si((uint32_t)crc, half);
+        size -= 4, data += 4;
+    }
     while (size--) crc = __builtin_ia32_crc32qi((uint32_t)crc, *data++);
     return ~(uint32_t)crc;
 }
@@ -128,7 +134,7 @@ static int read_value(Span *summary, int tensorboard, Span *tag, float *value) {
 /* One row of the result: FAST_ROW in event_scan.py. */
 typedef struct { int64_t step; double wall_time; float value; uint32_t offset; } Row;
 typedef struct { Row row; size_t tag; } Point;
-typedef struct { uint8_t *name; size_t size, count; uint32_t hash; } Tag;
+typedef struct { uint8_t *name; size_t size, count, follower; uint32_t hash; } Tag;
 
 typedef struct {
     PyObject_HEAD
@@ -136,7 +142,7 @@ typedef struct {
     Point *points;
     size_t point_count, point_capacity;
     Tag *tags;
-    size_t tag_count, tag_capacity;
+    size_t tag_count, tag_capacity, last_tag;
     size_t *slots; /* Open addressing: a tag's index plus one, or 0. Twice as many as tags fit. */
 } Scanner;
 
@@ -165,8 +171,32 @@ static int grow_tags(Scanner *self) {
     return 1;
 }
 
-static int add_point(Scanner *self, Span name, Row row) {
+/* Sets `last_tag` to a name's index. Tags mostly recur in the same order, so the one that
+ * followed the last tag before is tried first. */
+static int choose_tag(Scanner *self, Span name) {
+    size_t size = span_size(name);
+    if (self->tag_count) {
+        size_t guess = self->tags[self->last_tag].follower;
+        if (self->tags[guess].size == size && !memcmp(self->tags[guess].name, name.at, size)) {
+            self->last_tag = guess;
+            return 1;
+        }
+    }
     if (self->tag_count == self->tag_capacity && !grow_tags(self)) return 0;
+    uint32_t hash = crc32c(name.at, size);
+    size_t *slot = find_slot(self, name.at, size, hash);
+    if (!*slot) {
+        uint8_t *copy = malloc(size + 1);
+        if (!copy) return 0;
+        self->tags[self->tag_count] = (Tag){memcpy(copy, name.at, size), size, 0, 0, hash};
+        *slot = ++self->tag_count;
+    }
+    self->tags[self->last_tag].follower = *slot - 1;
+    self->last_tag = *slot - 1;
+    return 1;
+}
+
+static int add_point(Scanner *self, Span name, const Row *row) {
     if (self->point_count == self->point_capacity) {
         size_t capacity = self->point_capacity ? 2 * self->point_capacity : 4096;
         Point *points = realloc(self->points, capacity * sizeof(Point));
@@ -174,17 +204,9 @@ static int add_point(Scanner *self, Span name, Row row) {
         self->points = points;
         self->point_capacity = capacity;
     }
-    size_t size = span_size(name);
-    uint32_t hash = crc32c(name.at, size);
-    size_t *slot = find_slot(self, name.at, size, hash);
-    if (!*slot) {
-        uint8_t *copy = malloc(size + 1);
-        if (!copy) return 0;
-        self->tags[self->tag_count] = (Tag){memcpy(copy, name.at, size), size, 0, hash};
-        *slot = ++self->tag_count;
-    }
-    self->tags[*slot - 1].count++;
-    self->points[self->point_count++] = (Point){row, *slot - 1};
+    if (!choose_tag(self, name)) return 0;
+    self->tags[self->last_tag].count++;
+    self->points[self->point_count++] = (Point){*row, self->last_tag};
     return 1;
 }
 
@@ -201,7 +223,7 @@ static int add_event(Scanner *self, Span event, uint32_t offset) {
     size_t before = self->point_count;
     do {
         int is_scalar = read_value(&summary, self->tensorboard, &tag, &row.value);
-        if (is_scalar && add_point(self, tag, row)) continue;
+        if (is_scalar && add_point(self, tag, &row)) continue;
         self->out_of_memory = is_scalar;
         while (self->point_count > before) self->tags[self->points[--self->point_count].tag].count--;
         return 0;

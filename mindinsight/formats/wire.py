@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
 from mindinsight.core.errors import FormatError
@@ -18,6 +17,9 @@ from mindinsight.core.errors import FormatError
 
 @cache
 def _pool() -> Any:
+    # A server that starts from its cache may never need these.
+    from google.protobuf import descriptor_pb2, descriptor_pool
+
     compiled = (Path(__file__).parent / "proto" / "descriptors.bin").read_bytes()
     pool = descriptor_pool.DescriptorPool()
     for file in descriptor_pb2.FileDescriptorSet.FromString(compiled).file:
@@ -26,18 +28,19 @@ def _pool() -> Any:
 
 
 @cache
-def _old_factory() -> Any:
-    """For protobuf 3.20, which MindSpore 2.0 needs."""
-    return message_factory.MessageFactory(_pool())
+def _class_maker() -> Any:
+    from google.protobuf import message_factory
+
+    if hasattr(message_factory, "GetMessageClass"):
+        return message_factory.GetMessageClass
+    factory: Any = message_factory.MessageFactory(_pool())
+    return factory.GetPrototype  # protobuf 3.20, which MindSpore 2.0 needs
 
 
 @cache
 def message(name: str) -> Any:
     """The class of a message, by its full name: `ms.Event`."""
-    descriptor = _pool().FindMessageTypeByName(name)
-    if hasattr(message_factory, "GetMessageClass"):
-        return message_factory.GetMessageClass(descriptor)
-    return _old_factory().GetPrototype(descriptor)
+    return _class_maker()(_pool().FindMessageTypeByName(name))
 
 
 def parse(name: str, data: bytes) -> Any:

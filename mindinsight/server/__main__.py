@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import os
 import sys
@@ -41,7 +42,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         # All of this must happen after the fork. Indexing starts first, and runs during the
-        # import of Flask.
+        # import of Flask. Imports make many objects but no garbage, so collecting waits.
+        gc.disable()
         from mindinsight.store.cache import Cache
         from mindinsight.store.follower import Follower
         from mindinsight.store.store import Store
@@ -55,7 +57,10 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
         from mindinsight.server.app import create_app
 
-        return create_app(store, settings)
+        app = create_app(store, settings)
+        gc.freeze()
+        gc.enable()
+        return app
 
 
 if __name__ == "__main__":

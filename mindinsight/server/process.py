@@ -8,7 +8,6 @@ starts. Settings travel in the environment, where other users cannot read the to
 from __future__ import annotations
 
 import errno
-import http.client
 import json
 import os
 import signal
@@ -29,6 +28,15 @@ if TYPE_CHECKING:
 
 _MODULE = "mindinsight.server"
 _VARIABLE = "MINDINSIGHT_SERVER_PROCESS"
+_TUNING = {
+    # No matrices are multiplied here, and starting NumPy's threads for that takes time.
+    "OPENBLAS_NUM_THREADS": "1",
+    # glibc would hand each large array back to the kernel, and then fault in the next one page by
+    # page. With these it keeps some free memory, in two pools that all threads share.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+    "MALLOC_ARENA_MAX": "2",
+}
 _START_SECONDS = 60
 _STOP_SECONDS = 3
 # `python -m` imports from its working folder first, which must not be a folder of users' files.
@@ -118,6 +126,8 @@ def spawn(settings: ServerSettings, listener: socket.socket) -> subprocess.Popen
 
 def _answers(host: str, port: int) -> bool:
     """The port queues the request until the worker is ready, and refuses it if that dies."""
+    import http.client  # Slow to import, and a start in the foreground does not need it.
+
     connection = http.client.HTTPConnection(host, port, timeout=_START_SECONDS)
     try:
         connection.request("HEAD", "/api/status")
@@ -130,8 +140,7 @@ def _answers(host: str, port: int) -> bool:
 
 def _environment(settings: ServerSettings, listener: socket.socket) -> dict[str, str]:
     handed_over = json.dumps({"settings": asdict(settings), "listener": listener.fileno()})
-    # No matrices are multiplied here, and starting NumPy's threads for that takes time.
-    return {**os.environ, _VARIABLE: handed_over, "OPENBLAS_NUM_THREADS": "1"}
+    return {**_TUNING, **os.environ, _VARIABLE: handed_over}
 
 
 def _decoded(handed_over: str) -> tuple[ServerSettings, int]:

@@ -71,6 +71,10 @@ def test_searching_sorting_and_selecting_runs(page, loss):
     expect(loss.get_by_role("listitem")).to_have_text([re.compile(run) for run in RUNS[3:]])
     page.reload()
     assert colour() == before
+    page.get_by_label("Search runs").fill("")
+    page.get_by_role("button", name="All", exact=True).click()
+    page.get_by_role("checkbox", name="adam/live").uncheck()
+    expect(page.get_by_text("4 of 5 runs selected")).to_be_visible()
     page.get_by_role("button", name="None").click()
     expect(page.get_by_text("Select a run on the left.")).to_be_visible()
 

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.acceptance
 
 @pytest.fixture(scope="module")
 def mindspore_2_0():
-    packages = ("mindspore==2.0.0", "numpy<2", "pillow<10", "protobuf<3.21", "google-crc32c")
+    packages = ("mindspore==2.0.0", "numpy<1.24", "pillow<10", "protobuf<3.21", "google-crc32c")
     return kept("mindspore-2.0", interpreter("3.9"), *packages)
 
 

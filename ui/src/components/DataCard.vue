@@ -1,6 +1,7 @@
 <script setup lang="ts">
 /** The frame of one chart, picture or text, with its loading and error states. */
 import { Maximize2, Minimize2 } from '@lucide/vue'
+import { useTimeout } from '@vueuse/core'
 import EmptyState from './EmptyState.vue'
 import IconButton from './IconButton.vue'
 import RunSwatch from './RunSwatch.vue'
@@ -14,6 +15,9 @@ defineProps<{
 }>()
 /** Left unbound, the card cannot be enlarged. */
 const isFull = defineModel<boolean | undefined>('full', { default: undefined })
+
+// The buttons cost more to set up than all the rest, and cards that scroll past never need them.
+const hasSettled = useTimeout(150)
 </script>
 
 <template>
@@ -28,7 +32,7 @@ const isFull = defineModel<boolean | undefined>('full', { default: undefined })
         {{ title }} <span v-if="run" class="run muted">{{ run }}</span>
       </h3>
       <div class="notes row grow"><slot name="notes" /></div>
-      <div class="actions" :class="{ shown: isFull }">
+      <div v-if="hasSettled" class="actions" :class="{ shown: isFull }">
         <slot name="actions" />
         <IconButton
           v-if="isFull !== undefined"

@@ -3,8 +3,9 @@
 export type Range = [number, number]
 
 /** The least and greatest of the values that an axis can show. */
-export function extent(values: Iterable<number>, isLog = false): Range | undefined {
-  let [low, high] = [Infinity, -Infinity]
+export function extent(values: number[], isLog = false): Range | undefined {
+  let low = Infinity
+  let high = -Infinity
   for (const value of values) {
     if (!Number.isFinite(value) || (isLog && value <= 0)) continue
     if (value < low) low = value
@@ -28,19 +29,24 @@ export function padded([low, high]: Range, isLog: boolean, share: number): Range
 /** Values this many times further out than the bulk is wide would flatten everything else. */
 const BLOW_UP = 1000
 const NEARBY = 1.5
+/** Enough values to tell where the bulk is. Extremes are taken from all of them. */
+const SURVEYED = 1000
 
 /**
  * The range of the values without a blow-up, such as that of a run that diverged; undefined if
  * there is none. `always` are values that stay in view whatever they are.
  */
 export function withoutBlowUp(values: number[], always: number[]): Range | undefined {
-  const sorted = Float64Array.from(values.filter(Number.isFinite)).sort()
-  if (sorted.length < 10) return undefined
+  const stride = Math.ceil(values.length / SURVEYED)
+  const surveyed = values.filter((value, i) => i % stride === 0 && Number.isFinite(value))
+  if (surveyed.length < 10) return undefined
+  const sorted = new Float64Array(surveyed).sort()
   const at = (share: number) => sorted[Math.round((sorted.length - 1) * share)]
   const [low, high] = extent([at(0.15), at(0.85), ...always])!
+  const [least, greatest] = extent(values)!
   const width = high - low
-  if (!width || at(1) - at(0) < width * BLOW_UP) return undefined
+  if (!width || greatest - least < width * BLOW_UP) return undefined
   return extent(
-    sorted.filter((value) => value >= low - width * NEARBY && value <= high + width * NEARBY),
+    values.filter((value) => value >= low - width * NEARBY && value <= high + width * NEARBY),
   )
 }

@@ -72,25 +72,32 @@ export function paint(canvas: HTMLCanvasElement, drawing: Drawing, scale: number
   pen.fillRect(0, 0, drawing.width, drawing.height)
   pen.lineJoin = pen.lineCap = 'round'
   pen.textBaseline = 'middle'
+  let isClipped = false
   for (const shape of drawing.shapes) {
-    pen.save()
-    if ('text' in shape) {
-      pen.font = `${shape.bold ? 600 : 400} ${FONT_SIZE}px ${theme.font}`
-      pen.fillStyle = shape.color
-      pen.textAlign = shape.anchor === 'middle' ? 'center' : (shape.anchor ?? 'start')
-      pen.fillText(shape.text, shape.x, shape.y)
-    } else {
-      if (shape.clipped) pen.clip(rectangle(frame))
-      paintPath(pen, shape)
+    // Clipping is costly, so it is switched only between shapes that differ in it.
+    if (isClipped !== ('clipped' in shape && !!shape.clipped)) {
+      isClipped = !isClipped
+      if (isClipped) clipTo(pen, frame)
+      else pen.restore()
     }
-    pen.restore()
+    if ('text' in shape) paintLabel(pen, shape, theme)
+    else paintPath(pen, shape)
   }
 }
 
-function rectangle({ left, top, right, bottom }: Box): Path2D {
-  const path = new Path2D()
-  path.rect(left, top, right - left, bottom - top)
-  return path
+function clipTo(pen: CanvasRenderingContext2D, { left, top, right, bottom }: Box) {
+  pen.save()
+  pen.beginPath()
+  pen.rect(left, top, right - left, bottom - top)
+  pen.clip()
+}
+
+function paintLabel(pen: CanvasRenderingContext2D, label: Label, theme: Theme) {
+  pen.globalAlpha = 1
+  pen.font = `${label.bold ? 600 : 400} ${FONT_SIZE}px ${theme.font}`
+  pen.fillStyle = label.color
+  pen.textAlign = label.anchor === 'middle' ? 'center' : (label.anchor ?? 'start')
+  pen.fillText(label.text, label.x, label.y)
 }
 
 function paintPath(pen: CanvasRenderingContext2D, path: Path) {

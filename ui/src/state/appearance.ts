@@ -38,7 +38,7 @@ export const useAppearance = defineStore('appearance', () => {
     [() => server.names, () => server.status?.base_dir],
     ([names, baseDir]) => {
       if (!baseDir || !names.length) return
-      const created = (name: string) => server.runs.get(name)?.created ?? 0
+      const created = server.createdAt
       const oldestFirst = names.toSorted((a, b) => created(a) - created(b) || (a < b ? -1 : 1))
       colors.value = assignColors(oldestFirst, new Map(stored.value))
       stored.value = [...colors.value]

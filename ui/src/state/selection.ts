@@ -1,7 +1,7 @@
 import { defineStore } from 'pinia'
 import { computed } from 'vue'
-import { naturallySorted } from '@/lib/names'
-import { listParameter } from './address'
+import { naturallySorted, toggled } from '@/lib/names'
+import { flagParameter, listParameter } from './address'
 import { useServer } from './server'
 
 /** Until the user chooses, this many of the newest runs are shown. */
@@ -11,34 +11,40 @@ const AUTOMATIC_RUNS = 20
 export const useSelection = defineStore('selection', () => {
   const server = useServer()
   // No run has the empty name, so it stands for a choice of none.
-  const chosen = listParameter('run')
+  const listed = listParameter('run')
+  // Then the listed runs are the ones left out. That keeps the address short, and takes in new runs.
+  const isAll = flagParameter('all')
 
   const byName = computed(() => naturallySorted(server.names))
-  const isAutomatic = computed(() => !chosen.value.length)
-  const newest = computed<string[]>((before) => {
-    const created = (name: string) => server.runs.get(name)?.created ?? 0
-    const all = byName.value
-    const latest =
-      all.length > AUTOMATIC_RUNS ? all.toSorted((a, b) => created(b) - created(a)) : all
-    const names = latest.slice(0, AUTOMATIC_RUNS)
-    return before?.length === names.length && names.every((name, i) => name === before[i])
-      ? before
-      : names
+  const isAutomatic = computed(() => !isAll.value && !listed.value.length)
+  const newest = computed(() => {
+    const dated = byName.value.map((name) => ({ name, created: server.createdAt(name) }))
+    return dated
+      .sort((a, b) => b.created - a.created)
+      .slice(0, AUTOMATIC_RUNS)
+      .map(({ name }) => name)
   })
-  const wanted = computed(() => new Set(isAutomatic.value ? newest.value : chosen.value))
-  const runs = computed(() => byName.value.filter((name) => wanted.value.has(name)))
+  const marked = computed(() => new Set(isAutomatic.value ? newest.value : listed.value))
+  const has = (name: string) => marked.value.has(name) !== isAll.value
+  const runs = computed(() => {
+    const [names, isInverse] = [marked.value, isAll.value]
+    return byName.value.filter((name) => names.has(name) !== isInverse)
+  })
 
   function choose(names: string[]) {
-    chosen.value = names.length ? names : ['']
+    isAll.value = names.length === byName.value.length
+    listed.value = isAll.value ? [] : names.length ? names : ['']
   }
 
   function toggle(name: string) {
-    choose(
-      wanted.value.has(name) ? runs.value.filter((other) => other !== name) : [...runs.value, name],
-    )
+    const names = toggled([...marked.value].filter(Boolean), name)
+    listed.value = names.length || isAll.value ? names : ['']
   }
 
-  const has = (name: string) => wanted.value.has(name)
-  const reset = () => (chosen.value = [])
+  function reset() {
+    isAll.value = false
+    listed.value = []
+  }
+
   return { byName, runs, isAutomatic, has, choose, toggle, reset }
 })

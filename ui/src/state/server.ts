@@ -17,13 +17,17 @@ export const useServer = defineStore('server', () => {
   const error = ref<string>()
   /** Grows each time contact is regained, which repeats all requests. */
   const connections = ref(0)
+  const created = new Map<string, number>()
   let revision = 0
   let timer: number | undefined
 
   async function fetchRuns() {
     const changes = await body(api.GET('/api/runs', { params: { query: { since: revision } } }))
     const next = new Map(changes.is_complete ? [] : runs.value)
-    for (const run of changes.runs) next.set(run.name, run)
+    for (const run of changes.runs) {
+      next.set(run.name, run)
+      created.set(run.name, run.created)
+    }
     if (changes.is_complete || next.size !== runs.value.size) names.value = [...next.keys()]
     runs.value = next
     revision = changes.revision
@@ -52,9 +56,13 @@ export const useServer = defineStore('server', () => {
   })
   void poll()
 
-  const revisionOf = (wanted: string[]) =>
-    wanted.reduce((latest, name) => Math.max(latest, runs.value.get(name)?.revision ?? 0), 0)
+  function revisionOf(wanted: string[]) {
+    const known = runs.value
+    return wanted.reduce((latest, name) => Math.max(latest, known.get(name)?.revision ?? 0), 0)
+  }
+  /** Not reactive: whoever orders runs by it need only follow `names`. */
+  const createdAt = (name: string) => created.get(name) ?? 0
   const isLive = (run: Run) => !error.value && run.live_until > (status.value?.time ?? Infinity)
 
-  return { status, runs, names, error, connections, revisionOf, isLive }
+  return { status, runs, names, error, connections, revisionOf, createdAt, isLive }
 })

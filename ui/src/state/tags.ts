@@ -17,7 +17,10 @@ export const useTags = defineStore('tags', () => {
   let isFetching = false
 
   const revision = (run: string) => server.runs.get(run)?.revision
-  const outdated = () => selection.runs.filter((run) => checkedAt.get(run) !== revision(run))
+  function outdated() {
+    const { runs } = server
+    return selection.runs.filter((run) => checkedAt.get(run) !== runs.get(run)?.revision)
+  }
 
   async function catchUp() {
     if (isFetching) return
@@ -46,8 +49,9 @@ export const useTags = defineStore('tags', () => {
   /** For each tag, in natural order, the selected runs that have it. */
   function runsByTag(kind: Kind) {
     const found = new Map<string, string[]>()
+    const byRun = known.value
     for (const run of selection.runs) {
-      for (const tag of known.value.get(run)?.tags[kind] ?? []) {
+      for (const tag of byRun.get(run)?.tags[kind] ?? []) {
         const runs = found.get(tag)
         if (runs) runs.push(run)
         else found.set(tag, [run])
@@ -63,9 +67,10 @@ export const useTags = defineStore('tags', () => {
     tensor: computed(() => runsByTag('tensor')),
     text: computed(() => runsByTag('text')),
   }
-  const isLoading = computed(() =>
-    selection.runs.some((run) => !known.value.has(run) || !server.runs.get(run)?.is_loaded),
-  )
+  const isLoading = computed(() => {
+    const { runs } = server
+    return selection.runs.some((run) => !known.value.has(run) || !runs.get(run)?.is_loaded)
+  })
   const of = (kind: Kind) => byKind[kind].value.tags
   const runsWith = (kind: Kind, tag: string) => byKind[kind].value.runs.get(tag) ?? []
   return { of, runsWith, isLoading }

@@ -31,12 +31,15 @@ export interface Scales {
   fitsAll: boolean
 }
 
+/** Many times faster than `flat`. */
+const joined = (lists: number[][]) => ([] as number[]).concat(...lists)
+
 /** The ranges that fit what is in view; undefined if no point is. */
 export function rangesOf(
   lines: Line[],
   { zoom, isLogX, isLogY, fitsAll }: Scales,
 ): Ranges | undefined {
-  const allX = lines.flatMap((line) => line.x)
+  const allX = joined(lines.map((line) => line.x))
   const data = extent(allX, isLogX)
   if (!data || (zoom && (zoom[0] > data[1] || zoom[1] < data[0]))) return undefined
   const whole: Range =
@@ -45,14 +48,12 @@ export function rangesOf(
     ? [isLogX && zoom[0] <= 0 ? Math.min(whole[0], zoom[1] / 2) : zoom[0], zoom[1]]
     : whole
 
-  const inView = (values: (line: Line) => number[]) =>
-    lines.map((line) => {
-      const inside = values(line).filter((_, i) => line.x[i] >= x[0] && line.x[i] <= x[1])
-      // Between two points, the line that passes through is all there is to see.
-      return inside.length || line.x[0] > x[1] || line.x.at(-1)! < x[0] ? inside : values(line)
-    })
-  const raw = inView((line) => line.raw)
-  const values = raw.flat()
+  const raw = lines.map((line) => {
+    const inside = line.raw.filter((_, i) => line.x[i] >= x[0] && line.x[i] <= x[1])
+    // Between two points, the line that passes through is all there is to see.
+    return inside.length || line.x[0] > x[1] || line.x.at(-1)! < x[0] ? inside : line.raw
+  })
+  const values = joined(raw)
   const all = extent(values, isLogY)
   // A logarithmic axis has room for a blow-up.
   const cut = isLogY
@@ -104,7 +105,7 @@ export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, 
     const dotted = (line.x.length < FEW_POINTS ? points : isolated(points)).map((pixel, i) =>
       pixel >= (i % 2 ? top : left) - 0.5 && pixel <= (i % 2 ? bottom : right) + 0.5 ? pixel : NaN,
     )
-    front.push(dots(dotted, stroke, 4.5))
+    if (dotted.length) front.push(dots(dotted, stroke, 4.5))
     marks.push(...nonFiniteMarks(result, line.x, line.raw, stroke))
     marks.push(...line.restarts.flatMap((place) => restartMark(result, place, stroke)))
   }
@@ -122,7 +123,8 @@ export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, 
 
 /** The points between two gaps, which no stroke would show. */
 function isolated(points: number[]): number[] {
-  const isDrawn = (i: number) => !Number.isNaN(points[i] + points[i + 1])
+  const isDrawn = (i: number) =>
+    i >= 0 && i < points.length && !Number.isNaN(points[i] + points[i + 1])
   const found: number[] = []
   for (let i = 0; i < points.length; i += 2) {
     if (isDrawn(i) && !isDrawn(i - 2) && !isDrawn(i + 2)) found.push(points[i], points[i + 1])

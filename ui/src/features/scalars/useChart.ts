@@ -25,9 +25,10 @@ export function useChart(chart: () => Chart, expectedWidth: number) {
   const appearance = useAppearance()
   const size = shallowRef<Size>()
 
-  const allRuns = computed(() => [
-    ...new Set(chart().flatMap((tag) => tags.runsWith('scalar', tag))),
-  ])
+  const allRuns = computed(() => {
+    const lists = chart().map((tag) => tags.runsWith('scalar', tag))
+    return lists.length === 1 ? lists[0] : [...new Set(lists.flat())]
+  })
   const runs = computed(() => allRuns.value.slice(0, MOST_RUNS))
   const pixels = computed(() => {
     const width = Math.ceil((size.value?.width ?? expectedWidth) / WIDTH_STEP) * WIDTH_STEP
