@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -21,14 +20,15 @@ def _measure(what: str, scratch: Path) -> Any:
 
 
 def collector(scratch: Path) -> Iterator[Result]:
-    rounds = _measure("collector", scratch)
-    ours, theirs = (
-        statistics.median(r[name] - r["none"] for r in rounds) for name in ("ours", "theirs")
-    )
+    costs = _measure("collector", scratch)
+    yield Result("A training step without a collector", "ms", costs["plain"])
     yield Result(
-        "A training step without a collector", "ms", statistics.median(r["none"] for r in rounds)
+        "`SummaryCollector`: added to each step",
+        "ms",
+        costs["ours"],
+        costs["theirs"],
+        10,
     )
-    yield Result("`SummaryCollector`: added to each step", "ms", ours, theirs, 10)
 
 
 def record(scratch: Path) -> Iterator[Result]:

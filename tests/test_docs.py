@@ -71,7 +71,7 @@ def test_python_names():
 
 
 def test_every_dependency_imports_beside_mindspore():
-    modules = {"pillow": "PIL.Image", "protobuf": "google.protobuf", "pyarrow": "pyarrow.parquet"}
+    modules = {"protobuf": "google.protobuf", "pyarrow": "pyarrow.parquet"}
     required = [Requirement(line) for line in metadata.requires("mindinsight")]
     names = [
         modules.get(r.name, r.name.replace("-", "_"))

@@ -66,6 +66,10 @@ def plain(value: Any) -> Any:
 def _scalar(value: Any) -> float:
     if isinstance(value, (float, int)):
         return float(value)
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):
+        number = value.item()  # Much faster than a snapshot.
+        if isinstance(number, (float, int)):
+            return float(number)
     array = snapshot(value).values
     if array.size != 1:
         raise ValueError(f"expected one number, but got the shape {array.shape}")

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import io
-from collections.abc import Callable, Iterable
+import math
+import struct
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from mindinsight.core.version import VERSION
-from mindinsight.formats.mindspore_events import DATA_TYPES, FILE_VERSION, FORMAT_VERSION
+from mindinsight.formats.mindspore_events import FILE_VERSION, FORMAT_VERSION
+from mindinsight.formats.value_encoding import ENCODERS, utf8
 from mindinsight.formats.wire import message, parse
-from mindinsight.model.values import Tensor, histogram_of
+
+_EVENT_START, _FLOAT = struct.Struct("<BdB"), struct.Struct("<f")
+_WALL_TIME_KEY, _STEP_KEY, _SUMMARY_KEY, _SCALAR_KEY = 0x09, 0x10, b"\x2a", b"\x1d"
+_BYTES = [bytes([byte]) for byte in range(256)]
 
 
 def _event(wall_time: float, **fields: Any) -> bytes:
@@ -32,7 +35,7 @@ def header(wall_time: float, mindspore_version: str | None) -> bytes:
 
 def gap(wall_time: float, records: int, cause: str) -> bytes:
     """A record that tells readers of records that were lost."""
-    return _event(wall_time, gap={"records": records, "cause": _utf8(cause)})
+    return _event(wall_time, gap={"records": records, "cause": utf8(cause)})
 
 
 def closing(wall_time: float) -> bytes:
@@ -46,121 +49,48 @@ def graph(wall_time: float, step: int, model: bytes) -> bytes:
 
 
 def summary(wall_time: float, step: int, values: Iterable[tuple[str, str, Any]]) -> bytes:
-    """A record with values, each given as its field in `ms.Value`, its tag and its content."""
-    event = message("ms.Event")()
-    event.wall_time, event.step = wall_time, step
-    add = event.summary.value.add
-    for field, tag, content in values:
-        value = add()
-        value.tag = _utf8(tag)
-        setattr(value, field, content if field in _AS_IS else _ENCODERS[field](content))
-    payload: bytes = event.SerializeToString()
-    return payload
+    """A record with values, each given as its field in `ms.Value`, its tag and its content.
+
+    This one message is put together by hand. Importing MindSpore switches protobuf to its
+    pure-Python implementation, which would take ten times as long for each scalar.
+    """
+    encoded = b"".join(
+        [
+            _scalar_start(tag) + _float32(content)
+            if field == "scalar"
+            else _value(field, tag, content)
+            for field, tag, content in values
+        ]
+    )
+    start = _EVENT_START.pack(_WALL_TIME_KEY, wall_time, _STEP_KEY)
+    return start + _varint(step & 2**64 - 1) + _SUMMARY_KEY + _varint(len(encoded)) + encoded
 
 
-def _utf8(text: str) -> bytes:
-    return text.encode("utf-8", "backslashreplace")
+def _varint(number: int) -> bytes:
+    encoded = b""
+    while number > 0x7F:
+        encoded += _BYTES[number & 0x7F | 0x80]
+        number >>= 7
+    return encoded + _BYTES[number]
 
 
-def _tensor(tensor: Tensor) -> bytes:
-    values = tensor.values
-    name = tensor.dtype if tensor.dtype in DATA_TYPES else "float32"
-    with np.errstate(over="ignore", invalid="ignore"):
-        floats = values.astype("<f4")
-        is_exact = np.array_equal(floats.astype(values.dtype), values, equal_nan=True)
-    payload: bytes = message("ms.PackedTensor")(
-        dims=values.shape,
-        data_type=DATA_TYPES[name],
-        floats=floats.tobytes(),
-        exact=None if is_exact else values.astype(np.dtype(name).newbyteorder("<")).tobytes(),
-    ).SerializeToString()
-    return payload
+def _nested(number: int, content: bytes) -> bytes:
+    return _varint(number << 3 | 2) + _varint(len(content)) + content
 
 
-# A bucket on the wire, so that NumPy can write them all at once. The count is a varint padded
-# to a fixed width, which every protobuf decoder accepts.
-_COUNT_BYTES = 6
-_BUCKET = np.dtype(
-    [
-        ("start", "u1", 3),
-        ("left", "<f8"),
-        ("width_key", "u1"),
-        ("width", "<f8"),
-        ("count_key", "u1"),
-        ("count", "u1", _COUNT_BYTES),
-    ]
-)
-_EMPTY_BUCKET = np.array(((0x0A, _BUCKET.itemsize - 2, 0x09), 0, 0x11, 0, 0x18, 0), _BUCKET)
-_COUNT_SHIFTS = 7 * np.arange(_COUNT_BYTES)
-_COUNT_CONTINUES = np.array([0x80] * (_COUNT_BYTES - 1) + [0])
+def _value(field: str, tag: str, content: Any) -> bytes:
+    number = message("ms.Value").DESCRIPTOR.fields_by_name[field].number
+    return _nested(1, _nested(1, utf8(tag)) + _nested(number, ENCODERS[field](content)))
 
 
-def _histogram(array: NDArray[Any]) -> bytes:
-    histogram = histogram_of(array)
-    figures = histogram.statistics
-    buckets = np.frombuffer(bytearray(_EMPTY_BUCKET.tobytes() * len(histogram.count)), _BUCKET)
-    buckets["left"], buckets["width"] = histogram.left, histogram.right - histogram.left
-    counts = histogram.count.astype(np.int64)[:, None]
-    buckets["count"] = counts >> _COUNT_SHIFTS & 0x7F | _COUNT_CONTINUES
-    rest: bytes = message("ms.Histogram")(
-        nan_count=figures.nan,
-        positive_infinity_count=figures.positive_infinity,
-        negative_infinity_count=figures.negative_infinity,
-        min=figures.min,
-        max=figures.max,
-        sum=(figures.mean or 0) * (figures.count - figures.non_finite),
-        count=figures.count,
-    ).SerializeToString()
-    return buckets.tobytes() + rest
+@lru_cache(maxsize=4096)
+def _scalar_start(tag: str) -> bytes:
+    """All of a scalar value but its last four bytes."""
+    return _nested(1, _nested(1, utf8(tag)) + _SCALAR_KEY + bytes(4))[:-4]
 
 
-_GRID_COLUMNS = 8
-_NON_FINITE_COLOUR = (255, 0, 212, 255)  # As in the page's heat maps.
-
-
-def _image(batch: NDArray[Any]) -> bytes:
-    """A batch (N, H, W, C) as one PNG, eight pictures to a row."""
-    from PIL import Image  # Only trainings that record images pay for the import.
-
-    pixels = _pixels(batch)
-    count, height, width, channels = pixels.shape
-    columns = min(count, _GRID_COLUMNS)
-    rows = -(-count // columns)
-    cells = np.zeros((rows * columns, height, width, channels), np.uint8)
-    cells[:count] = pixels
-    grid = cells.reshape(rows, columns, height, width, channels).swapaxes(1, 2)
-    grid = grid.reshape(rows * height, columns * width, channels)
-    png = io.BytesIO()
-    Image.fromarray(grid[..., 0] if channels == 1 else grid).save(png, "PNG", compress_level=1)
-    payload: bytes = message("ms.Image")(
-        height=grid.shape[0], width=grid.shape[1], channels=channels, encoded=png.getvalue()
-    ).SerializeToString()
-    return payload
-
-
-def _pixels(values: NDArray[Any]) -> NDArray[Any]:
-    """Integers from 0 to 255 stay, 0 to 1 is scaled up, and any other range is stretched."""
-    if values.dtype.kind in "iu" and values.min() >= 0 and values.max() <= 255:
-        return values
-    with np.errstate(over="ignore"):
-        floats = values.astype(np.float32, copy=False)
-    if not (finite := np.isfinite(floats)).all():
-        rest = _pixels(np.where(finite, floats, floats[finite].min() if finite.any() else 0))
-        colour = _NON_FINITE_COLOUR[: max(values.shape[-1], 3)]
-        return np.where(finite.all(axis=-1, keepdims=True), rest, colour)
-    low, high = float(floats.min()), float(floats.max())
-    if low >= 0 and high <= 1:
-        low, high = 0, 1
-    scale = 255 / (high - low) if high > low else 0
-    pixels: NDArray[Any] = np.clip(floats * scale + (0.5 - low * scale), 0, 255)
-    return pixels
-
-
-_AS_IS = ("scalar", "landscape")
-_ENCODERS: dict[str, Callable[[Any], bytes]] = {
-    "image": _image,
-    "tensor": _tensor,
-    "histogram": _histogram,
-    "text": _utf8,
-    "config": _utf8,
-}
+def _float32(value: float) -> bytes:
+    try:
+        return _FLOAT.pack(value)
+    except OverflowError:
+        return _FLOAT.pack(math.copysign(math.inf, value))

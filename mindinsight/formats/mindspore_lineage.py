@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
 from mindinsight.formats.entries import Entry, Event, unviewable
 from mindinsight.formats.mindspore_events import json_object
@@ -23,8 +24,15 @@ def read_event(payload: bytes) -> Event:
     if field == "dataset":
         entries.append(unviewable("dataset pipeline"))
     elif field:
-        entries.append(Entry(Kind.LINEAGE, field, partial(_CONTENTS[field], getattr(event, field))))
+        entries.append(Entry(Kind.LINEAGE, field, partial(_content, field, getattr(event, field))))
     return Event(event.step, event.wall_time, entries)
+
+
+def _content(field: str, data: bytes) -> dict[str, Any]:
+    try:
+        return _CONTENTS[field](data)
+    except UnicodeDecodeError:  # protobuf decodes the keys of a map only when they are read.
+        raise FormatError("a name in it is not UTF-8") from None
 
 
 def _plain(value: Any) -> Any:

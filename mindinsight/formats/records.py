@@ -9,6 +9,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
 from typing import BinaryIO
 
 import google_crc32c
@@ -38,11 +39,14 @@ def _checksum(data: bytes) -> int:
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
+@lru_cache(maxsize=1024)
+def _header(size: int) -> bytes:
+    return _HEADER.pack(size, _checksum(size.to_bytes(8, "little")))
+
+
 def frame(payload: bytes) -> bytes:
     """Wrap a payload as a record."""
-    size = len(payload)
-    header = _HEADER.pack(size, _checksum(size.to_bytes(8, "little")))
-    return b"".join((header, payload, _CHECKSUM.pack(_checksum(payload))))
+    return b"".join((_header(len(payload)), payload, _CHECKSUM.pack(_checksum(payload))))
 
 
 class RecordFile:

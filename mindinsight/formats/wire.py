@@ -47,5 +47,5 @@ def parse(name: str, data: bytes) -> Any:
     """Decode bytes as the named message."""
     try:
         return message(name).FromString(data)
-    except DecodeError:
+    except (DecodeError, UnicodeDecodeError, RecursionError):  # The last two: in pure Python.
         raise FormatError(f"its bytes are no valid {name.rpartition('.')[2]} message") from None

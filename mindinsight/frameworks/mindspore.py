@@ -21,7 +21,8 @@ def take_operator_values() -> dict[tuple[str, str], Any]:
     Compiled graphs and eager calls each have a buffer. The eager one grows until it is emptied.
     """
     values: dict[tuple[str, str], Any] = {}
-    if compiled := sys.modules.get("mindspore.train.summary.summary_record"):
+    compiled: Any = sys.modules.get("mindspore.train.summary.summary_record")
+    if getattr(compiled, "SUMMARY_TENSOR_CACHE", None):
         for name, tensor in compiled._get_summary_tensor_data().items():
             if match := _OPERATOR_NAME.fullmatch(name):
                 values[match[2].lower(), match[1]] = tensor

@@ -111,13 +111,14 @@ MAGENTA = [255, 0, 212]
         (torch.tensor(PIXELS.transpose(2, 0, 1)[None] / 50 - 2), PIXELS),
         (Image.fromarray(PIXELS), PIXELS),
         (PIXELS[..., 0], PIXELS[..., 0]),
+        (PIXELS[..., [0, 1, 2, 0]], PIXELS[..., [0, 1, 2, 0]]),
         (
             np.stack([PIXELS] * 9),
             np.vstack([np.tile(PIXELS, (1, 8, 1)), np.pad(PIXELS, ((0, 0), (0, 49), (0, 0)))]),
         ),
         (np.array([[np.nan, 0.0], [1.0, np.inf]]), [[MAGENTA, [0] * 3], [[255] * 3, MAGENTA]]),
     ],
-    ids=["HWC", "CHW from 0 to 1", "NCHW stretched", "PIL", "HW", "grid", "non-finite"],
+    ids=["HWC", "CHW from 0 to 1", "NCHW stretched", "PIL", "HW", "RGBA", "grid", "non-finite"],
 )
 def test_images(tmp_path, given, expected):
     recorded(tmp_path, "image", given)

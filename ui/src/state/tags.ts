@@ -46,15 +46,24 @@ export const useTags = defineStore('tags', () => {
 
   watch(() => [selection.runs, server.status], catchUp, { immediate: true })
 
-  /** For each tag, in natural order, the selected runs that have it. */
+  /** For each tag, in natural order, the selected runs that have it, as several lists. */
   function runsByTag(kind: Kind) {
-    const found = new Map<string, string[]>()
+    const found = new Map<string, string[][]>()
     const byRun = known.value
+    // Most runs have the same tags, so each distinct list is gone through once, for all its runs.
+    const alike = new Map<number, { tags: string[]; runs: string[] }>()
     for (const run of selection.runs) {
-      for (const tag of byRun.get(run)?.tags[kind] ?? []) {
-        const runs = found.get(tag)
-        if (runs) runs.push(run)
-        else found.set(tag, [run])
+      const own = byRun.get(run)
+      const tags = own?.tags[kind]
+      if (!own || !tags) continue
+      if (!alike.has(own.digest)) alike.set(own.digest, { tags, runs: [] })
+      alike.get(own.digest)!.runs.push(run)
+    }
+    for (const { tags, runs } of alike.values()) {
+      for (const tag of tags) {
+        const lists = found.get(tag)
+        if (lists) lists.push(runs)
+        else found.set(tag, [runs])
       }
     }
     return { tags: naturallySorted([...found.keys()]), runs: found }
@@ -72,6 +81,11 @@ export const useTags = defineStore('tags', () => {
     return selection.runs.some((run) => !known.value.has(run) || !runs.get(run)?.is_loaded)
   })
   const of = (kind: Kind) => byKind[kind].value.tags
-  const runsWith = (kind: Kind, tag: string) => byKind[kind].value.runs.get(tag) ?? []
+  function runsWith(kind: Kind, tag: string): string[] {
+    const lists = byKind[kind].value.runs.get(tag) ?? []
+    if (lists.length === 1) return lists[0]
+    const members = new Set(lists.flat())
+    return selection.runs.filter((run) => members.has(run))
+  }
   return { of, runsWith, isLoading }
 })

@@ -33,7 +33,7 @@ export function useChart(chart: () => Chart, expectedWidth: number) {
   const pixels = computed(() => {
     const width = Math.ceil((size.value?.width ?? expectedWidth) / WIDTH_STEP) * WIDTH_STEP
     // A crowd of lines shares a budget of points. Their extremes are kept at any resolution.
-    return Math.min(width, 8000, Math.max(Math.round(15_000 / Math.max(runs.value.length, 1)), 50))
+    return Math.min(width, 8000, Math.max(Math.round(10_000 / Math.max(runs.value.length, 1)), 50))
   })
 
   const { data, error } = useRequest(
