@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import statistics
 import time
@@ -38,6 +39,7 @@ def _launch(tool: Tool, steps: int) -> Launch:
 
 def _cold(dialect: str, steps: int, workspace: Path, cwd: Path | None = None) -> Launch:
     shutil.rmtree(workspace, ignore_errors=True)
+    os.sync()  # No launch is to pay for writing out what an earlier one left.
     folder = data.warm(data.scalars(dialect, 10, 10, steps))
     return _launch(MindInsight(folder, workspace, cwd), steps)
 
@@ -98,7 +100,7 @@ def hundred_million(scratch: Path) -> Iterator[Result]:
     with TensorBoard(folder) as tensorboard:
         peer, peer_chart = _served(tensorboard, steps), _chart_ms(tensorboard)
     ours = {
-        d: _median([_cold(d, steps, workspace) for _ in range(3)])
+        d: _median([_cold(d, steps, workspace) for _ in range(5)])
         for d in ("mindspore", "tensorboard")
     }
     yield from _compared("100 million", ours, peer, 4, 1000)

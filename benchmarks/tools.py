@@ -82,14 +82,14 @@ class Tool:
         return json.loads(self.request(f"{path}?{urlencode(query)}"))
 
     def wait_until(self, condition: Callable[[], Any]) -> None:
-        """Asking takes a share of the cores, so it is kept to a tenth of the time."""
+        """Asking takes a share of the cores, so slow questions are asked less often."""
         deadline = time.monotonic() + _GIVE_UP_SECONDS
         while time.monotonic() < deadline:
             began = time.perf_counter()
             with suppress(ConnectionError):
                 if condition():
                     return
-            time.sleep(min(max((time.perf_counter() - began) * 9, _POLL_SECONDS), 0.2))
+            time.sleep(min(max((time.perf_counter() - began) * 9, _POLL_SECONDS), 0.05))
         raise TimeoutError(" ".join(self._command))
 
     def wait_for_step(self, runs: Sequence[str], tag: str, step: int) -> None:

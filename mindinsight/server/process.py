@@ -62,6 +62,9 @@ def listen(settings: ServerSettings) -> socket.socket:
     listener = socket.socket(family)
     try:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        # gunicorn sets this too late for connections that queue while it starts, and each answer
+        # on those would wait 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         listener.bind((settings.host, settings.port))
         listener.listen(socket.SOMAXCONN)
     except (OSError, UnicodeError, TypeError) as error:
