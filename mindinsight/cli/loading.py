@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 
 from mindinsight.cli.output import Failure, warn
 from mindinsight.core.text import counted, path_text
@@ -38,12 +37,13 @@ def nothing_found(store: Store) -> str:
 
 def report_problems(store: Store, is_printed: bool = False) -> None:
     """Warn of the diagnostics unless they are printed elsewhere. Fail if nothing was readable."""
-    diagnostics: Sequence[object] = store.all_diagnostics()
-    is_readable = any(file.segments for run in store.runs.values() for file in run.snapshot.files)
-    if is_readable or (store.runs and not any(r.snapshot.diagnostics for r in store.runs.values())):
-        for diagnostic in [] if is_printed else diagnostics:
+    diagnostics = store.all_diagnostics()
+    files = [file for run in store.runs.values() for file in run.snapshot.files]
+    # A file that is still empty has no diagnostic, and is as readable as any.
+    if not any(file.segments or not file.diagnostics() for file in files):
+        for diagnostic in diagnostics[:-1]:
             warn(diagnostic)
-        return
-    for diagnostic in diagnostics[:-1]:
-        warn(diagnostic)
-    raise Failure(str(diagnostics[-1]) if diagnostics else nothing_found(store), 2)
+        raise Failure(str(diagnostics[-1]) if diagnostics else nothing_found(store), 2)
+    if not is_printed:
+        for diagnostic in diagnostics:
+            warn(diagnostic)

@@ -64,7 +64,7 @@ static void choose_crc(void) {
 }
 
 /* Whether the four bytes after `data` are its masked checksum. */
-static int is_intact(const uint8_t *data, size_t size) {
+static inline int is_intact(const uint8_t *data, size_t size) {
     uint32_t crc = crc32c(data, size), expected;
     memcpy(&expected, data + size, 4);
     return ((crc >> 15) | (crc << 17)) + 0xa282ead8u == expected;
@@ -72,21 +72,21 @@ static int is_intact(const uint8_t *data, size_t size) {
 
 /* Protobuf fields. Each reader consumes its field and returns 1, or returns 0. ---------------- */
 
-static int read_bytes(Span *span, const char *expected, size_t size) {
+static inline int read_bytes(Span *span, const char *expected, size_t size) {
     if (span_size(*span) < size || memcmp(span->at, expected, size)) return 0;
     span->at += size;
     return 1;
 }
 #define READ_LITERAL(span, literal) read_bytes(span, literal, sizeof(literal) - 1)
 
-static int read_fixed(Span *span, uint8_t key, void *value, size_t size) {
+static inline int read_fixed(Span *span, uint8_t key, void *value, size_t size) {
     if (span_size(*span) <= size || *span->at != key) return 0;
     memcpy(value, span->at + 1, size);
     span->at += 1 + size;
     return 1;
 }
 
-static int read_varint(Span *span, uint8_t key, int max_bytes, uint64_t *value) {
+static inline int read_varint(Span *span, uint8_t key, int max_bytes, uint64_t *value) {
     const uint8_t *at = span->at;
     if (at == span->end || *at++ != key) return 0;
     uint64_t sum = 0;
@@ -103,7 +103,7 @@ static int read_varint(Span *span, uint8_t key, int max_bytes, uint64_t *value) 
     return 0;
 }
 
-static int read_nested(Span *span, uint8_t key, Span *nested) {
+static inline int read_nested(Span *span, uint8_t key, Span *nested) {
     Span rest = *span;
     uint64_t size;
     if (!read_varint(&rest, key, 4, &size) || size > span_size(rest)) return 0;
@@ -121,7 +121,7 @@ static int read_scalar_tensor(Span *span, float *value) {
            READ_LITERAL(span, "\x4a\x0d\x0a\x09\x0a\x07scalars\x20\x01");
 }
 
-static int read_value(Span *summary, int tensorboard, Span *tag, float *value) {
+static inline int read_value(Span *summary, int tensorboard, Span *tag, float *value) {
     Span span;
     if (!read_nested(summary, 0x0a, &span) || !read_nested(&span, 0x0a, tag)) return 0;
     int found = tensorboard ? read_fixed(&span, 0x15, value, 4) || read_scalar_tensor(&span, value)
@@ -196,34 +196,39 @@ static int choose_tag(Scanner *self, Span name) {
     return 1;
 }
 
-static int add_point(Scanner *self, Span name, const Row *row) {
+/* Returns the new row for the caller to fill in, or NULL without memory. */
+static Row *add_point(Scanner *self, Span name) {
     if (self->point_count == self->point_capacity) {
         size_t capacity = self->point_capacity ? 2 * self->point_capacity : 4096;
         Point *points = realloc(self->points, capacity * sizeof(Point));
-        if (!points) return 0;
+        if (!points) return NULL;
         self->points = points;
         self->point_capacity = capacity;
     }
-    if (!choose_tag(self, name)) return 0;
+    if (!choose_tag(self, name)) return NULL;
     self->tags[self->last_tag].count++;
-    self->points[self->point_count++] = (Point){*row, self->last_tag};
-    return 1;
+    self->points[self->point_count].tag = self->last_tag;
+    return &self->points[self->point_count++].row;
 }
 
 /* Adds all the values of an event, or none. */
 static int add_event(Scanner *self, Span event, uint32_t offset) {
-    Row row = {.offset = offset};
+    double wall_time = 0;
+    float value;
     uint64_t step = 0;
     Span summary, tag;
-    read_fixed(&event, 0x09, &row.wall_time, 8);
+    read_fixed(&event, 0x09, &wall_time, 8);
     read_varint(&event, 0x10, 10, &step);
-    row.step = (int64_t)step;
     if (!read_nested(&event, 0x2a, &summary) || event.at != event.end) return 0;
 
     size_t before = self->point_count;
     do {
-        int is_scalar = read_value(&summary, self->tensorboard, &tag, &row.value);
-        if (is_scalar && add_point(self, tag, &row)) continue;
+        int is_scalar = read_value(&summary, self->tensorboard, &tag, &value);
+        Row *row = is_scalar ? add_point(self, tag) : NULL;
+        if (row) {
+            *row = (Row){(int64_t)step, wall_time, value, offset};
+            continue;
+        }
         self->out_of_memory = is_scalar;
         while (self->point_count > before) self->tags[self->points[--self->point_count].tag].count--;
         return 0;
@@ -234,6 +239,7 @@ static int add_event(Scanner *self, Span event, uint32_t offset) {
 /* Scans up to `limit` records. Returns whether it was the limit that stopped it. */
 static int scan_records(Scanner *self, Span *window, const uint8_t *start, int64_t base,
                         size_t limit) {
+    const uint8_t *checked_header = NULL;
     for (; limit; limit--) {
         const uint8_t *record = window->at;
         int64_t offset = base + (record - start);
@@ -242,7 +248,10 @@ static int scan_records(Scanner *self, Span *window, const uint8_t *start, int64
         memcpy(&size, record, 8);
         if (size > span_size(*window) - FRAME_SIZE) return 0;
         Span payload = {record + HEADER_SIZE, record + HEADER_SIZE + size};
-        if (!is_intact(record, 8) || !is_intact(payload.at, size)) return 0;
+        /* Most records are as long as the one before, and so have the very same header. */
+        int is_known = checked_header && !memcmp(record, checked_header, HEADER_SIZE);
+        if (!(is_known || is_intact(record, 8)) || !is_intact(payload.at, size)) return 0;
+        checked_header = record;
         if (!add_event(self, payload, (uint32_t)offset)) return 0;
         window->at += FRAME_SIZE + size;
     }

@@ -45,7 +45,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         # import of Flask. Imports make many objects but no garbage, so collecting waits.
         gc.disable()
         from mindinsight.store.cache import Cache
-        from mindinsight.store.follower import Follower
+        from mindinsight.store.follower import follow
         from mindinsight.store.store import Store
 
         settings = self._settings
@@ -53,7 +53,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         sys.setswitchinterval(0.001)
         cache = Cache(Path(settings.workspace), settings.cache_size_mb << 20)
         store = Store(Path(settings.base_dir), cache)
-        Follower(store, settings.reload_interval).start()
+        follow(store, settings.reload_interval)
 
         from mindinsight.server.app import create_app
 

@@ -64,6 +64,7 @@ class Cache:
         If that fails, the segment is returned as it was, with its rows in memory.
         """
         try:
+            path.parent.mkdir(parents=True, exist_ok=True)  # It may have been deleted meanwhile.
             with open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b") as file:
                 file.truncate(offset)
                 file.seek(offset)
@@ -94,7 +95,6 @@ class Cache:
                     excess -= size
 
     def _fail(self, error: OSError) -> None:
-
         if self.failure is None:
             self.failure = Diagnostic(
                 path_text(self.root),

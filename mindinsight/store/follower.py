@@ -15,39 +15,24 @@ _log = logging.getLogger(__name__)
 _SEARCH_SHARE = 0.015
 
 
-class Follower:
-    """Loads a store, then follows it every `interval` seconds. An interval of 0 loads once."""
+def follow(store: Store, interval: float) -> None:
+    """Load a store, then follow it every `interval` seconds for good. 0 loads once."""
+    threading.Thread(target=_follow, args=(store, interval), name="follower", daemon=True).start()
 
-    def __init__(self, store: Store, interval: float) -> None:
-        self._store = store
-        self._interval = interval
-        self._next_search = 0.0
-        self._stopped = threading.Event()
-        self._thread = threading.Thread(target=self._follow, name="mindinsight-follow", daemon=True)
 
-    def start(self) -> None:
-        self._thread.start()
-
-    def stop(self) -> None:
-        """Return once the runs in hand are indexed."""
-        self._stopped.set()
-        self._store.cancel()
-        self._thread.join()
-
-    def _follow(self) -> None:
-        while True:
-            try:
-                self._catch_up()
-            except Exception:  # noqa: BLE001 - one bad round must not end all following
-                _log.exception("Following %s failed.", self._store.base_dir)
-            if not self._interval or self._stopped.wait(self._interval):
-                return
-
-    def _catch_up(self) -> None:
-        if time.monotonic() < self._next_search:
-            self._store.check_recent()
-        else:
-            began = time.thread_time()
-            self._store.search()
-            self._next_search = time.monotonic() + (time.thread_time() - began) / _SEARCH_SHARE
-        self._store.load()
+def _follow(store: Store, interval: float) -> None:
+    next_search = 0.0
+    while True:
+        try:
+            if time.monotonic() < next_search:
+                store.check_recent()
+            else:
+                began = time.thread_time()
+                store.search()
+                next_search = time.monotonic() + (time.thread_time() - began) / _SEARCH_SHARE
+            store.load()
+        except Exception:  # noqa: BLE001 - one bad round must not end all following
+            _log.exception("Following %s failed.", store.base_dir)
+        if not interval:
+            return
+        time.sleep(interval)

@@ -145,18 +145,14 @@ class Store:
                     if progress := self.progress():
                         report(progress)
             finally:
-                self.cancel()  # On Ctrl-C, finish only the runs in hand.
+                with self._lock:
+                    self._pending.clear()  # On Ctrl-C, finish only the runs in hand.
         for worker in workers:
             worker.result()
         if self._cache.needs_trimming(first_time=not self._was_trimmed):
             self._was_trimmed = True
             files = (file for run in self.runs.values() for file in run.snapshot.files)
             self._cache.trim({self._cache.path_for(file.path) for file in files})
-
-    def cancel(self) -> None:
-        """Forget the runs that wait to be loaded. The next search finds them again."""
-        with self._lock:
-            self._pending.clear()
 
     def changes_since(self, revision: int) -> tuple[int, Iterable[Run], bool]:
         """The present revision, the runs changed after another, and whether those are all."""

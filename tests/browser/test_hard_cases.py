@@ -1,6 +1,7 @@
 """The page on files made to be awkward, and in awkward places."""
 
 import math
+import os
 import re
 import shutil
 import threading
@@ -14,6 +15,9 @@ from werkzeug.middleware.http_proxy import ProxyMiddleware
 from werkzeug.serving import make_server
 
 import mindinsight as mi
+from mindinsight.core.settings import ServerSettings
+from mindinsight.server.app import create_app
+from mindinsight.store.store import unloaded_store
 from tests.cli.test_reading_commands import NAMES
 from tests.support.browser import act, card, chart_ranges, downloaded, drag
 from tests.support.events import MINDSPORE
@@ -169,6 +173,30 @@ def test_a_mangled_link_still_shows_the_page(page, awkward):
 
 
 @contextmanager
+def in_thread(application):
+    server = make_server("127.0.0.1", 0, application, threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.port}"
+    server.shutdown()
+
+
+def test_the_page_works_while_runs_load(page, tmp_path, monkeypatch):
+    monkeypatch.setattr("mindinsight.store.store._THREADS", 1)
+    for age, name in enumerate("abc"):
+        os.utime(MINDSPORE.write(tmp_path / name, [(1, 1.0)]), (0, 1000 - age))
+    store = unloaded_store(tmp_path)
+    with in_thread(create_app(store, ServerSettings(str(tmp_path), ""))) as url:
+        with page.expect_response("**/api/tags"):
+            page.goto(f"{url}/#/scalars?run=c")
+        expect(page.get_by_text("0 of 3 runs read")).to_be_visible()
+        expect(page.get_by_role("checkbox")).to_have_count(3)
+        store.load()
+        assert min(store.runs.values(), key=lambda run: run.revision).name == "c"
+        expect(card(page, "loss").get_by_role("listitem")).to_have_text("c1")
+        expect(page.get_by_role("progressbar")).to_have_count(0)
+        page.close()
+
+
 def proxy(server, keeps_prefix):
     rule = {"target": server.url, "remove_prefix": not keeps_prefix}
     forward = ProxyMiddleware(NotFound(), {"/tb/0/": rule})
@@ -178,10 +206,7 @@ def proxy(server, keeps_prefix):
             environ["PATH_INFO"] += "/"
         return forward(environ, start_response)
 
-    front = make_server("127.0.0.1", 0, application, threaded=True)
-    threading.Thread(target=front.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{front.port}"
-    front.shutdown()
+    return in_thread(application)
 
 
 @pytest.mark.parametrize("keeps_prefix", [True, False])

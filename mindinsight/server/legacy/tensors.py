@@ -76,11 +76,11 @@ def _data(run: Run, key: SeriesKey, step: int | None, dims: str | None) -> dict[
 
 
 def _statistics(part: NDArray[Any], whole: NDArray[Any]) -> dict[str, Any]:
-    finite, _ = finite_elements(whole)
-    overall = {"count": whole.size, "true_count": int(whole.sum())} if whole.dtype == bool else {}
-    if overall:
-        overall["false_count"] = whole.size - overall["true_count"]
+    if whole.dtype == bool:
+        true = int(whole.sum())
+        overall = {"count": whole.size, "true_count": true, "false_count": whole.size - true}
     else:
+        finite, _ = finite_elements(whole)
         # "neg_zero" and "pos_zero" are the old names for below and above zero.
         signs = {"zero": finite == 0, "neg_zero": finite < 0, "pos_zero": finite > 0}
         overall = {**_figures(whole), **{f"{n}_count": int(s.sum()) for n, s in signs.items()}}
