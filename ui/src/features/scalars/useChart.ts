@@ -18,12 +18,15 @@ export const MOST_RUNS = 300
 const WIDTH_STEP = 250
 
 /** The data and the drawing of one chart. */
-export function useChart(chart: () => Chart, expectedWidth: number) {
+export function useChart(source: () => Chart, expectedWidth: number) {
   const { t } = useI18n()
   const tags = useTags()
   const settings = useScalarSettings()
   const appearance = useAppearance()
   const size = shallowRef<Size>()
+  // The grid hands over a new but equal list whenever it regroups, which must not redraw.
+  const key = computed(() => keyOf(source()))
+  const chart = (): Chart => JSON.parse(key.value)
 
   const allRuns = computed(() => {
     const lists = chart().map((tag) => tags.runsWith('scalar', tag))
@@ -62,7 +65,7 @@ export function useChart(chart: () => Chart, expectedWidth: number) {
     zoom: settings.range,
     isLogX: settings.isLogX,
     isLogY: settings.isLogY(chart()),
-    fitsAll: settings.uncut.includes(keyOf(chart())),
+    fitsAll: settings.uncut.includes(key.value),
   }))
   const ranges = computed(() => rangesOf(lines.value, scales.value))
 
