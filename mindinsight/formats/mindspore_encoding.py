@@ -52,7 +52,7 @@ def summary(wall_time: float, step: int, values: Iterable[tuple[str, str, Any]])
     """A record with values, each given as its field in `ms.Value`, its tag and its content.
 
     This one message is put together by hand. Importing MindSpore switches protobuf to its
-    pure-Python implementation, which would take ten times as long for each scalar.
+    pure-Python implementation, which takes several times as long for each scalar.
     """
     encoded = b"".join(
         [
