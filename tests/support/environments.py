@@ -31,7 +31,8 @@ def create(folder, python, *requirements, **options):
     """A new virtual environment. Returns its Python."""
     subprocess.run([python, "-m", "venv", "--clear", folder], check=True)
     own = folder / "bin" / "python"
-    checked("-m", "pip", "install", "--quiet", "--upgrade", "pip", command=[own])
+    # Python 3.7 comes with a pip that picks packages too new for it. This one runs on all.
+    checked("-m", "pip", "install", "--quiet", "pip==24.0", command=[own])
     checked("-m", "pip", "install", "--quiet", *requirements, command=[own], **options)
     return own
 
