@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from flask import Response
@@ -11,6 +10,7 @@ from marshmallow import Schema, ValidationError, fields, validate, validates_sch
 
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import json_safe
+from mindinsight.model import series
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.server.routing import Route, while_awaited
 from mindinsight.server.schemas import SeriesName, bound, many, number
@@ -82,6 +82,10 @@ def _pairs(store: Store, runs: list[str], tags: list[str]) -> Iterator[tuple[Run
     return while_awaited((run, tag) for run, tag in pairs if run.has(SeriesKey(Kind.SCALAR, tag)))
 
 
+def _figures(run: Run, tag: str, stats: series.SeriesStats) -> dict[str, Any]:
+    return {"run": run.name, "tag": tag, "stats": json_safe(vars(stats))}
+
+
 def chart(store: Store, runs: list[str], tags: list[str], **view: Any) -> dict[str, Any]:
     """Lines to draw: for each pixel the extremes and the non-finite values."""
     shown = charts.View(**view)
@@ -93,15 +97,13 @@ def chart(store: Store, runs: list[str], tags: list[str], **view: Any) -> dict[s
             continue
         lines.append(
             {
-                "run": run.name,
-                "tag": tag,
+                **_figures(run, tag, line.stats),
                 "x": None if shown.axis is charts.Axis.STEP else line.x.tolist(),
                 "step": line.points.step.tolist(),
                 "wall_time": json_numbers(line.points.wall_time),
                 "value": json_numbers(line.points.value),
                 "smoothed": None if line.smoothed is None else json_numbers(line.smoothed),
                 "restarts": line.restarts,
-                "stats": json_safe(asdict(line.stats)),
             }
         )
     return {"lines": lines}
@@ -109,14 +111,9 @@ def chart(store: Store, runs: list[str], tags: list[str], **view: Any) -> dict[s
 
 def figures(store: Store, runs: list[str], tags: list[str]) -> dict[str, Any]:
     """Count, last, least and greatest value of scalar series, over all their standing points."""
-    found = (
-        (run, tag, run.stats(SeriesKey(Kind.SCALAR, tag))) for run, tag in _pairs(store, runs, tags)
-    )
+    pairs = _pairs(store, runs, tags)
     return {
-        "series": [
-            {"run": run.name, "tag": tag, "stats": json_safe(asdict(stats))}
-            for run, tag, stats in found
-        ]
+        "series": [_figures(run, tag, run.stats(SeriesKey(Kind.SCALAR, tag))) for run, tag in pairs]
     }
 
 
@@ -126,8 +123,8 @@ class ExportRequest(Selection):
 
 def download(store: Store, runs: list[str], tags: list[str], superseded: bool) -> Response:
     """Every point as CSV, like `mindinsight export`. No tags means all."""
-    series = export.select([store.run(name) for name in runs], tags, superseded)
-    return Response(export.as_csv(series), mimetype="text/csv")
+    chosen = export.select([store.run(name) for name in runs], tags, superseded)
+    return Response(export.as_csv(chosen), mimetype="text/csv")
 
 
 ROUTES = (

@@ -54,6 +54,9 @@ class EventIndex:
     def first_wall_time(self) -> float:
         return min((s.catalogue.first_wall_time for s in self.segments), default=float("inf"))
 
+    def has(self, key: SeriesKey) -> bool:
+        return any(key in segment.lines for segment in self.segments)
+
     def diagnostics(self) -> list[Diagnostic]:
         problems = _problems(self.segments)
         found: list[tuple[int | None, str]] = list(problems[:MOST_PROBLEMS])

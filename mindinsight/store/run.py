@@ -133,9 +133,7 @@ class Run:
         return self.snapshot.tags.get(kind, [])
 
     def has(self, key: SeriesKey) -> bool:
-        return any(
-            key in segment.lines for file in self.snapshot.files for segment in file.segments
-        )
+        return any(file.has(key) for file in self.snapshot.files)
 
     def stats(self, key: SeriesKey) -> SeriesStats:
         known = self.snapshot.stats
@@ -176,7 +174,7 @@ class Run:
 
     def _repair(self, snapshot: Snapshot, key: SeriesKey, error: StaleIndexError) -> None:
         def repaired(file: EventIndex) -> EventIndex:
-            if not any(key in segment.lines for segment in file.segments):
+            if not file.has(key):
                 return file
             # Without a segment to blame, it is the event file that changed under the index.
             from_scratch = error.segment is None
