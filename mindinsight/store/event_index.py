@@ -104,8 +104,6 @@ def updated(
             for state in update.states(damaged, from_scratch):
                 on_segment(state)
             return state
-    except FileNotFoundError:
-        return EventIndex(index.path, index.name)
     except OSError as error:
         failed = EventIndex(index.path, index.name, error=reason(error))
         return index if index.error == failed.error else failed

@@ -73,7 +73,7 @@ class Run:
         self.is_loaded = False
         self._cache = cache
         self._changed = changed
-        self._indexed: dict[str, EventFile] = {}
+        self._indexed: Mapping[str, EventFile] = {}
         self._lock = threading.Lock()
 
     @property
@@ -93,7 +93,8 @@ class Run:
 
     @property
     def is_outdated(self) -> bool:
-        return self.listing != self._indexed
+        """A file that could not be read is tried again, even if it looks unchanged."""
+        return self.listing != self._indexed or any(file.error for file in self.snapshot.files)
 
     @property
     def live_until(self) -> float:
@@ -120,11 +121,10 @@ class Run:
                     self._publish({**files, index.path.name: index}.values())
 
             for name, file in listing.items():
-                if self._indexed.get(name) != file:
-                    index = files.get(name) or EventIndex(self.path / name, file.name)
+                index = files.get(name) or EventIndex(self.path / name, file.name)
+                if index.error or self._indexed.get(name) != file:
                     files[name] = updated(index, self._cache, show_progress)
-            # A file that could not be read is tried again with the next update.
-            self._indexed = {name: file for name, file in listing.items() if not files[name].error}
+            self._indexed = listing
             if not self.is_loaded or set(files.values()) != set(self.snapshot.files):
                 self._publish(files.values(), is_loaded=True)
 

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import mindinsight as mi
+from mindinsight.model.series import Kind
 from mindinsight.store.store import unloaded_store
 from tests.support.events import MINDSPORE, pairs
 
@@ -136,3 +137,15 @@ def test_preferred_runs_are_loaded_first(tmp_path, fmt, monkeypatch):
     store.load()
     assert sorted(store.runs, key=lambda name: store.runs[name].revision) == ["d", "c", "a", "b"]
     assert store.progress() is None
+
+
+def test_a_folder_that_is_away_just_while_it_is_read(tmp_path, fmt):
+    base, away = tmp_path / "base", tmp_path / "away"
+    fmt.write(base / "a", ONE)
+    store = unloaded_store(base)
+    base.rename(away)
+    store.load()
+    away.rename(base)
+    store.search()
+    store.load()
+    assert (store.run("a").tags(Kind.SCALAR), store.all_diagnostics()) == (["loss"], [])
