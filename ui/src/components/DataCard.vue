@@ -28,8 +28,9 @@ const hasSettled = useTimeout(150)
   >
     <header class="row">
       <RunSwatch v-if="run" :run />
-      <h3 class="clipped" :title="run ? `${title} · ${run}` : title">
-        {{ title }} <span v-if="run" class="run muted">{{ run }}</span>
+      <h3 class="row" :title="run ? `${title} · ${run}` : title">
+        <span class="clipped">{{ title }}</span>
+        <span v-if="run" class="run clipped muted">{{ run }}</span>
       </h3>
       <div class="notes row grow"><slot name="notes" /></div>
       <div v-if="hasSettled" class="actions" :class="{ shown: isFull }">
@@ -66,8 +67,10 @@ header {
   height: 36px;
   padding: 0 6px 0 12px;
 }
+/* Cards side by side differ in their run, so it is the title that gives way. */
 .run {
-  margin-left: 4px;
+  flex: none;
+  max-width: 180px;
   font-weight: 400;
 }
 .notes {
