@@ -12,49 +12,85 @@ from typing import TYPE_CHECKING, Any
 from mindinsight.core.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
+    from mindinsight.api.comparing import Table
     from mindinsight.api.reading import Entry, Experiment, Run, open  # noqa: A004
+    from mindinsight.api.tools import hardware, tune
     from mindinsight.collect.collector import SummaryCollector as SummaryCollector
     from mindinsight.collect.record import SummaryRecord
     from mindinsight.core.diagnostics import Diagnostic
-    from mindinsight.core.errors import MindInsightError, NotFoundError, WriteError
+    from mindinsight.core.errors import FilterError, MindInsightError, NotFoundError, WriteError
+    from mindinsight.lineage.groups import Group
+    from mindinsight.lineage.importance import Importance
+    from mindinsight.lineage.pipeline import Stage
+    from mindinsight.lineage.studies import Study
+    from mindinsight.model.annotation import Annotation
+    from mindinsight.model.hardware import Accelerator, Hardware
     from mindinsight.model.series import Points
     from mindinsight.model.values import Histogram, Image, Statistics, Tensor
+    from mindinsight.optimizer.hyper_config import HyperConfig
+    from mindinsight.summary.bands import GroupCurve
 
 _MODULES = {
+    "Accelerator": "model.hardware",
+    "Annotation": "model.annotation",
     "Diagnostic": "core.diagnostics",
     "Entry": "api.reading",
     "Experiment": "api.reading",
+    "FilterError": "core.errors",
+    "Group": "lineage.groups",
+    "GroupCurve": "summary.bands",
+    "Hardware": "model.hardware",
     "Histogram": "model.values",
+    "HyperConfig": "optimizer.hyper_config",
     "Image": "model.values",
+    "Importance": "lineage.importance",
     "MindInsightError": "core.errors",
     "NotFoundError": "core.errors",
     "Points": "model.series",
     "Run": "api.reading",
+    "Stage": "lineage.pipeline",
     "Statistics": "model.values",
+    "Study": "lineage.studies",
     "SummaryCollector": "collect.collector",
     "SummaryRecord": "collect.record",
+    "Table": "api.comparing",
     "Tensor": "model.values",
     "WriteError": "core.errors",
+    "hardware": "api.tools",
     "open": "api.reading",
+    "tune": "api.tools",
 }
 
 # SummaryCollector is left out, so that `import *` works without MindSpore.
 __all__ = [
+    "Accelerator",
+    "Annotation",
     "Diagnostic",
     "Entry",
     "Experiment",
+    "FilterError",
+    "Group",
+    "GroupCurve",
+    "Hardware",
     "Histogram",
+    "HyperConfig",
     "Image",
+    "Importance",
     "MindInsightError",
     "NotFoundError",
     "Points",
     "Run",
+    "Stage",
     "Statistics",
+    "Study",
     "SummaryRecord",
+    "Table",
     "Tensor",
     "WriteError",
     "__version__",
+    "hardware",
     "open",
+    "tune",
 ]
 
 

@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mindinsight.api.comparing import Names, Table, listed
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.lineage.hyperparameters import hyperparameters
-from mindinsight.model.series import Kind, Points, SeriesKey
+from mindinsight.lineage.hyperparameters import hyperparameters, latest
+from mindinsight.lineage.pipeline import Stage, pipeline
+from mindinsight.lineage.query import Query, shown_columns
+from mindinsight.lineage.studies import Study, studies
+from mindinsight.lineage.table import Judging, RunTable
+from mindinsight.model.annotation import Annotation
+from mindinsight.model.series import Floats, Kind, Points, SeriesKey
 from mindinsight.model.values import Histogram, Image, Tensor
 from mindinsight.store import run as stored
+from mindinsight.store.notebook import Notebook, changed
 from mindinsight.store.store import Store, unloaded_store
+from mindinsight.summary.charts import scalar_at
 from mindinsight.summary.export import scalar_points
 from mindinsight.summary.overview import VIEWABLE
 
@@ -38,7 +50,8 @@ class Run:
     points, in the order written. An unknown tag raises `NotFoundError`.
     """
 
-    def __init__(self, run: stored.Run) -> None:
+    def __init__(self, run: stored.Run, notebook: Notebook) -> None:
+        self._notebook = notebook
         self._run = run
 
     def __repr__(self) -> str:
@@ -55,7 +68,41 @@ class Run:
 
     @property
     def hyperparameters(self) -> dict[str, Any]:
-        return hyperparameters(self._run)
+        return deepcopy(dict(hyperparameters(self._run)))
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """The command line, seed, packages, host and git commit, if our recorder noted them."""
+        return deepcopy(latest(self._run, "origin"))
+
+    @property
+    def pipeline(self) -> Stage | None:
+        """The last stage of the training's dataset."""
+        return pipeline(self._run)
+
+    @property
+    def annotation(self) -> Annotation:
+        return self._notebook.annotations([self._run]).get(self.name, Annotation())
+
+    def annotate(
+        self,
+        *,
+        label: str | None = None,
+        color: str | None = None,
+        note: str | None = None,
+        archived: bool | None = None,
+        add_tags: Names = (),
+        remove_tags: Names = (),
+    ) -> None:
+        """Change what is given. It is kept in the workspace, and empty text removes it."""
+        fields: dict[str, Any] = {
+            "label": label,
+            "color": color,
+            "note": note,
+            "archived": archived,
+        }
+        tags = listed(add_tags), listed(remove_tags)
+        self._notebook.annotate([self._run], lambda old: changed(old, *tags, **fields))
 
     @property
     def mindspore_versions(self) -> list[str]:
@@ -76,6 +123,11 @@ class Run:
     def scalars(self, tag: str, superseded: bool = False) -> Points:
         """The arrays `step`, `value` and `wall_time`."""
         return scalar_points(self._run, tag, superseded)
+
+    def scalar_at(self, tag: str, steps: ArrayLike) -> Floats:
+        """A scalar at some steps: linear between its points, and NaN before and after them."""
+        self._run.stats(SeriesKey(Kind.SCALAR, tag))  # Raises if there is no such tag.
+        return scalar_at(self._run, tag, np.atleast_1d(steps))
 
     def histograms(self, tag: str, superseded: bool = False) -> Iterator[Entry[Histogram]]:
         return self._entries(SeriesKey(Kind.HISTOGRAM, tag), superseded)
@@ -118,6 +170,33 @@ class Experiment:
         """Everything that was skipped, in any run or folder."""
         return self._store.all_diagnostics()
 
+    @property
+    def studies(self) -> list[Study]:
+        """What `mindoptimizer` has tried, the latest study first."""
+        return studies(self._store.runs.values())
+
+    def table(
+        self,
+        where: Names = (),
+        sort: Names = (),
+        columns: Names = (),
+        *,
+        runs: Sequence[str] | None = None,
+        differing: bool = False,
+        archived: bool = False,
+        objective: str | None = None,
+        minimize: Names = (),
+        maximize: Names = (),
+    ) -> Table:
+        """The run table, as `mindinsight runs` prints it for options of the same names.
+
+        >>> table('learning_rate < 0.01 and optimizer == "Adam"', sort="-best:eval/accuracy")
+        """
+        names = None if runs is None else [self._store.run(name).name for name in listed(runs)]
+        table = RunTable(self._store, Judging(objective, listed(minimize), listed(maximize)))
+        rows = Query(listed(where), names, archived, listed(sort)).rows(table)
+        return Table(table, rows, shown_columns(table, rows, listed(columns), differing))
+
     def reload(self) -> None:
         """Read what was written since."""
         self._store.search()
@@ -125,7 +204,7 @@ class Experiment:
 
     def _load(self) -> None:
         self._store.load()
-        self._runs = {run.name: Run(run) for run in self._store.sorted_runs()}
+        self._runs = {run.name: Run(run, self._store.notebook) for run in self._store.sorted_runs()}
 
 
 def open(  # noqa: A001 - used as `mindinsight.open`

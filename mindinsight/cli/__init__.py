@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from mindinsight.cli.output import Failure
-from mindinsight.core.errors import MindInsightError, reason
+from mindinsight.cli.output import failures
 from mindinsight.core.version import VERSION
 
-COMMANDS = ("start", "stop", "demo", "runs", "export", "parse_summary")
+COMMANDS = (
+    "start",
+    "stop",
+    "demo",
+    "runs",
+    "groups",
+    "importance",
+    "annotate",
+    "hardware",
+    "export",
+    "parse_summary",
+)
+SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
 class _Commands(click.Group):
@@ -27,24 +36,15 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with failures():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            # The reader has seen enough, as `head` does. Python must not flush to it on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return None
-        except MindInsightError as error:
-            raise Failure(str(error), 2) from None
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            raise Failure(f"{place}{reason(error)}.", 2) from None
 
 
 @click.group(
     "mindinsight",
     cls=_Commands,
     invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings=SETTINGS,
 )
 @click.version_option(VERSION, message="mindinsight (%(version)s)")
 @click.pass_context

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import signal
+import subprocess
 import sys
 import time
 import webbrowser
@@ -12,15 +13,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote, urlencode
 
 import click
 
 from mindinsight.cli import options
-from mindinsight.cli.output import Failure
+from mindinsight.cli.output import Failure, warn
 from mindinsight.cli.start import announce, start_failures
 from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
-from mindinsight.demo.recipes import FINISHED, LIVE
+from mindinsight.demo import study
+from mindinsight.demo.recipes import FINISHED, LIVE, SWEEP, VIEWS
 from mindinsight.server import process
+from mindinsight.store.notebook import Notebook
 
 # The live run is slowed down, so that there is something to watch for some minutes.
 _LIVE_HEAD_START = 40
@@ -55,24 +59,43 @@ def command(
         folder = folder_path(summary_base_dir or home / "demo" / time.strftime("%Y%m%d-%H%M%S"))
         settings = ServerSettings(str(folder), str(home), port=port, reload_interval=1)
         folder.mkdir(parents=True, exist_ok=True)
+        addresses = _save_views(folder, home)
         server = process.spawn(settings, process.listen(settings))
+    tuner = study.start(folder, home) if importlib.util.find_spec("optuna") else None
 
     def show() -> None:
         announce(settings)
+        click.echo(f"Start here: {settings.address}/#{addresses[0]}")
         click.echo(f"The run {LIVE.name!r} is training now. Press Ctrl-C to stop.")
         if not no_browser and (sys.platform == "darwin" or os.environ.get("DISPLAY")):
-            webbrowser.open(settings.address)
+            webbrowser.open(f"{settings.address}/#{addresses[0]}")
 
     try:
         with suppress(KeyboardInterrupt):
-            _train(folder, show, lambda: server.poll() is None)
+            _train(folder, tuner, show, lambda: server.poll() is None)
             server.wait()
     finally:
-        server.send_signal(signal.SIGINT)
-        server.wait()
+        for child in filter(None, (tuner, server)):
+            child.send_signal(signal.SIGINT)
+            child.wait()
 
 
-def _train(folder: Path, show: Callable[[], None], is_served: Callable[[], bool]) -> None:
+def _save_views(folder: Path, workspace: Path) -> list[str]:
+    addresses = {
+        name: f"/{tab}?{urlencode(query, doseq=True, quote_via=quote)}"
+        for name, (tab, query) in VIEWS.items()
+    }
+    for name, address in addresses.items():
+        Notebook(workspace).save_view(folder, [], name, address)
+    return list(addresses.values())
+
+
+def _train(
+    folder: Path,
+    tuner: subprocess.Popen[bytes] | None,
+    show: Callable[[], None],
+    is_served: Callable[[], bool],
+) -> None:
     from rich import progress
     from rich.console import Console
 
@@ -84,11 +107,21 @@ def _train(folder: Path, show: Callable[[], None], is_served: Callable[[], bool]
         progress.TimeElapsedColumn(),
     )
     with progress.Progress(*columns, console=Console(stderr=True)) as bars:
+        swept = bars.add_task("sweep", total=len(SWEEP))
         tasks = [bars.add_task(recipe.name, total=recipe.steps, start=False) for recipe in FINISHED]
-        from mindinsight.demo.training import Trainer  # Importing MindSpore takes seconds.
+        from mindinsight.demo import sweep  # Importing MindSpore takes seconds.
+        from mindinsight.demo.training import Trainer
 
         _stop_on_signals()  # MindSpore has put in handlers of its own.
         trainer = Trainer()
+        for setting in SWEEP:
+            sweep.train(setting, folder)
+            bars.advance(swept)
+        # The main runs come last, so that they are among the newest, which the page selects.
+        if tuner is None:
+            warn("The demo has no study, since tuning needs the [tune] extra.")
+        elif tuner.wait():
+            warn("The demo's study failed. The page's tab Tuning says why.")
 
         def advance(task: progress.TaskID, _: int) -> None:
             bars.advance(task)

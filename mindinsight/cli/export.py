@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -14,7 +13,7 @@ from mindinsight.cli import options
 from mindinsight.cli.loading import load, report_problems
 from mindinsight.cli.output import warn
 from mindinsight.core.errors import NotFoundError
-from mindinsight.core.text import counted
+from mindinsight.core.text import counted, suggestion
 from mindinsight.model.series import Kind
 from mindinsight.store.store import unloaded_store
 from mindinsight.summary import export
@@ -76,9 +75,8 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
 def _require(what: str, wanted: Iterable[str], known: Collection[str]) -> None:
     for name in wanted:
         if name not in known:
-            similar = difflib.get_close_matches(name, list(known), 1, 0.5)
-            hint = f"Did you mean {similar[0]!r}?" if similar else "`mindinsight runs` lists them."
-            raise NotFoundError(f"There is no {what} {name!r}. {hint}")
+            hint = suggestion(name, known) or " `mindinsight runs` lists them."
+            raise NotFoundError(f"There is no {what} {name!r}.{hint}")
 
 
 def _write(series: Iterable[export.Series], file_format: str, file: BinaryIO) -> None:

@@ -38,9 +38,11 @@ def nothing_found(store: Store) -> str:
 def report_problems(store: Store, is_printed: bool = False) -> None:
     """Warn of the diagnostics unless they are printed elsewhere. Fail if nothing was readable."""
     diagnostics = store.all_diagnostics()
-    files = [file for run in store.runs.values() for file in run.snapshot.files]
+    snapshots = [run.snapshot for run in store.runs.values()]
+    files = [file for snapshot in snapshots for file in snapshot.files]
+    has_document = any(not one.problem for s in snapshots for one in s.documents.values())
     # A file that is still empty has no diagnostic, and is as readable as any.
-    if not any(file.segments or not file.diagnostics() for file in files):
+    if not has_document and not any(file.segments or not file.diagnostics() for file in files):
         for diagnostic in diagnostics[:-1]:
             warn(diagnostic)
         raise Failure(str(diagnostics[-1]) if diagnostics else nothing_found(store), 2)

@@ -46,4 +46,16 @@ cache_size = setting(
     metavar="MB",
     help="Size past which the cache drops what was used least recently.",
 )
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 port = setting("--port", type=PORT, default=8080, metavar="PORT", help="The server's port.")
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate

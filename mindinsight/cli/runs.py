@@ -2,63 +2,128 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import click
-import msgspec
 
 from mindinsight.cli import options
+from mindinsight.cli.choosing import Chosen, chosen, repeatable, run_options
 from mindinsight.cli.loading import load, report_problems
-from mindinsight.core.text import counted, json_safe, terminal_text
-from mindinsight.lineage.hyperparameters import hyperparameters
+from mindinsight.cli.output import figure, print_json, print_table
+from mindinsight.core.text import counted, terminal_text
+from mindinsight.lineage.cells import MISSING, cell_text
+from mindinsight.lineage.export import table_csv
+from mindinsight.lineage.hyperparameters import hyperparameters, latest
+from mindinsight.lineage.pipeline import pipeline
+from mindinsight.lineage.query import shown_columns
+from mindinsight.model.annotation import Annotation
 from mindinsight.model.series import Kind, SeriesStats
 from mindinsight.store.run import Run
 from mindinsight.store.store import unloaded_store
 from mindinsight.summary.overview import VIEWABLE, scalar_stats, without_view
 
+_TABLE_OPTIONS = (
+    "table",
+    "where",
+    "sort",
+    "column",
+    "differing",
+    "objective",
+    "csv",
+    "side_by_side",
+)
+
 
 @click.command("runs")
-@click.argument("folder", metavar="DIR")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-@options.workspace
-@options.cache_size
-def command(folder: str, as_json: bool, workspace: str | None, cache_size: int) -> None:
-    """List the runs below DIR, with figures for each scalar.
+@run_options
+@click.option("--table", is_flag=True, help="Print the run table. Most other options imply it.")
+@repeatable("--sort", "COLUMN", "Order by this. -COLUMN puts the greatest first.")
+@repeatable("--column", "COLUMN", "Show this column. * stands for any text.")
+@click.option("--differing", is_flag=True, help="Only columns in which the runs differ.")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Only the first N runs.")
+@click.option("--side-by-side", is_flag=True, help="A column for each run, differences first.")
+@click.option("--csv", is_flag=True, help="Print the table as CSV.")
+@options.as_json
+def command(**given: Any) -> None:
+    """List the runs below DIR with figures for each scalar, or compare them in a table.
 
-    Example: mindinsight runs runs --json
+    Example: mindinsight runs runs --where 'optimizer == "Adam"' --sort -best:eval/accuracy
     """
-    store = unloaded_store(folder, workspace, cache_size)
+    if given["as_json"] + given["csv"] + given["side_by_side"] > 1:
+        raise click.UsageError("Choose one of --json, --csv and --side-by-side.")
+    store = unloaded_store(given["folder"], given["workspace"], given["cache_size"])
     load(store)
-    if as_json:
-        runs = [_described(run) for run in store.sorted_runs()]
-        click.echo(msgspec.json.encode({"runs": runs, "diagnostics": store.all_diagnostics()}))
+    is_table = any(given[name] for name in _TABLE_OPTIONS)
+    if is_table:  # Before a filter can complain that an empty folder lacks its columns.
+        report_problems(store, is_printed=given["as_json"])
+    table, rows = chosen(store, {**given, "archived": given["archived"] or not is_table})
+    rows = rows[: given["limit"]]
+    names = given["column"] or (["*"] if given["side_by_side"] else [])
+    columns = shown_columns(table, rows, names, given["differing"]) if is_table else []
+
+    if given["as_json"]:
+        runs = [_described(table.runs[row], table.annotations[row]) for row in rows]
+        for run, values in zip(runs, table.records(rows, columns)):
+            run.update({"values": values} if is_table else {})
+        extra = {"columns": columns} if is_table else {}
+        print_json({**extra, "runs": runs, "diagnostics": store.all_diagnostics()})
+    elif given["csv"]:
+        sys.stdout.buffer.writelines(table_csv(table, rows, columns))
+        sys.stdout.flush()
+    elif is_table:
+        _print_table(Chosen(table, rows), columns, given["side_by_side"])
     else:
-        for run in store.sorted_runs():
-            _print(run)
-    report_problems(store, is_printed=as_json)
+        for row in rows:
+            _print(table.runs[row])
+    if not is_table:
+        report_problems(store, is_printed=given["as_json"])
 
 
-def _described(run: Run) -> dict[str, Any]:
+def _described(run: Run, annotation: Annotation) -> dict[str, Any]:
     return {
         "name": run.name,
-        "scalars": {tag: json_safe(vars(stats)) for tag, stats in scalar_stats(run).items()},
-        "hyperparameters": json_safe(hyperparameters(run)),
+        "scalars": scalar_stats(run),
+        "hyperparameters": hyperparameters(run),
+        "origin": latest(run, "origin"),
+        "pipeline": pipeline(run),
+        "annotation": annotation,
         "tags": {kind.value: run.tags(kind) for kind in VIEWABLE},
         "without_view": without_view(run),
         "mindspore_versions": run.snapshot.mindspore_versions,
     }
 
 
+def _print_table(choice: Chosen, columns: list[str], is_side_by_side: bool) -> None:
+    table, rows = choice
+    cells = {c: list(map(table.reader(c), rows)) for c in ("run:name", *columns)}
+    names = cells.pop("run:name")
+    # A column that none of these runs has would only be dashes.
+    texts = {
+        column: ["–" if value is MISSING else cell_text(value, 6) for value in values]
+        for column, values in cells.items()
+        if any(value is not MISSING for value in values)
+    }
+    if is_side_by_side:
+        marks = {column: "≠ " if table.differs(column, rows) else "  " for column in texts}
+        ordered = sorted(texts, key=lambda column: marks[column].isspace())
+        print_table(["", *names], [[marks[c] + c, *texts[c]] for c in ordered], left=1 + len(names))
+    else:
+        print_table(["run", *texts], list(zip(names, *texts.values())))
+    click.echo(f"{len(rows):,} of {counted(len(table.runs), 'run')}", err=True)
+
+
 def _print(run: Run) -> None:
     from rich.cells import cell_len
 
-    if not run.snapshot.tags and run.snapshot.diagnostics:
+    settings = hyperparameters(run)
+    if not run.snapshot.tags and not settings and run.snapshot.diagnostics:
         return  # Its diagnostics say all there is to say.
     versions = ", ".join(run.snapshot.mindspore_versions)
     click.secho(
         terminal_text(run.name + (f"  (MindSpore {versions})" if versions else "")), bold=True
     )
-    if settings := hyperparameters(run):
+    if settings:
         click.echo(terminal_text("  " + "  ".join(f"{k}={v}" for k, v in settings.items())))
     if rows := [_row(tag, stats) for tag, stats in scalar_stats(run).items()]:
         # A table from rich would cut names to the terminal's width, and takes long for many tags.
@@ -73,9 +138,7 @@ def _print(run: Run) -> None:
 
 
 def _row(tag: str, stats: SeriesStats) -> list[str]:
-    figures = [
-        "–" if value is None else f"{value:.6g}" for value in (stats.last, stats.min, stats.max)
-    ]
+    figures = [figure(value, ".6g") for value in (stats.last, stats.min, stats.max)]
     notes = {"non-finite": stats.non_finite, "superseded": stats.superseded}
     said = ", ".join(f"{count:,} {name}" for name, count in notes.items() if count)
     return [terminal_text(tag), f"{stats.count:,}", *figures, said]

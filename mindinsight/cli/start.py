@@ -74,6 +74,7 @@ def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], opti
 )
 @options.workspace
 @options.cache_size
+@setting("--read-only", is_flag=True, help="Let nobody change names, notes, tags or saved views.")
 @setting("--foreground", is_flag=True, help="Stay in the terminal until Ctrl-C.")
 @_inherited("--enable-debugger", type=click.BOOL, default=False)
 @_inherited("--debugger-port", type=options.PORT, default=50051)
@@ -138,6 +139,7 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
         cache_size_mb=given["cache_size"],
         token=given["token"] or (None if is_loopback(host) else secrets.token_urlsafe(24)),
         allowed_hosts=given["allowed_host"],
+        is_read_only=given["read_only"],
     )
 
 

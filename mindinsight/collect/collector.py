@@ -18,6 +18,7 @@ from mindinsight.core.errors import InvalidValueError, reason
 from mindinsight.formats import lineage_encoding
 from mindinsight.frameworks import mindspore
 from mindinsight.frameworks.arrays import snapshot
+from mindinsight.optimizer.hyper_config import VARIABLE, HyperConfig
 
 try:
     from mindspore.train.callback import Callback
@@ -44,8 +45,9 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         num_process: Ignored: one thread does the writing.
         collect_specified_data: Switches for what is recorded: `collect_metric`,
             `collect_graph`, `collect_train_lineage`, `collect_eval_lineage`,
-            `collect_input_data` and `collect_dataset_graph`; and `histogram_regular`, a pattern
-            for the parameters that get histograms (None: the first five).
+            `collect_input_data`, `collect_dataset_graph`, `collect_origin` and
+            `collect_hardware` (off unless set); and `histogram_regular`, a pattern for the
+            parameters that get histograms (None: the first five).
         keep_default_action: Whether what `collect_specified_data` leaves out is recorded.
         custom_lineage_data: Your own hyper-parameters, each a number or text.
         collect_tensor_freq: Like `collect_freq`, for TensorSummary. None: about 20 in all.
@@ -74,13 +76,17 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         self._tensor_frequency = collect_tensor_freq
         self._selection = options.selection(collect_specified_data, keep_default_action)
         self._values: dict[tuple[str, str], Any] = {}
+        self._failed: set[str] = set()
         if custom_lineage_data is not None:
             options.checked("custom_lineage_data", custom_lineage_data, Mapping)
-            self._add("custom_lineage_data", "custom_lineage_data", custom_lineage_data)
+        tuned = self._attempt("the tuned parameters", _tuned_parameters)
+        if custom := {**(tuned or {}), **(custom_lineage_data or {})}:
+            self._add("custom_lineage_data", "custom_lineage_data", custom)
         if self._selection.get("collect_landscape"):
             _log.warning("collect_landscape is ignored: this release records no loss landscapes.")
-        self._recorder = Recorder(options.destination(summary_dir, max_file_size, export_options))
-        self._failed: set[str] = set()
+        wanted = (bool(self._selection.get(f"collect_{name}")) for name in ("origin", "hardware"))
+        where = options.destination(summary_dir, max_file_size, export_options)
+        self._recorder = Recorder(where, options.Extras(*wanted))
         self._step = 0
 
     @property
@@ -245,6 +251,10 @@ class SummaryCollector(Callback):  # type: ignore[misc]
                 self._failed.add(what)
                 _log.warning("MindInsight cannot record %s: %s", what, reason(error))
             return None
+
+
+def _tuned_parameters() -> dict[str, Any]:
+    return dict(HyperConfig().custom_lineage_data or {}) if VARIABLE in os.environ else {}
 
 
 def _first(outputs: Any) -> Any:

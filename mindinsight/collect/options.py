@@ -18,8 +18,14 @@ _SWITCHES = (
     "collect_eval_lineage",
     "collect_input_data",
     "collect_dataset_graph",
+    "collect_origin",
+    "collect_hardware",
 )
-_DEFAULT_SELECTION: dict[str, Any] = {**dict.fromkeys(_SWITCHES, True), "histogram_regular": None}
+_DEFAULT_SELECTION: dict[str, Any] = {
+    **dict.fromkeys(_SWITCHES, True),
+    "collect_hardware": False,
+    "histogram_regular": None,
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,14 @@ class Destination:
     suffix: str
     max_file_size: int | None
     exports_tensors: bool
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a recorder adds to the values that it is given."""
+
+    origin: bool = False
+    hardware: bool = False
 
 
 def destination(

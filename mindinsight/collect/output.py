@@ -77,6 +77,8 @@ class Output:
             if plugin in LINEAGE_FIELDS:
                 field = LINEAGE_FIELDS[plugin]
                 lineages.append(lineage_encoding.record(step.wall_time, field, content))
+            elif plugin == "origin":
+                summaries.append(mindspore_encoding.origin(step.wall_time, step.step, content))
             elif plugin == "graph":
                 summaries.append(mindspore_encoding.graph(step.wall_time, step.step, content))
             else:

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from mindinsight.collect.options import checked, destination, positive
+from mindinsight.collect.options import Extras, checked, destination, positive
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.values import prepared
 from mindinsight.core.errors import InvalidValueError
@@ -34,6 +34,8 @@ class SummaryRecord:
         max_file_size: Bytes that a file may hold. What no longer fits is counted as lost.
         raise_exception: Raise `WriteError` when writing fails, instead of warning once.
         export_options: `{"tensor_format": "npy"}` also saves each tensor as a `.npy` file.
+        collect_origin: Record the command line, seed, package versions, host and git commit.
+        collect_hardware: Record the load of processors, memory, disks, network and accelerators.
     """
 
     def __init__(
@@ -46,10 +48,17 @@ class SummaryRecord:
         max_file_size: int | None = None,
         raise_exception: bool = False,
         export_options: Mapping[str, Any] | None = None,
+        *,
+        collect_origin: bool = True,
+        collect_hardware: bool = False,
     ) -> None:
         positive("num_process", num_process)
         where = destination(log_dir, max_file_size, export_options, file_prefix, file_suffix)
-        self._recorder = Recorder(where, checked("raise_exception", raise_exception, bool))
+        extras = Extras(
+            checked("collect_origin", collect_origin, bool),
+            checked("collect_hardware", collect_hardware, bool),
+        )
+        self._recorder = Recorder(where, extras, checked("raise_exception", raise_exception, bool))
         self._network = network
         self._values: dict[tuple[str, str], Any] = {}
         self._replaced: set[str] = set()

@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
+import logging
+import math
 import os
 import threading
 import time
 from collections import deque
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from mindinsight.collect.options import Destination
+from mindinsight.collect.options import Destination, Extras
+from mindinsight.collect.origin import origin
 from mindinsight.collect.output import Output, Step
 from mindinsight.collect.values import size_of
+from mindinsight.core.errors import reason
+
+if TYPE_CHECKING:
+    from mindinsight.collect.hardware import HardwareLog
+
+_log = logging.getLogger("mindinsight")
 
 _WRITE_SECONDS = 0.2
 # Past this backlog the training helps with the writing: values are never dropped for speed.
 _MOST_BACKLOG_BYTES = 256 << 20
 _STEP_BYTES = 512
+_ROOM_FOR_ORIGIN = 1 << 20
 
 
 class Recorder:
@@ -28,8 +38,10 @@ class Recorder:
 
     _state_lock: threading.Lock
     _is_running: bool
+    _is_first: bool
 
-    def __init__(self, destination: Destination, raises: bool = False) -> None:
+    def __init__(self, destination: Destination, extras: Extras, raises: bool = False) -> None:
+        self._extras = extras
         self._destination = destination
         self._raises = raises
         self._begin()
@@ -47,6 +59,9 @@ class Recorder:
         """Queue prepared values. The recorder keeps the dictionary."""
         if self._process != os.getpid():
             self._begin()
+        if self._is_first:
+            self._is_first = False
+            self._begin_extras(values)
         size = _STEP_BYTES + sum(map(size_of, values.values()))
         with self._state_lock:
             self._queue.append(Step(step, time.time(), values))
@@ -78,8 +93,26 @@ class Recorder:
         self._queue: deque[Step] = deque()
         self._backlog = 0
         self._is_running = False
+        self._is_first = True
+        self._hardware: HardwareLog | None = None
         self._state_lock = threading.Lock()
         self._write_lock = threading.Lock()
+
+    def _begin_extras(self, values: dict[tuple[str, str], Any]) -> None:
+        """Only at the first step has a script surely set its seed and imported its packages."""
+        try:
+            if self._extras.hardware:
+                from mindinsight.collect.hardware import HardwareLog  # Others need no psutil.
+
+                self._hardware = HardwareLog(self._destination.folder)
+            # A file with little room is for the values that were asked for.
+            if (
+                self._extras.origin
+                and (self._destination.max_file_size or math.inf) >= _ROOM_FOR_ORIGIN
+            ):
+                values["origin", "origin"] = origin()
+        except Exception as error:  # noqa: BLE001 - recording must never end a training
+            _log.warning("MindInsight cannot record the origin or the hardware: %s", reason(error))
 
     def _start_thread(self) -> None:
         try:
@@ -104,6 +137,8 @@ class Recorder:
             with self._state_lock:
                 steps, self._queue, self._backlog = self._queue, deque(), 0
             self._output.write(steps)
+            if steps and self._hardware and (load := self._hardware.scalars(steps[-1].step)):
+                self._output.write([Step(steps[-1].step, time.time(), load)])
 
     def _raise_failure(self) -> None:
         if self._raises and (error := self._output.error):

@@ -27,12 +27,25 @@ class TooLargeError(InvalidValueError):
     """A request goes past a stated limit."""
 
 
+class FilterError(InvalidValueError):
+    """A filter has a mistake, in its characters `start:end`."""
+
+    def __init__(self, message: str, text: str, start: int, end: int) -> None:
+        super().__init__(message)
+        self.text, self.start, self.end = text, start, end
+
+    @property
+    def pointer(self) -> list[str]:
+        """Two lines: the filter, and marks below its mistake."""
+        return [self.text, " " * self.start + "^" * max(self.end - self.start, 1)]
+
+
 class FormatError(MindInsightError):
     """Bytes in a file do not mean what their format says they should."""
 
 
 class WriteError(MindInsightError, OSError):
-    """Recorded values could not be written."""
+    """Recorded values, or notes about runs, could not be written."""
 
 
 def reason(error: BaseException) -> str:

@@ -46,6 +46,7 @@ class ServerSettings:
     cache_size_mb: int = DEFAULT_CACHE_SIZE_MB
     token: str | None = None
     allowed_hosts: tuple[str, ...] = ()
+    is_read_only: bool = False
 
     def __post_init__(self) -> None:
         if not self.token and not is_loopback(self.host):

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 import math
 import os
 import re
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
@@ -75,3 +77,9 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
 def counted(count: int, noun: str) -> str:
     """`1 point`, `2,000 points`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """` Did you mean 'loss'?`, to end a message with. Empty if nothing is similar."""
+    similar = difflib.get_close_matches(wrong[:100], list(known), 1, 0.5)
+    return f" Did you mean {similar[0]!r}?" if similar else ""

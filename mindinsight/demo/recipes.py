@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 BATCH_SIZE = 32
 STEPS_PER_EPOCH = 50
@@ -60,3 +62,34 @@ LIVE = Recipe(
     lambda done: 0.004 * (1 - done),
     epochs=16,
 )
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One run of the sweep."""
+
+    optimizer: str
+    learning_rate: float
+    seed: int
+
+    @property
+    def name(self) -> str:
+        return f"sweep/{self.optimizer.lower()}-{self.learning_rate:g}/seed{self.seed}"
+
+
+SWEEP = tuple(
+    itertools.starmap(
+        Setting, itertools.product(("Adam", "Momentum"), (0.0005, 0.005, 0.05), (1, 2, 3))
+    )
+)
+
+_SWEPT = 'name contains "sweep/"'
+VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
+    "Five trainings": ("scalars", {"where": 'name matches "^(adam|sgd)/"'}),
+    "The sweep: every run": ("compare", {"where": _SWEPT, "panel": "parallel", "differing": 1}),
+    "The sweep: curves over seeds": (
+        "scalars",
+        {"where": _SWEPT, "group": ["optimizer", "learning_rate"]},
+    ),
+}
+"""The views that the demo saves: each one's tab and settings. It opens with the first."""

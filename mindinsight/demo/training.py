@@ -12,7 +12,7 @@ from mindspore import dataset, nn, ops
 
 from mindinsight.collect.collector import SummaryCollector
 from mindinsight.collect.record import SummaryRecord
-from mindinsight.demo.recipes import BATCH_SIZE, STEPS_PER_EPOCH, Recipe
+from mindinsight.demo.recipes import BATCH_SIZE, LIVE, STEPS_PER_EPOCH, Recipe
 from mindinsight.demo.shapes import CLASSES, SIDE, shapes
 
 _VALIDATION_SIZE = 8 * BATCH_SIZE
@@ -71,7 +71,10 @@ class Trainer:
             collector = SummaryCollector(
                 folder,
                 collect_freq=2,
-                collect_specified_data={"histogram_regular": ".*weight"},
+                collect_specified_data={
+                    "histogram_regular": ".*weight",
+                    "collect_hardware": recipe is LIVE,
+                },
                 custom_lineage_data={"seed": 7, "classes": len(CLASSES)},
             )
             hooks = ms.LambdaCallback(on_train_step_end=after_step, on_train_epoch_end=after_epoch)

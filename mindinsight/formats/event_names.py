@@ -1,4 +1,4 @@
-"""What an event file's name says about it."""
+"""What the name of a run's file says about it."""
 
 from __future__ import annotations
 
@@ -11,11 +11,18 @@ _MINDSPORE = re.compile(r"summary\.(\d+)")
 
 
 class Dialect(Enum):
-    """Which messages the records of a file hold."""
+    """Which messages the records of a file hold, or which document it is."""
 
     MINDSPORE = "MindSpore"
     LINEAGE = "MindSpore lineage"
     TENSORBOARD = "TensorBoard"
+    HPARAMS = "Lightning hyper-parameters"
+    TRIAL = "mindoptimizer trial"
+
+
+TRIAL_FILE = "mindoptimizer.json"
+DOCUMENTS = {"hparams.yaml": Dialect.HPARAMS, TRIAL_FILE: Dialect.TRIAL}
+"""Small files that are read whole, and not record by record."""
 
 
 class EventName(NamedTuple):
@@ -26,7 +33,9 @@ class EventName(NamedTuple):
 
 
 def parse_name(name: str) -> EventName | None:
-    """Recognise an event file by its name."""
+    """Recognise an event file or a document by its name."""
+    if name in DOCUMENTS:
+        return EventName(DOCUMENTS[name], 0)
     if match := _MINDSPORE.search(name):
         if name.endswith("_explain"):  # Explanations use the same framing for other messages.
             return None

@@ -43,6 +43,11 @@ def closing(wall_time: float) -> bytes:
     return _event(wall_time, closing=True)
 
 
+def origin(wall_time: float, step: int, facts: str) -> bytes:
+    """A record that says, as a JSON object, how and where the training was started."""
+    return _event(wall_time, step=step, origin=utf8(facts))
+
+
 def graph(wall_time: float, step: int, model: bytes) -> bytes:
     """A record with the graph of a serialised model."""
     return _event(wall_time, step=step, graph=parse("ms.Model", model).graph)

@@ -19,7 +19,7 @@ from mindinsight.model.series import Kind
 from mindinsight.model.values import Histogram, Image, Landscape, Statistics, Tensor
 
 FILE_VERSION = b"MindSpore.Event:1"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """The version of the fields that we add to MindSpore's format."""
 NEWEST_TESTED = (2, 10)
 
@@ -45,6 +45,8 @@ def read_event(payload: bytes) -> Event:
     """Decode one record of a summary file."""
     event = parse("ms.Event", payload)
     entries = [_entry(value) for value in event.summary.value]
+    if event.HasField("origin"):
+        entries.append(Entry(Kind.LINEAGE, "origin", partial(json_object, event.origin)))
     if entries:
         return Event(event.step, event.wall_time, entries)
     return Event(

@@ -10,20 +10,18 @@ import numpy as np
 
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
-from mindinsight.formats.entries import Entry, Event, unviewable
+from mindinsight.formats.entries import Entry, Event
 from mindinsight.formats.mindspore_events import json_object
 from mindinsight.formats.wire import parse
 from mindinsight.model.series import Kind
 
 
 def read_event(payload: bytes) -> Event:
-    """Decode one record of a lineage file. Its tag is `train`, `evaluation` or `custom`."""
+    """Decode one record of a lineage file. Its tag is a key of `_CONTENTS`."""
     event = parse("ms.LineageEvent", payload)
     field = event.WhichOneof("content")
     entries = []
-    if field == "dataset":
-        entries.append(unviewable("dataset pipeline"))
-    elif field:
+    if field:
         entries.append(Entry(Kind.LINEAGE, field, partial(_content, field, getattr(event, field))))
     return Event(event.step, event.wall_time, entries)
 
@@ -70,8 +68,36 @@ def _custom(source: Any) -> dict[str, Any]:
     return values
 
 
+def _parameters(source: Any) -> dict[str, Any]:
+    """MindSpore writes a missing value as the text `None`, or in a list as empty text."""
+    values: dict[str, Any] = {}
+    for mapping in (source.strings, source.booleans, source.integers, source.doubles):
+        values.update({key: None if v == "None" else _plain(v) for key, v in mapping.items()})
+    for key, strings in source.lists.items():
+        values[key] = [_plain(item) or None for item in strings.items]
+    return {_plain(key): values[key] for key in sorted(values, key=str)}
+
+
+def _operation(source: Any) -> dict[str, Any]:
+    lists = {"size": list(source.size), "weights": list(source.weights)}
+    return {**_parameters(source.parameters), **{k: items for k, items in lists.items() if items}}
+
+
+def _stage(source: Any) -> dict[str, Any]:
+    """A stage of a dataset pipeline, with the stages that feed it as `children`."""
+    stage = _parameters(source.parameters)
+    for name in ("operations", "sampler"):
+        stage.pop(name, None)
+    if source.operations:
+        stage["operations"] = [_operation(operation) for operation in source.operations]
+    if sampler := _operation(source.sampler):
+        stage["sampler"] = sampler
+    return {**stage, "children": [_stage(child) for child in source.children]}
+
+
 _CONTENTS: dict[str, Callable[[bytes], dict[str, Any]]] = {
     "train": _train,
     "evaluation": _evaluation,
+    "dataset": lambda data: _stage(parse("ms.Pipeline", data)),
     "custom": lambda data: _custom(parse("ms.Custom", data)),
 }

@@ -11,6 +11,7 @@ import numpy as np
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
 from mindinsight.formats.entries import Entry, Event, shaped, unviewable
+from mindinsight.formats.tensorboard_hparams import hparams_entry
 from mindinsight.formats.tensorboard_tensors import STRING, numeric, shape_of
 from mindinsight.formats.wire import parse
 from mindinsight.model.series import Kind
@@ -36,17 +37,19 @@ def read_event(payload: bytes, plugins: dict[str, str]) -> Event:
     if field in _UNVIEWABLE:
         entries = [unviewable(_UNVIEWABLE[field])]
     else:
-        entries = [_entry(value, plugins) for value in event.summary.value]
+        entries = [entry for value in event.summary.value if (entry := _entry(value, plugins))]
     return Event(event.step, event.wall_time, entries, event.session.status == _SESSION_START)
 
 
-def _entry(value: Any, plugins: dict[str, str]) -> Entry:
+def _entry(value: Any, plugins: dict[str, str]) -> Entry | None:
     tag = decoded(value.tag or value.node_name)
     field = value.WhichOneof("content")
     if field in _CONTENTS:
         kind, decode = _CONTENTS[field]
         return Entry(kind, tag, partial(decode, getattr(value, field)))
     plugin = decoded(value.metadata.plugin.name)
+    if plugin == "hparams":
+        return hparams_entry(value.metadata.plugin.content)
     if field != "tensor":
         return unviewable(plugin or field or "unknown value")
     # Scalars are known by their shape. Not remembering them keeps the fast path free of state.

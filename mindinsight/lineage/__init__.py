@@ -1,1 +1,1 @@
-"""How a run was configured."""
+"""How runs were configured, how they ended, and how they compare."""

@@ -2,41 +2,80 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from mindinsight.formats import tensorboard_hparams
+from mindinsight.formats.event_names import Dialect
 from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.model.values import Opaque
 from mindinsight.store.run import Run
 
 
-def hyperparameters(run: Run) -> dict[str, Any]:
-    """MindSpore's hyper-parameters, then custom lineage, then configurations. Later ones win.
+def hyperparameters(run: Run) -> Mapping[str, Any]:
+    """All of a run's settings. Nested ones get dotted names, such as `optimizer.beta`.
 
-    Nested settings get dotted names: `{"optimizer": {"beta": 0.9}}` is `optimizer.beta`.
+    Later sources win: MindSpore's training lineage, custom lineage, configurations, TensorBoard's
+    HParams, Lightning's `hparams.yaml`, and the values that `mindoptimizer` chose.
     """
+    return run.remembered(hyperparameters, lambda: _merged(run))
+
+
+def _merged(run: Run) -> dict[str, Any]:
     training = latest(run, "train")
     values: dict[str, Any] = dict(training.get("hyper_parameters", {}))
     if network := training.get("algorithm", {}).get("network"):
         values["network"] = network
-    keys = [SeriesKey(Kind.LINEAGE, tag) for tag in run.tags(Kind.LINEAGE) if tag == "custom"]
-    for key in keys + [SeriesKey(Kind.CONFIG, tag) for tag in run.tags(Kind.CONFIG)]:
-        for settings in run.contents(key, range(len(run.history(key).written))):
-            values.update(_flattened(settings, ""))
+    values.update(flattened(custom_lineage(run)))
+    for tag in run.tags(Kind.CONFIG):
+        values.update(_all_of(run, SeriesKey(Kind.CONFIG, tag)))
+
+    logged = dict(_all_of(run, SeriesKey(Kind.LINEAGE, tensorboard_hparams.TAG)))
+    saved = dict(flattened(run.document(Dialect.HPARAMS) or {}))
+    # Lightning writes both. HParams has `a/b` for `a.b`, and spells out what YAML only names.
+    for name, value in logged.items():
+        if (dotted := name.replace("/", ".")) not in saved:
+            values[name] = value
+        elif isinstance(saved[dotted], Opaque):
+            saved[dotted] = value
+    values.update({k: str(v) if isinstance(v, Opaque) else v for k, v in saved.items()})
+
+    if trial := run.document(Dialect.TRIAL):
+        values.update(trial.parameters)
     return values
 
 
+def custom_lineage(run: Run) -> dict[str, Any]:
+    """What was given as `custom_lineage_data`."""
+    records = _records(run, SeriesKey(Kind.LINEAGE, "custom"))
+    return {name: value for record in records for name, value in record.items()}
+
+
 def latest(run: Run, tag: str) -> dict[str, Any]:
-    """The last `train` or `evaluation` lineage of a run. Empty if it has none."""
+    """The last lineage of a tag: `train`, `evaluation`, `dataset` or `origin`. Empty if none."""
     if tag not in run.tags(Kind.LINEAGE):
         return {}
     key = SeriesKey(Kind.LINEAGE, tag)
-    lineage: dict[str, Any] = run.content(key, len(run.history(key).written) - 1)
-    return lineage
+    return run.remembered((latest, tag), lambda: dict(run.content(key, _count(run, key) - 1)))
 
 
-def _flattened(settings: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in settings.items():
-        if isinstance(value, Mapping) and value:
-            yield from _flattened(value, f"{prefix}{name}.")
+        if isinstance(value, dict) and value:
+            yield from flattened(value, f"{prefix}{name}.")
         else:
-            yield prefix + name, value
+            yield sys.intern(prefix + name), value  # Thousands of runs have the same names.
+
+
+def _all_of(run: Run, key: SeriesKey) -> Iterator[tuple[str, Any]]:
+    return (item for record in _records(run, key) for item in flattened(record))
+
+
+def _records(run: Run, key: SeriesKey) -> Iterator[dict[str, Any]]:
+    return run.contents(key, range(_count(run, key) if key.tag in run.tags(key.kind) else 0))
+
+
+def _count(run: Run, key: SeriesKey) -> int:
+    stats = run.stats(key)
+    return stats.count + stats.superseded

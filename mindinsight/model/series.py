@@ -52,6 +52,10 @@ class Points:
     def __len__(self) -> int:
         return len(self.step)
 
+    @property
+    def columns(self) -> tuple[NDArray[Any], ...]:
+        return self.step, self.wall_time, self.value
+
     def take(self, where: slice | NDArray[Any]) -> Points:
         """The points at a slice, a mask or a list of positions."""
         return Points(self.step[where], self.wall_time[where], self.value[where])

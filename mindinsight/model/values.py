@@ -82,6 +82,12 @@ class Landscape:
     steps_per_epoch: int
 
 
+class Opaque(str):
+    """The name of a Python object in a file, standing in for it."""
+
+    __slots__ = ()
+
+
 def finite_elements(array: NDArray[Any]) -> tuple[Floats, Statistics]:
     """The finite elements of an array, flat, and its figures."""
     with np.errstate(invalid="ignore", over="ignore"):

@@ -55,9 +55,12 @@ class _Server(BaseApplication):  # type: ignore[misc]
         store = Store(Path(settings.base_dir), cache)
         follow(store, settings.reload_interval)
 
+        from mindinsight.monitor.history import Monitor
         from mindinsight.server.app import create_app
 
-        app = create_app(store, settings)
+        monitor = Monitor(settings.base_dir)
+        monitor.follow()
+        app = create_app(store, settings, monitor)
         gc.freeze()
         gc.enable()
         return app

@@ -57,6 +57,21 @@ def protect(app: Flask, settings: ServerSettings) -> None:
         return response
 
 
+def check_write(settings: ServerSettings) -> None:
+    """Only our own page may write, or a program that is no browser.
+
+    To a browser another port of this machine is the same site, so that is not enough. Older
+    browsers do not say where a request comes from, but do name its `Origin`.
+    """
+    if settings.is_read_only:
+        raise CodedError(Code.PERMISSION, "This server was started with --read-only.", 403)
+    site, origin = request.headers.get("Sec-Fetch-Site"), request.headers.get("Origin")
+    hosts = (request.headers.get("Host"), request.headers.get("X-Forwarded-Host"))
+    is_ours = site == "same-origin" if site else not origin or origin.partition("://")[2] in hosts
+    if not is_ours:
+        raise CodedError(Code.PERMISSION, "Other sites may not change anything here.", 403)
+
+
 def _check_host(settings: ServerSettings) -> None:
     """A foreign name that resolves to this machine would let a web page read the runs."""
     if not settings.allowed_hosts and not is_loopback(settings.host):

@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from flask import Flask
 
 from mindinsight.core.settings import ServerSettings
-from mindinsight.server import media_routes, run_routes, scalar_routes
-from mindinsight.server.access import protect, under_prefix
+from mindinsight.lineage.table import Tables
+from mindinsight.monitor.history import Monitor
+from mindinsight.server import (
+    band_routes,
+    hardware_routes,
+    media_routes,
+    notebook_routes,
+    run_routes,
+    scalar_routes,
+    study_routes,
+    table_routes,
+)
+from mindinsight.server.access import check_write, protect, under_prefix
 from mindinsight.server.errors import error_response
 from mindinsight.server.legacy import routes as legacy_routes
 from mindinsight.server.page import page_blueprint
-from mindinsight.server.routing import Route, blueprint
+from mindinsight.server.routing import Route, Services, blueprint
 from mindinsight.server.schemas import Nothing
 from mindinsight.store.store import Store
 
 _MOST_REQUEST_BYTES = 8 << 20
 
 
-def openapi(_: Store | None = None) -> dict[str, Any]:
+def openapi() -> dict[str, Any]:
     """This description of the routes."""
     from mindinsight.server.openapi import describe  # Importing apispec would slow every start.
 
@@ -29,21 +41,27 @@ def openapi(_: Store | None = None) -> dict[str, Any]:
 ROUTES = {
     "runs": run_routes.ROUTES,
     "scalars": scalar_routes.ROUTES,
+    "bands": band_routes.ROUTES,
+    "table": table_routes.ROUTES,
+    "notebook": notebook_routes.ROUTES,
+    "studies": study_routes.ROUTES,
+    "hardware": hardware_routes.ROUTES,
     "media": media_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
     "openapi": (Route("GET", "/api/openapi.json", openapi, Nothing),),
 }
 
 
-def create_app(store: Store, settings: ServerSettings) -> Flask:
-    """An application that serves a store. Keeping the store up to date is the caller's job."""
+def create_app(store: Store, settings: ServerSettings, monitor: Monitor | None = None) -> Flask:
+    """An application that serves a store. The caller keeps it and the monitor up to date."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     app.register_error_handler(Exception, error_response)
     protect(app, settings)
     app.register_blueprint(page_blueprint())
+    services = Services(store, settings, Tables(store), monitor or Monitor(settings.base_dir))
     for name, routes in ROUTES.items():
-        app.register_blueprint(blueprint(name, routes, store))
+        app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))
     if settings.url_path_prefix:
         app.wsgi_app = under_prefix(app.wsgi_app, settings.url_path_prefix)  # type: ignore[method-assign,assignment]
     return app

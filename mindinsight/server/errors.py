@@ -12,10 +12,12 @@ from marshmallow import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from mindinsight.core.errors import (
+    FilterError,
     MindInsightError,
     NotFoundError,
     RunNotFoundError,
     TooLargeError,
+    WriteError,
 )
 from mindinsight.server.routing import json_response
 
@@ -33,6 +35,8 @@ class Code(IntEnum):
     VALUE = 0x0002
     MISSING = 0x0003
     PERMISSION = 0x0008
+    LINEAGE_VALUE = 0x2081
+    LINEAGE_SEARCH = 0x2218
     ROUTE = 0x5001
     METHOD = 0x5002
     RUN = 0x5005
@@ -63,7 +67,10 @@ def error_response(error: Exception) -> Response | HTTPException:
     if isinstance(error, HTTPException) and error.response is not None:
         return error
     coded = _coded(error)
-    return json_response({"error_code": coded.code.text, "error_msg": str(coded)}, coded.status)
+    body: dict[str, Any] = {"error_code": coded.code.text, "error_msg": str(coded)}
+    if isinstance(error, FilterError):
+        body["mistake"] = {"filter": error.text, "start": error.start, "end": error.end}
+    return json_response(body, coded.status)
 
 
 def _coded(error: Exception) -> CodedError:
@@ -80,6 +87,8 @@ def _coded(error: Exception) -> CodedError:
     if isinstance(error, NotFoundError):
         code = Code.RUN if isinstance(error, RunNotFoundError) else Code.VALUE
         return CodedError(code, str(error), 404)
+    if isinstance(error, WriteError):
+        return CodedError(Code.PERMISSION, str(error), 500)
     if isinstance(error, MindInsightError):
         return CodedError(
             Code.OVERSIZED if isinstance(error, TooLargeError) else Code.VALUE, str(error)

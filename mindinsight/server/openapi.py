@@ -28,8 +28,8 @@ def describe(routes: Iterable[Route]) -> dict[str, Any]:
                 "default": {"description": "An error.", "content": {_JSON: {"schema": Error}}},
             },
         }
-        if route.method == "POST":
-            body = {_JSON: {"schema": route.request}}
+        if route.method != "GET":
+            body = {_JSON: {"schema": route.request or {"type": "object"}}}
             operation["requestBody"] = {"required": True, "content": body}
         else:
             operation["parameters"] = [{"in": "query", "schema": route.request}]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import select
 import socket
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,6 +13,10 @@ import msgspec
 from flask import Blueprint, Response, abort, request
 from marshmallow import Schema, fields
 
+from mindinsight.core.settings import ServerSettings
+from mindinsight.core.text import json_safe
+from mindinsight.lineage.table import Tables
+from mindinsight.monitor.history import Monitor
 from mindinsight.store.store import Store
 
 T = TypeVar("T")
@@ -20,28 +25,52 @@ _CLIENT_CLOSED_REQUEST = 499
 
 
 @dataclass(frozen=True)
-class Route:
-    """`handler` gets the store, and the validated request as keyword arguments.
+class Services:
+    """What a handler can ask for, by giving one of its parameters that name."""
 
-    A GET takes them from the query, a POST from a JSON body. `response` is the schema of the
-    JSON that the handler returns, or the media type of a Response that it builds itself.
+    store: Store
+    settings: ServerSettings
+    tables: Tables
+    monitor: Monitor
+
+
+@dataclass(frozen=True)
+class Route:
+    """`handler` gets its services, and the validated request, as keyword arguments.
+
+    A GET takes them from the query, others from a JSON body. Without a `request` schema the
+    handler reads the request itself. `response` is the schema of the JSON that the handler
+    returns, or the media type of a Response that it builds itself.
     """
 
     method: str
     path: str
     handler: Callable[..., Any]
-    request: type[Schema]
+    request: type[Schema] | None
     response: type[Schema] | str = "application/json"
+    writes: bool = False
 
 
 def json_response(body: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(body), status, mimetype="application/json")
 
 
-def blueprint(name: str, routes: Iterable[Route], store: Store) -> Blueprint:
+def page_values(value: Any) -> Any:
+    """Like `json_safe`, and an integer that JavaScript would round becomes text."""
+    if isinstance(value, Mapping):
+        return {key: page_values(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [page_values(item) for item in value]
+    return str(value) if type(value) is int and abs(value) > 2**53 else json_safe(value)
+
+
+def blueprint(
+    name: str, routes: Iterable[Route], services: Services, guard: Callable[[], None]
+) -> Blueprint:
+    """`guard` runs before each route that writes, and raises if it may not."""
     group = Blueprint(name, __name__)
     for route in routes:
-        view = _view(route, store)
+        view = _view(route, services, guard)
         group.add_url_rule(route.path, route.handler.__name__, view, methods=[route.method])
     return group
 
@@ -64,12 +93,18 @@ def _is_closed(connection: socket.socket) -> bool:
         return True
 
 
-def _view(route: Route, store: Store) -> Callable[[], Response]:
-    schema = route.request()
+def _view(route: Route, services: Services, guard: Callable[[], None]) -> Callable[[], Response]:
+    schema = route.request() if route.request else None
+    names = inspect.signature(route.handler).parameters
+    wanted = {name: service for name, service in vars(services).items() if name in names}
 
     def view() -> Response:
-        given = request.get_json() if route.method == "POST" else _query(schema)
-        result = route.handler(store, **schema.load(given))
+        if route.writes:
+            guard()
+        given = {}
+        if schema:
+            given = schema.load(_query(schema) if route.method == "GET" else request.get_json())
+        result = route.handler(**wanted, **given)
         return result if isinstance(result, Response) else json_response(result)
 
     return view

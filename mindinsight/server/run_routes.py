@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import time
+from dataclasses import asdict
 from typing import Any
 
 from marshmallow import Schema, fields
 
-from mindinsight.core.text import json_safe, path_text
+from mindinsight.core.settings import ServerSettings
+from mindinsight.core.text import path_text
 from mindinsight.core.version import VERSION
-from mindinsight.lineage.hyperparameters import hyperparameters
-from mindinsight.server.routing import Route
+from mindinsight.formats.event_names import TRIAL_FILE
+from mindinsight.lineage.hyperparameters import hyperparameters, latest
+from mindinsight.lineage.pipeline import pipeline
+from mindinsight.server.routing import Route, page_values
 from mindinsight.server.schemas import Diagnostic, Nothing, many
 from mindinsight.store.discovery import PATTERNS
 from mindinsight.store.run import Run
@@ -29,6 +33,8 @@ class Progress(Schema):
 class Status(Schema):
     version = fields.String(required=True)
     revision = fields.Integer(required=True)
+    notebook_revision = fields.Integer(required=True)
+    is_read_only = fields.Boolean(required=True)
     time = fields.Float(required=True)
     base_dir = fields.String(required=True)
     base_dir_exists = fields.Boolean(required=True)
@@ -39,7 +45,7 @@ class Status(Schema):
     diagnostics = many(Diagnostic)
 
 
-def status(store: Store) -> dict[str, Any]:
+def status(store: Store, settings: ServerSettings) -> dict[str, Any]:
     """The revision, which grows with every change, and how far the first loading has come."""
     was_searched = store.was_searched.is_set()
     progress = store.progress()
@@ -47,6 +53,8 @@ def status(store: Store) -> dict[str, Any]:
     return {
         "version": VERSION,
         "revision": store.revision,
+        "notebook_revision": store.notebook.revision,
+        "is_read_only": settings.is_read_only,
         "time": time.time(),
         "base_dir": path_text(store.base_dir),
         "base_dir_exists": os.path.isdir(store.base_dir),
@@ -69,6 +77,7 @@ class RunSummary(Schema):
     modified = fields.Float(required=True)
     live_until = fields.Float(required=True)
     is_loaded = fields.Boolean(required=True)
+    is_trial = fields.Boolean(required=True)
     diagnostic_count = fields.Integer(required=True)
 
 
@@ -94,6 +103,7 @@ def _summary(run: Run) -> dict[str, Any]:
         "modified": run.modified,
         "live_until": run.live_until,
         "is_loaded": run.is_loaded,
+        "is_trial": TRIAL_FILE in run.listing,
         "diagnostic_count": len(run.snapshot.diagnostics),
     }
 
@@ -141,18 +151,28 @@ class RunFile(Schema):
     size = fields.Integer(required=True)
 
 
+class Stage(Schema):
+    name = fields.String(required=True)
+    parameters = fields.Dict(keys=fields.String(), required=True)
+    parts = many(fields.Nested(lambda: Stage()))
+    inputs = many(fields.Nested(lambda: Stage()))
+
+
 class RunDetails(Schema):
     path = fields.String(required=True)
     files = many(RunFile)
     mindspore_versions = many(fields.String())
     hyperparameters = fields.Dict(keys=fields.String(), required=True)
+    origin = fields.Dict(keys=fields.String(), required=True)
+    pipeline = fields.Nested(Stage, required=True, allow_none=True)
     without_view = fields.Dict(keys=fields.String(), values=fields.Integer(), required=True)
     diagnostics = many(Diagnostic)
 
 
 def details(store: Store, run: str) -> dict[str, Any]:
-    """A run's files, hyper-parameters and diagnostics."""
+    """A run's files, hyper-parameters, origin, dataset pipeline and diagnostics."""
     found = store.run(run)
+    stages = pipeline(found)
     return {
         "path": path_text(found.path),
         "files": [
@@ -160,7 +180,9 @@ def details(store: Store, run: str) -> dict[str, Any]:
             for name, file in found.listing.items()
         ],
         "mindspore_versions": found.snapshot.mindspore_versions,
-        "hyperparameters": json_safe(hyperparameters(found)),
+        "hyperparameters": page_values(hyperparameters(found)),
+        "origin": page_values(latest(found, "origin")),
+        "pipeline": stages and page_values(asdict(stages)),
         "without_view": without_view(found),
         "diagnostics": found.snapshot.diagnostics,
     }

@@ -27,8 +27,9 @@ class Selection(Schema):
     tags = many(fields.String())
 
 
-class ChartRequest(Selection):
+class ChartView(Schema):
     axis = fields.Enum(charts.Axis, by_value=True, load_default=charts.Axis.STEP)
+    x_tag = fields.String(load_default="", metadata={"description": "For the axis `scalar`."})
     low = bound("Where the view starts on the axis.")
     high = bound("Where the view ends on the axis.")
     pixels = fields.Integer(load_default=1000, validate=validate.Range(1, _MOST_PIXELS))
@@ -39,6 +40,10 @@ class ChartRequest(Selection):
     def check_range(self, data: dict[str, Any], **_: Any) -> None:
         if None not in (data["low"], data["high"]) and data["low"] > data["high"]:
             raise ValidationError("Must not be greater than high.", "low")
+
+
+class ChartRequest(Selection, ChartView):
+    pass
 
 
 class SeriesStats(Schema):
@@ -66,6 +71,8 @@ class Line(SeriesFigures):
     value = many(number())
     smoothed = fields.List(number(), required=True, allow_none=True)
     restarts = many(fields.Float())
+    unplaced = fields.Integer(required=True)
+    turns_back = fields.Boolean(required=True)
 
 
 class Chart(Schema):
@@ -104,6 +111,8 @@ def chart(store: Store, runs: list[str], tags: list[str], **view: Any) -> dict[s
                 "value": json_numbers(line.points.value),
                 "smoothed": None if line.smoothed is None else json_numbers(line.smoothed),
                 "restarts": line.restarts,
+                "unplaced": line.unplaced,
+                "turns_back": line.turns_back,
             }
         )
     return {"lines": lines}

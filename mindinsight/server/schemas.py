@@ -22,6 +22,16 @@ def many(item: Any, **options: Any) -> fields.List[Any]:
     return fields.List(inner, required=True, **options)
 
 
+def maybe(field: Any) -> Any:
+    """A value that is always there, but may be null."""
+    return field(required=True, allow_none=True)
+
+
+def texts() -> fields.List[Any]:
+    """A list of texts that may be left out."""
+    return fields.List(fields.String(), load_default=list)
+
+
 def bound(description: str) -> fields.Float:
     """One end of a range. Left out, it is the end of the data."""
     limits = validate.Range(-_FARTHEST, _FARTHEST)
@@ -37,7 +47,14 @@ class SeriesName(Schema):
     tag = fields.String(required=True)
 
 
+class Mistake(Schema):
+    filter = fields.String(required=True)
+    start = fields.Integer(required=True)
+    end = fields.Integer(required=True)
+
+
 class Error(Schema):
+    mistake = fields.Nested(Mistake, metadata={"description": "The characters of a filter."})
     error_code = fields.String(required=True)
     error_msg = fields.String(required=True)
 

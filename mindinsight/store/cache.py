@@ -20,6 +20,7 @@ class Cache:
     """Shared by all processes that use one workspace. A failure to write never raises."""
 
     def __init__(self, workspace: Path, size_limit: int) -> None:
+        self.workspace = workspace
         self.root = workspace / "cache"
         self.failure: Diagnostic | None = None
         self._folder = self.root / f"events-{CACHE_VERSION}"

@@ -1,10 +1,10 @@
-"""A run: the event files of one folder, read as one set of series."""
+"""A run: the event files of one folder, read as one set of series, and its documents."""
 
 from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError
 from mindinsight.core.text import path_text
-from mindinsight.formats.event_names import Dialect
+from mindinsight.formats.event_names import DOCUMENTS, Dialect
 from mindinsight.model.series import Kind, Points, SeriesKey, SeriesStats
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import EventFile
+from mindinsight.store.documents import Document, read_document
 from mindinsight.store.event_index import EventIndex, updated
 from mindinsight.store.segment import StaleIndexError
 from mindinsight.store.series_reader import History, SeriesReader
@@ -31,9 +32,12 @@ _READ_ATTEMPTS = 8
 class Snapshot:
     """The files of a run at one moment, oldest first."""
 
-    def __init__(self, files: Iterable[EventIndex] = ()) -> None:
+    def __init__(
+        self, files: Iterable[EventIndex] = (), documents: Mapping[Dialect, Document] | None = None
+    ) -> None:
         self.files = sorted(files, key=lambda f: (f.name.created, f.first_wall_time, f.path))
-        self.stats: dict[SeriesKey, SeriesStats] = {}
+        self.documents = documents or {}
+        self.memo: dict[Hashable, Any] = {}
 
     @cached_property
     def tags(self) -> dict[Kind, list[str]]:
@@ -45,7 +49,8 @@ class Snapshot:
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        return [diagnostic for file in self.files for diagnostic in file.diagnostics()]
+        problems = [document.problem for document in self.documents.values() if document.problem]
+        return [diagnostic for file in self.files for diagnostic in file.diagnostics()] + problems
 
     @cached_property
     def start_time(self) -> float | None:
@@ -68,7 +73,7 @@ class Run:
         self.path = path
         self.snapshot = Snapshot()
         self.listing: Mapping[str, EventFile] = {}
-        """The event files that the folder held when it was last looked at."""
+        """The files that the folder held when it was last looked at."""
         self.revision = 0
         self.is_loaded = False
         self._cache = cache
@@ -100,6 +105,7 @@ class Run:
     def live_until(self) -> float:
         """The time until which the run counts as being written."""
         closed = {file.path.name for file in self.snapshot.files if file.is_closed}
+        closed.update(DOCUMENTS)
         writes = (
             file.modified + LIVE_SECONDS
             for name, file in self.listing.items()
@@ -115,18 +121,34 @@ class Run:
                 return
             files = {f.path.name: f for f in self.snapshot.files if f.path.name in listing}
 
+            documents = self._documents(listing)
+
             def show_progress(index: EventIndex) -> None:
                 # Only on the first load: later, readers keep the old state until the new is whole.
                 if not self.is_loaded and index.end < listing[index.path.name].size:
-                    self._publish({**files, index.path.name: index}.values())
+                    self._publish({**files, index.path.name: index}.values(), documents)
 
             for name, file in listing.items():
                 index = files.get(name) or EventIndex(self.path / name, file.name)
-                if index.error or self._indexed.get(name) != file:
+                if name not in DOCUMENTS and (index.error or self._indexed.get(name) != file):
                     files[name] = updated(index, self._cache, show_progress)
             self._indexed = listing
-            if not self.is_loaded or set(files.values()) != set(self.snapshot.files):
-                self._publish(files.values(), is_loaded=True)
+            known = set(self.snapshot.files), self.snapshot.documents
+            if not self.is_loaded or (set(files.values()), documents) != known:
+                self._publish(files.values(), documents, is_loaded=True)
+
+    def document(self, dialect: Dialect) -> Any:
+        """What a document holds. None if the run has none, or if it cannot be read."""
+        found = self.snapshot.documents.get(dialect)
+        return found and found.content
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Work something out once for each state of the run."""
+        memo = self.snapshot.memo
+        if key not in memo:
+            memo[key] = compute()
+        result: T = memo[key]
+        return result
 
     def tags(self, kind: Kind) -> list[str]:
         """The tags of one kind, sorted."""
@@ -136,10 +158,7 @@ class Run:
         return any(file.has(key) for file in self.snapshot.files)
 
     def stats(self, key: SeriesKey) -> SeriesStats:
-        known = self.snapshot.stats
-        if key not in known:
-            known[key] = self.read(key, SeriesReader.stats)
-        return known[key]
+        return self.remembered(key, lambda: self.read(key, SeriesReader.stats))
 
     def points(self, key: SeriesKey) -> Points:
         """The standing points."""
@@ -172,6 +191,16 @@ class Run:
                 self._repair(snapshot, key, error)
         raise FormatError(f"{path_text(self.path)} keeps changing while it is read. Try again.")
 
+    def _documents(self, listing: Mapping[str, EventFile]) -> dict[Dialect, Document]:
+        known = self.snapshot.documents
+        return {
+            dialect: known[dialect]
+            if dialect in known and self._indexed.get(name) == listing[name]
+            else read_document(self.path / name, dialect)
+            for name, dialect in DOCUMENTS.items()
+            if name in listing
+        }
+
     def _repair(self, snapshot: Snapshot, key: SeriesKey, error: StaleIndexError) -> None:
         def repaired(file: EventIndex) -> EventIndex:
             if not file.has(key):
@@ -182,10 +211,15 @@ class Run:
 
         with self._lock:
             if self.snapshot is snapshot:  # Otherwise another thread has just done it.
-                self._publish([repaired(file) for file in snapshot.files])
+                self._publish([repaired(file) for file in snapshot.files], snapshot.documents)
 
-    def _publish(self, files: Iterable[EventIndex], is_loaded: bool = False) -> None:
-        self.snapshot = Snapshot(files)
+    def _publish(
+        self,
+        files: Iterable[EventIndex],
+        documents: Mapping[Dialect, Document],
+        is_loaded: bool = False,
+    ) -> None:
+        self.snapshot = Snapshot(files, documents)
         self.is_loaded |= is_loaded
         self._changed(self)
 

@@ -22,7 +22,7 @@ from mindinsight.formats.event_scan import FAST_ROW, ROW, Batch, Problem, Restar
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.store.chunks import TABLE, Chunk, describe
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 """Raise it whenever the layout changes, or the same bytes would be indexed differently."""
 
 MOST_PROBLEMS = 100

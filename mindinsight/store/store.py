@@ -14,9 +14,10 @@ from typing import NamedTuple
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError, RunNotFoundError
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
-from mindinsight.core.text import natural_order, path_text
+from mindinsight.core.text import natural_order, path_text, suggestion
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import Discovery, describe_files
+from mindinsight.store.notebook import Notebook
 from mindinsight.store.run import Run
 
 # The scanner, NumPy and file access all release the interpreter lock, so threads use the cores.
@@ -44,6 +45,7 @@ class Store:
     def __init__(self, base_dir: Path, cache: Cache) -> None:
         self.base_dir = Path(os.path.realpath(base_dir))
         self.runs: dict[str, Run] = {}
+        self.notebook = Notebook(cache.workspace)
         self.folders_searched = 0
         self.was_searched = threading.Event()
         # Starting from the clock makes revisions of an earlier server look outdated.
@@ -58,7 +60,8 @@ class Store:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """Problems that belong to no run."""
-        return self._search_diagnostics + ([self._cache.failure] if self._cache.failure else [])
+        failures = (self._cache.failure, self.notebook.failure)
+        return self._search_diagnostics + [failure for failure in failures if failure]
 
     def all_diagnostics(self) -> list[Diagnostic]:
         return self.diagnostics + [
@@ -71,7 +74,8 @@ class Store:
     def run(self, name: str) -> Run:
         """A run, loaded or not."""
         if (run := self.runs.get(name)) is None:
-            raise RunNotFoundError(f"There is no run {name!r} in {path_text(self.base_dir)}.")
+            hint = suggestion(name, self.runs)
+            raise RunNotFoundError(f"There is no run {name!r} in {path_text(self.base_dir)}.{hint}")
         return run
 
     def prefer(self, names: Iterable[str]) -> list[Run]:

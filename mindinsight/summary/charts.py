@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mindinsight.model.series import Floats, Kind, Points, SeriesKey, SeriesStats
+from mindinsight.core.errors import InvalidValueError
+from mindinsight.model.series import Floats, Integers, Kind, Points, SeriesKey, SeriesStats
 from mindinsight.store.run import Run
 from mindinsight.summary.reduction import per_pixel
 from mindinsight.summary.smoothing import smoothed
@@ -24,6 +25,8 @@ class Axis(str, Enum):
     WALL = "wall"
     ORDER = "order"
     """The order written. Only this axis shows superseded points."""
+    SCALAR = "scalar"
+    """Another scalar of the same run, at the same step."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,20 @@ class View:
     smoothing: float = 0
     is_log: bool = False
     """The axis is logarithmic, so pixels cover less of it towards its start."""
+    x_tag: str = ""
+    """The scalar along the axis, if that is what it shows."""
+
+    @staticmethod
+    def along(x_tag: str | None, smoothing: float) -> View:
+        """A whole series, by another scalar or else by step."""
+        if not 0 <= smoothing < 1:
+            raise InvalidValueError(f"Smoothing goes from 0 to below 1, not {smoothing}.")
+        return View(Axis.SCALAR if x_tag else Axis.STEP, smoothing=smoothing, x_tag=x_tag or "")
+
+    def ends(self, x: NDArray[Any]) -> tuple[float, float]:
+        """The part of some rising places that is in view."""
+        low = x[0].item() if self.low is None else self.low
+        return low, x[-1].item() if self.high is None else self.high
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,32 +65,63 @@ class Line:
     smoothed: Floats | None
     restarts: list[float]
     stats: SeriesStats
+    unplaced: int = 0
+    """How many points have no place on the axis."""
+    turns_back: bool = False
+    """The scalar on the axis both rises and falls, so joining the points would mislead."""
+
+    def take(self, where: Integers) -> Line:
+        smooth = None if self.smoothed is None else self.smoothed[where]
+        return replace(self, x=self.x[where], points=self.points.take(where), smoothed=smooth)
 
 
 def line(run: Run, tag: str, view: View) -> Line:
     """Reduce a scalar series to what a view can show. Smoothing comes first, over all points."""
     key = SeriesKey(Kind.SCALAR, tag)
     stats = run.stats(key)
-    points = _points(run, key, view, stats)
-    x = _x(run, points, view.axis)
+    whole = _placed(run, _points(run, key, view, stats), view, stats)
+    if not len(whole.x):
+        return whole
+    low, high = view.ends(whole.x)
+    columns = [whole.points.value] + ([] if whole.smoothed is None else [whole.smoothed])
+    kept = per_pixel(whole.x, columns, low, high, view.pixels, view.is_log)
+    restarts = np.array(whole.restarts)
+    marks = restarts[per_pixel(restarts, [restarts.astype(np.float64)], low, high, view.pixels)]
+    return replace(whole.take(kept), restarts=marks.tolist())
+
+
+def whole_line(run: Run, tag: str, view: View) -> Line:
+    """Every point of a series that has a place on the view's axis."""
+    key = SeriesKey(Kind.SCALAR, tag)
+    points = run.history(key).written if view.axis is Axis.ORDER else run.points(key)
+    return _placed(run, points, view, run.stats(key))
+
+
+def scalar_at(run: Run, tag: str, steps: Integers) -> Floats:
+    """A scalar at some steps: linear between its points, and NaN before and after them."""
+    key = SeriesKey(Kind.SCALAR, tag)
+    if not run.has(key) or not len(known := run.points(key)):
+        return np.full(len(steps), np.nan)
+    values: Floats = np.interp(steps, known.step, known.value, np.nan, np.nan)
+    return values
+
+
+def _placed(run: Run, points: Points, view: View, stats: SeriesStats) -> Line:
+    x = _x(run, points, view)
     smooth = smoothed(points.value, view.smoothing) if view.smoothing else None
     restarts = _restarts(points, x, view.axis, stats)
-
-    if view.axis in (Axis.RELATIVE, Axis.WALL) and not np.all(np.diff(x, prepend=x[:1]) >= 0):
-        # The clock was set back, or gave no time at all.
-        order = np.argsort(x, kind="stable")
-        order = order[np.isfinite(x[order])]
-        x, points, smooth = x[order], points.take(order), None if smooth is None else smooth[order]
-    if not len(x):
-        return Line(x, points, smooth, [], stats)
-    low = x[0].item() if view.low is None else view.low
-    high = x[-1].item() if view.high is None else view.high
-    columns = [points.value] if smooth is None else [points.value, smooth]
-    kept = per_pixel(x, columns, low, high, view.pixels, view.is_log)
-    restarts = restarts[np.isfinite(restarts)]
-    marks = restarts[per_pixel(restarts, [restarts.astype(np.float64)], low, high, view.pixels)]
-    smooth = None if smooth is None else smooth[kept]
-    return Line(x[kept], points.take(kept), smooth, marks.tolist(), stats)
+    whole = Line(x, points, smooth, restarts[np.isfinite(restarts)].tolist(), stats)
+    if x.dtype.kind == "i" or (np.isfinite(x).all() and np.all(x[1:] >= x[:-1])):
+        return whole
+    # The clock was set back or gave no time at all, or the scalar on the axis does not rise.
+    has_place = np.isfinite(x)
+    order = np.argsort(x, kind="stable")
+    moves = np.sign(np.diff(x[has_place]))
+    return replace(
+        whole.take(order[has_place[order]]),
+        unplaced=int(np.count_nonzero(~has_place)),
+        turns_back=view.axis is Axis.SCALAR and 1 in moves and -1 in moves,
+    )
 
 
 def _points(run: Run, key: SeriesKey, view: View, stats: SeriesStats) -> Points:
@@ -88,7 +136,10 @@ def _points(run: Run, key: SeriesKey, view: View, stats: SeriesStats) -> Points:
     return run.read(key, lambda series: series.sketch(low, high, span / view.pixels))
 
 
-def _x(run: Run, points: Points, axis: Axis) -> NDArray[Any]:
+def _x(run: Run, points: Points, view: View) -> NDArray[Any]:
+    axis = view.axis
+    if axis is Axis.SCALAR:
+        return scalar_at(run, view.x_tag, points.step)
     if axis is Axis.STEP:
         return points.step
     if axis is Axis.ORDER:

@@ -58,16 +58,15 @@ def json_numbers(array: NDArray[Any]) -> list[Any]:
     return values
 
 
-def _row_batches(points: Points) -> Iterator[Iterator[tuple[Any, ...]]]:
-    for start in range(0, len(points), _TEXT_ROWS):
-        part = points.take(slice(start, start + _TEXT_ROWS))
-        yield zip(*map(json_numbers, (part.step, part.wall_time, part.value)))
+def _row_batches(columns: Sequence[NDArray[Any]]) -> Iterator[Iterator[tuple[Any, ...]]]:
+    for start in range(0, len(columns[0]), _TEXT_ROWS):
+        yield zip(*(json_numbers(column[start : start + _TEXT_ROWS]) for column in columns))
 
 
-def csv_lines(names: Sequence[str], points: Points) -> Iterator[bytes]:
-    """Lines that begin with some names, followed by step, wall time and value."""
+def csv_lines(names: Sequence[str], columns: Sequence[NDArray[Any]]) -> Iterator[bytes]:
+    """Lines that begin with some names, followed by numbers."""
     prefix = "".join(f"{csv_field(name)}," for name in names).encode()
-    for rows in _row_batches(points):
+    for rows in _row_batches(columns):
         # The JSON encoder spells floats exactly, and several times faster than `repr`.
         text = msgspec.json.encode(list(rows))[2:-2].replace(b'"', b"")
         yield prefix + text.replace(b"],[", b"\n" + prefix) + b"\n"
@@ -76,7 +75,7 @@ def csv_lines(names: Sequence[str], points: Points) -> Iterator[bytes]:
 def as_csv(series: Iterable[Series]) -> Iterator[bytes]:
     yield ",".join(COLUMNS).encode() + b"\n"
     for run, tag, points in series:
-        yield from csv_lines((run, tag), points)
+        yield from csv_lines((run, tag), points.columns)
 
 
 class _Row(msgspec.Struct, gc=False):
@@ -92,7 +91,7 @@ def as_json(series: Iterable[Series]) -> Iterator[bytes]:
     separator = b""
     yield b"["
     for run, tag, points in series:
-        for rows in _row_batches(points):
+        for rows in _row_batches(points.columns):
             yield separator + msgspec.json.encode([_Row(run, tag, *row) for row in rows])[1:-1]
             separator = b","
     yield b"]\n"

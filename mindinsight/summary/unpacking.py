@@ -19,7 +19,7 @@ def unpack(run: Run, folder: Path) -> tuple[int, int]:
     with open(folder / "scalar.csv", "wb") as table:
         table.write(b"tag,step,wall_time (unit: seconds),value\n")
         for series in select([run], (), superseded=True):
-            table.writelines(csv_lines([series.tag], series.points))
+            table.writelines(csv_lines([series.tag], series.points.columns))
             points += len(series.points)
     (folder / "image").mkdir(exist_ok=True)
     for tag in run.tags(Kind.IMAGE):

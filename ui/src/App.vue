@@ -1,14 +1,18 @@
 <script setup lang="ts">
 import { useTitle } from '@vueuse/core'
-import { RouterView } from 'vue-router'
+import { computed } from 'vue'
+import { RouterView, useRoute } from 'vue-router'
 import AppHeader from '@/components/AppHeader.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import RunDetails from '@/features/runs/RunDetails.vue'
 import RunList from '@/features/runs/RunList.vue'
 import WelcomePage from '@/features/runs/WelcomePage.vue'
+import { TOOLS } from '@/router'
 import { useServer } from '@/state/server'
 
 const server = useServer()
+const route = useRoute()
+const tool = computed(() => TOOLS.find(({ path }) => path === route.path)?.name)
 useTitle(() =>
   [server.status?.base_dir.split('/').pop(), 'MindInsight'].filter(Boolean).join(' · '),
 )
@@ -17,8 +21,8 @@ useTitle(() =>
 <template>
   <div class="app">
     <AppHeader />
-    <div v-if="server.runs.size" class="body">
-      <RunList />
+    <div v-if="server.runs.size || tool === 'hardware'" class="body">
+      <RunList v-if="!tool" />
       <main><RouterView /></main>
       <RunDetails />
     </div>

@@ -1,4 +1,4 @@
-import { ChartLine, Grid3x3, Image, Mountain, Type } from '@lucide/vue'
+import { ChartLine, Cpu, Grid3x3, Image, Mountain, Table2, Target, Type } from '@lucide/vue'
 import { createRouter, createWebHashHistory } from 'vue-router'
 import HistogramsView from '@/features/histograms/HistogramsView.vue'
 import ImagesView from '@/features/images/ImagesView.vue'
@@ -15,11 +15,33 @@ export const VIEWS = [
   { kind: 'text', path: '/text', icon: Type, component: TextView },
 ] as const
 
+/** The tabs that are not about one kind of series. They take the whole width. */
+export const TOOLS = [
+  {
+    name: 'compare',
+    path: '/compare',
+    icon: Table2,
+    component: () => import('@/features/compare/CompareView.vue'),
+  },
+  {
+    name: 'tuning',
+    path: '/tuning',
+    icon: Target,
+    component: () => import('@/features/tuning/TuningView.vue'),
+  },
+  {
+    name: 'hardware',
+    path: '/hardware',
+    icon: Cpu,
+    component: () => import('@/features/hardware/HardwareView.vue'),
+  },
+] as const
+
 // The state is after the #, so a link works under any prefix and the server needs no routes for it.
 export const router = createRouter({
   history: createWebHashHistory(),
   routes: [
-    ...VIEWS.map(({ path, component }) => ({ path, component })),
+    ...[...VIEWS, ...TOOLS].map(({ path, component }) => ({ path, component })),
     { path: '/:rest(.*)', redirect: ({ query }) => ({ path: '/scalars', query }) },
   ],
 })

@@ -40,7 +40,7 @@ def _job(run: Run) -> dict[str, Any]:
         "update_time": _clock(run.modified),
         "cache_status": "CACHED",
         "is_integrity": not run.snapshot.diagnostics,
-        "summary_files": len(run.listing) - lineage_files,
+        "summary_files": len(run.snapshot.files) - lineage_files,
         "lineage_files": lineage_files,
         "graph_files": 0,
         "profiler_dir": None,

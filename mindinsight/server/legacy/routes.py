@@ -7,9 +7,11 @@ from typing import Any
 
 from marshmallow import EXCLUDE, Schema, fields, validate
 
-from mindinsight.server.legacy import jobs, landscapes, series, tensors
+from mindinsight.server.legacy import hardware, jobs, landscapes, lineages, series, targets, tensors
 from mindinsight.server.routing import Route
 from mindinsight.server.schemas import many
+
+PREFIX = "/v1/mindinsight/"
 
 
 class _Tolerant(Schema):
@@ -24,10 +26,11 @@ def _route(
     handler: Callable[..., Any],
     method: str = "GET",
     response: str = "application/json",
+    module: str = "datavisual",
     **arguments: Any,
 ) -> Route:
     schema = _Tolerant.from_dict(arguments, name=handler.__name__.title().replace("_", ""))
-    return Route(method, f"/v1/mindinsight/datavisual/{path}", handler, schema, response)
+    return Route(method, f"{PREFIX}{module}/{path}", handler, schema, response)
 
 
 def _text() -> fields.String:
@@ -92,4 +95,9 @@ ROUTES = (
         type=_choice("interval", "final", default="interval"),
         interval_id=fields.String(load_default="0"),
     ),
+    Route("POST", f"{PREFIX}lineagemgr/lineages", lineages.search, None),
+    Route("PUT", f"{PREFIX}lineagemgr/lineages", lineages.update, None, writes=True),
+    _route("dataset_graph", lineages.dataset_graph, module="datasets", train_id=_text()),
+    Route("POST", f"{PREFIX}optimizer/targets/search", targets.targets, None),
+    _route("current", hardware.sysmetric, module="sysmetric"),
 )

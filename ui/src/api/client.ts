@@ -9,12 +9,22 @@ const root = location.origin + location.pathname.replace(/\/$/, '')
 
 export const api = createClient<paths>({ baseUrl: root })
 
-/** The body of an answer. An error answer becomes an exception with the server's message. */
+/** What the server refused, with its message. */
+export class Refusal extends Error {
+  readonly mistake?: Schemas['Mistake']
+
+  constructor(error: Schemas['Error'] | undefined, status: number) {
+    super(error?.error_msg ?? `HTTP ${status}`)
+    this.mistake = error?.mistake
+  }
+}
+
+/** The body of an answer. An error answer becomes a Refusal. */
 export async function body<T>(
   answer: Promise<{ data?: T; error?: Schemas['Error']; response: Response }>,
 ): Promise<T> {
   const { data, error, response } = await answer
-  if (data === undefined) throw new Error(error?.error_msg ?? `HTTP ${response.status}`)
+  if (data === undefined) throw new Refusal(error, response.status)
   return data
 }
 

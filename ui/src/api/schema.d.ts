@@ -153,7 +153,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** A run's files, hyper-parameters and diagnostics. */
+        /** A run's files, hyper-parameters, origin, dataset pipeline and diagnostics. */
         get: {
             parameters: {
                 query: {
@@ -334,6 +334,634 @@ export interface paths {
                 };
             };
         };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scalars/bands": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** For each group and tag a middle line with a band, and how many runs each place stands on. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["BandsRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Bands"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/scalars/bands/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The groups' figures at every place, as CSV, like `mindinsight groups --tag`. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["GroupsRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/table/columns": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The table's columns. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ColumnsRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Columns"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/table/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Some of the runs that pass the filters, with their values in some columns. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["RowsRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Rows"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/table/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The table as CSV, like `mindinsight runs --csv`. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TableExportRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/table/groups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The chosen runs in groups, and how each does by a metric. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["GroupingRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Groups"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/table/importance": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** How much each hyper-parameter matters to a metric, among the chosen runs. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ImportanceRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Importance"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notebook": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The annotations of the runs that have one, and the saved views. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Notebook"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notebook/annotate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Change what is given, for each of some runs. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["AnnotateRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Notebook"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notebook/save-view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save a view, in place of any of that name. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Notebook"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/notebook/delete-view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Delete a saved view. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ViewName"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Notebook"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/studies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each study with its trials, the latest study first. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Studies"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/hardware": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The load in the last hour, or since the server started. Sizes are bytes. */
+        get: {
+            parameters: {
+                query?: {
+                    /** @description The time of a look seen earlier. */
+                    since?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Hardware"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1182,6 +1810,229 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/mindinsight/lineagemgr/lineages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set the `tag` and the `remark` of the run that the query names as `train_id`. */
+        put: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        /** The lineage of the runs that meet some conditions. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mindinsight/datasets/dataset_graph": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A run's dataset pipeline. Nothing if it has none, or if there is no such run. */
+        get: {
+            parameters: {
+                query: {
+                    train_id: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mindinsight/optimizer/targets/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** For the loss and each metric, how it correlates with each numeric hyper-parameter. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": Record<string, never>;
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mindinsight/sysmetric/current": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The cores' time by state, the memory, and the NPUs. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/openapi.json": {
         parameters: {
             query?: never;
@@ -1245,6 +2096,8 @@ export interface components {
         Status: {
             version: string;
             revision: number;
+            notebook_revision: number;
+            is_read_only: boolean;
             time: number;
             base_dir: string;
             base_dir_exists: boolean;
@@ -1254,7 +2107,14 @@ export interface components {
             progress: components["schemas"]["Progress"] | null;
             diagnostics: components["schemas"]["Diagnostic"][];
         };
+        Mistake: {
+            filter: string;
+            start: number;
+            end: number;
+        };
         Error: {
+            /** @description The characters of a filter. */
+            mistake?: components["schemas"]["Mistake"];
             error_code: string;
             error_msg: string;
         };
@@ -1265,6 +2125,7 @@ export interface components {
             modified: number;
             live_until: number;
             is_loaded: boolean;
+            is_trial: boolean;
             diagnostic_count: number;
         };
         Runs: {
@@ -1294,6 +2155,14 @@ export interface components {
             format: string;
             size: number;
         };
+        Stage: {
+            name: string;
+            parameters: {
+                [key: string]: unknown;
+            };
+            parts: components["schemas"]["Stage"][];
+            inputs: components["schemas"]["Stage"][];
+        };
         RunDetails: {
             path: string;
             files: components["schemas"]["RunFile"][];
@@ -1301,19 +2170,26 @@ export interface components {
             hyperparameters: {
                 [key: string]: unknown;
             };
+            origin: {
+                [key: string]: unknown;
+            };
+            pipeline: components["schemas"]["Stage"] | null;
             without_view: {
                 [key: string]: number;
             };
             diagnostics: components["schemas"]["Diagnostic"][];
         };
         ChartRequest: {
-            runs: string[];
-            tags: string[];
             /**
              * @default step
              * @enum {unknown}
              */
-            axis?: "step" | "relative" | "wall" | "order";
+            axis?: "step" | "relative" | "wall" | "order" | "scalar";
+            /**
+             * @description For the axis `scalar`.
+             * @default
+             */
+            x_tag?: string;
             /**
              * @description Where the view starts on the axis.
              * @default null
@@ -1333,6 +2209,8 @@ export interface components {
              * @default false
              */
             is_log?: boolean;
+            runs: string[];
+            tags: string[];
         };
         SeriesStats: {
             count: number;
@@ -1356,6 +2234,8 @@ export interface components {
             value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
             smoothed: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
             restarts: number[];
+            unplaced: number;
+            turns_back: boolean;
         };
         Chart: {
             lines: components["schemas"]["Line"][];
@@ -1377,6 +2257,335 @@ export interface components {
             tags: string[];
             /** @default false */
             superseded?: boolean;
+        };
+        Members: {
+            name: string;
+            runs: string[];
+        };
+        BandsRequest: {
+            /**
+             * @default step
+             * @enum {unknown}
+             */
+            axis?: "step" | "relative" | "wall" | "order" | "scalar";
+            /**
+             * @description For the axis `scalar`.
+             * @default
+             */
+            x_tag?: string;
+            /**
+             * @description Where the view starts on the axis.
+             * @default null
+             */
+            low?: number | null;
+            /**
+             * @description Where the view ends on the axis.
+             * @default null
+             */
+            high?: number | null;
+            /** @default 1000 */
+            pixels?: number;
+            /** @default 0 */
+            smoothing?: number;
+            /**
+             * @description Of the axis.
+             * @default false
+             */
+            is_log?: boolean;
+            groups: components["schemas"]["Members"][];
+            tags: string[];
+            /**
+             * @default mean
+             * @enum {string}
+             */
+            middle?: "mean" | "median";
+            /**
+             * @default std
+             * @enum {unknown}
+             */
+            band?: "std" | "confidence" | "quartiles" | "range";
+        };
+        Band: {
+            group: string;
+            tag: string;
+            /** @description Those that have the tag. */
+            runs: number;
+            x: number[];
+            middle: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            low: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            high: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            count: number[];
+            interpolated: number[];
+            non_finite: number[];
+        };
+        Bands: {
+            bands: components["schemas"]["Band"][];
+        };
+        GroupsRequest: {
+            /**
+             * @default step
+             * @enum {unknown}
+             */
+            axis?: "step" | "relative" | "wall" | "order" | "scalar";
+            /**
+             * @description For the axis `scalar`.
+             * @default
+             */
+            x_tag?: string;
+            /**
+             * @description Where the view starts on the axis.
+             * @default null
+             */
+            low?: number | null;
+            /**
+             * @description Where the view ends on the axis.
+             * @default null
+             */
+            high?: number | null;
+            /** @default 1000 */
+            pixels?: number;
+            /** @default 0 */
+            smoothing?: number;
+            /**
+             * @description Of the axis.
+             * @default false
+             */
+            is_log?: boolean;
+            groups: components["schemas"]["Members"][];
+            tags: string[];
+        };
+        ColumnsRequest: {
+            where?: string[];
+            /** @default null */
+            runs?: string[] | null;
+            /** @default false */
+            archived?: boolean;
+            sort?: string[];
+            /** @default null */
+            objective?: string | null;
+            minimize?: string[];
+            maximize?: string[];
+            /**
+             * @description Text in a column's name.
+             * @default
+             */
+            search?: string;
+        };
+        Column: {
+            name: string;
+            /** @enum {string} */
+            group: "run" | "trial" | "parameter" | "result" | "last" | "best" | "tail" | "min" | "max" | "best_step" | "at_best" | "data" | "origin" | "pipeline";
+            /** @enum {unknown} */
+            goal: "minimize" | "maximize";
+            is_usual: boolean;
+            /** @description For a chosen run. */
+            is_filled: boolean;
+            /** @description Among the chosen runs. */
+            differs: boolean;
+        };
+        Columns: {
+            /** @description Only 2,000 are listed. */
+            total: number;
+            columns: components["schemas"]["Column"][];
+        };
+        RowsRequest: {
+            where?: string[];
+            /** @default null */
+            runs?: string[] | null;
+            /** @default false */
+            archived?: boolean;
+            sort?: string[];
+            /** @default null */
+            objective?: string | null;
+            minimize?: string[];
+            maximize?: string[];
+            columns?: string[];
+            /** @default 0 */
+            offset?: number;
+            /** @default null */
+            limit?: number | null;
+        };
+        Row: {
+            run: string;
+            values: {
+                [key: string]: unknown;
+            };
+        };
+        Rows: {
+            total: number;
+            rows: components["schemas"]["Row"][];
+        };
+        TableExportRequest: {
+            where?: string[];
+            /** @default null */
+            runs?: string[] | null;
+            /** @default false */
+            archived?: boolean;
+            sort?: string[];
+            /** @default null */
+            objective?: string | null;
+            minimize?: string[];
+            maximize?: string[];
+            columns?: string[];
+        };
+        GroupingRequest: {
+            where?: string[];
+            /** @default null */
+            runs?: string[] | null;
+            /** @default false */
+            archived?: boolean;
+            sort?: string[];
+            /** @default null */
+            objective?: string | null;
+            minimize?: string[];
+            maximize?: string[];
+            by?: string[];
+            /** @default null */
+            pattern?: string | null;
+            /** @default null */
+            metric?: string | null;
+        };
+        Score: {
+            count: number;
+            non_finite: number;
+            mean: number | ("NaN" | "Infinity" | "-Infinity");
+            median: number | ("NaN" | "Infinity" | "-Infinity");
+            std: number | ("NaN" | "Infinity" | "-Infinity");
+            min: number | ("NaN" | "Infinity" | "-Infinity");
+            max: number | ("NaN" | "Infinity" | "-Infinity");
+            margin: number | ("NaN" | "Infinity" | "-Infinity");
+            is_best: boolean;
+            p_value: number | null;
+        };
+        Group: {
+            name: string;
+            runs: string[];
+            score: components["schemas"]["Score"] | null;
+        };
+        Groups: {
+            groups: components["schemas"]["Group"][];
+        };
+        ImportanceRequest: {
+            where?: string[];
+            /** @default null */
+            runs?: string[] | null;
+            /** @default false */
+            archived?: boolean;
+            sort?: string[];
+            /** @default null */
+            objective?: string | null;
+            minimize?: string[];
+            maximize?: string[];
+            metric: string;
+        };
+        Influence: {
+            name: string;
+            importance: number | null;
+            margin: number | null;
+            correlation: number | null;
+            is_clear: boolean;
+        };
+        Importance: {
+            metric: string;
+            /** @enum {unknown} */
+            goal: "minimize" | "maximize";
+            runs: number;
+            non_finite: number;
+            explained: number | null;
+            verdict: string;
+            message: string;
+            parameters: components["schemas"]["Influence"][];
+            identifiers: string[];
+        };
+        Annotation: {
+            run: string;
+            label: string;
+            color: string;
+            note: string;
+            tags: string[];
+            archived: boolean;
+        };
+        SavedView: {
+            name: string;
+            /** @description What follows the # in the page's address. */
+            address: string;
+        };
+        Notebook: {
+            revision: number;
+            annotations: components["schemas"]["Annotation"][];
+            views: components["schemas"]["SavedView"][];
+        };
+        AnnotateRequest: {
+            runs: string[];
+            label?: string;
+            color?: string;
+            note?: string;
+            archived?: boolean;
+            add_tags?: string[];
+            remove_tags?: string[];
+        };
+        ViewName: {
+            name: string;
+        };
+        Trial: {
+            run: string;
+            number: number;
+            parameters: {
+                [key: string]: unknown;
+            };
+            /** @enum {unknown} */
+            state: "running" | "complete" | "pruned" | "failed" | "interrupted";
+            began: number;
+            ended: number | null;
+            value: number | null;
+            reason: string;
+            output: string;
+        };
+        Study: {
+            name: string;
+            tuner: string;
+            target: string;
+            /** @enum {unknown} */
+            goal: "minimize" | "maximize";
+            iterations: number;
+            planned: number;
+            ended: number;
+            best: string | null;
+            trials: components["schemas"]["Trial"][];
+        };
+        Studies: {
+            studies: components["schemas"]["Study"][];
+        };
+        Accelerator: {
+            kind: string;
+            index: number;
+            name: string;
+            utilization_percent: number | null;
+            power_watts: number | null;
+            temperature_celsius: number | null;
+            memory_used: number | null;
+            memory_total: number | null;
+            health: string | null;
+        };
+        Look: {
+            time: number;
+            cpu_percent: number;
+            core_percent: number[];
+            memory_used: number;
+            memory_available: number;
+            memory_total: number;
+            disk_used: number | null;
+            disk_total: number | null;
+            disk_read_rate: number | null;
+            disk_write_rate: number | null;
+            network_receive_rate: number | null;
+            network_send_rate: number | null;
+            accelerators: components["schemas"]["Accelerator"][];
+            problems: string[];
+        };
+        Hardware: {
+            host: string;
+            looks: components["schemas"]["Look"][];
         };
         Entries: {
             step: number[];

@@ -4,7 +4,8 @@ import { useClipboard } from '@vueuse/core'
 import { computed } from 'vue'
 import { RouterLink, useRoute } from 'vue-router'
 import { formatBytes, formatCount } from '@/lib/format'
-import { VIEWS } from '@/router'
+import SavedViews from '@/features/runs/SavedViews.vue'
+import { TOOLS, VIEWS } from '@/router'
 import { useAddress } from '@/state/address'
 import { useAppearance } from '@/state/appearance'
 import { useServer } from '@/state/server'
@@ -21,8 +22,15 @@ const tags = useTags()
 const { copy, copied } = useClipboard({ legacy: true })
 
 const tabs = computed(() =>
-  VIEWS.filter(({ kind, path }) => path === route.path || tags.of(kind).length),
+  VIEWS.filter(
+    ({ kind, path }) => path === route.path || kind === 'scalar' || tags.of(kind).length,
+  ),
 )
+const tools = computed(() => {
+  const hasTrials = [...server.runs.values()].some((run) => run.is_trial)
+  const isOffered = { compare: server.runs.size > 0, tuning: hasTrials, hardware: true }
+  return TOOLS.filter(({ name, path }) => path === route.path || isOffered[name])
+})
 const progress = computed(() => server.status?.progress)
 
 async function copyLink() {
@@ -40,7 +48,7 @@ async function copyLink() {
       </svg>
       MindInsight
     </h1>
-    <nav v-if="server.runs.size" class="row">
+    <nav class="row">
       <RouterLink
         v-for="{ kind, path, icon } in tabs"
         :key="kind"
@@ -50,6 +58,16 @@ async function copyLink() {
         <component :is="icon" />
         {{ $t(`tabs.${kind}`) }}
         <span class="count figure">{{ formatCount(tags.of(kind).length) }}</span>
+      </RouterLink>
+      <span class="divider" />
+      <RouterLink
+        v-for="{ name, path, icon } in tools"
+        :key="name"
+        class="row"
+        :to="{ path, query: address.query }"
+      >
+        <component :is="icon" />
+        {{ $t(`tabs.${name}`) }}
       </RouterLink>
     </nav>
     <span class="grow" />
@@ -72,6 +90,7 @@ async function copyLink() {
       </template>
       <DiagnosticList :diagnostics="server.status.diagnostics" />
     </PopoverPanel>
+    <SavedViews v-if="server.runs.size" />
     <IconButton
       :icon="copied ? Check : Link"
       :label="$t(copied ? 'header.copied' : 'header.copyLink')"
@@ -142,8 +161,18 @@ nav a[aria-current] {
   font-size: 11px;
   font-weight: 400;
 }
+.divider {
+  flex: none;
+  height: 18px;
+  margin: 0 4px;
+  border-left: 1px solid var(--border);
+}
 progress {
   width: 70px;
-  accent-color: var(--accent);
+}
+@media (width < 1400px) {
+  nav a {
+    padding: 0 8px;
+  }
 }
 </style>

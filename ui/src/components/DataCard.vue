@@ -2,6 +2,7 @@
 /** The frame of one chart, picture or text, with its loading and error states. */
 import { Maximize2, Minimize2 } from '@lucide/vue'
 import { useTimeout } from '@vueuse/core'
+import { useNotebook } from '@/state/notebook'
 import EmptyState from './EmptyState.vue'
 import IconButton from './IconButton.vue'
 import RunSwatch from './RunSwatch.vue'
@@ -15,6 +16,8 @@ defineProps<{
 }>()
 /** Left unbound, the card cannot be enlarged. */
 const isFull = defineModel<boolean | undefined>('full', { default: undefined })
+
+const notebook = useNotebook()
 
 // The buttons cost more to set up than all the rest, and cards that scroll past never need them.
 const hasSettled = useTimeout(150)
@@ -30,7 +33,7 @@ const hasSettled = useTimeout(150)
       <RunSwatch v-if="run" :run />
       <h3 class="row" :title="run ? `${title} · ${run}` : title">
         <span class="clipped">{{ title }}</span>
-        <span v-if="run" class="run clipped muted">{{ run }}</span>
+        <span v-if="run" class="run clipped muted">{{ notebook.labelOf(run) }}</span>
       </h3>
       <div class="notes row grow"><slot name="notes" /></div>
       <div v-if="hasSettled" class="actions" :class="{ shown: isFull }">

@@ -2,10 +2,11 @@
 import { PopoverContent, PopoverPortal, PopoverRoot, PopoverTrigger } from 'reka-ui'
 
 defineProps<{ title: string }>()
+const isOpen = defineModel<boolean>('open', { default: false })
 </script>
 
 <template>
-  <PopoverRoot v-slot="{ open }">
+  <PopoverRoot v-model:open="isOpen">
     <PopoverTrigger as-child><slot name="trigger" /></PopoverTrigger>
     <PopoverPortal>
       <PopoverContent
@@ -15,7 +16,7 @@ defineProps<{ title: string }>()
         :collision-padding="8"
       >
         <h3>{{ title }}</h3>
-        <slot v-if="open" />
+        <slot v-if="isOpen" />
       </PopoverContent>
     </PopoverPortal>
   </PopoverRoot>

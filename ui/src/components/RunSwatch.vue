@@ -1,7 +1,8 @@
 <script setup lang="ts">
 import { useAppearance } from '@/state/appearance'
 
-defineProps<{ run: string; dash?: number[] }>()
+/** `run` is a name, or the number of a group. */
+defineProps<{ run: string | number; dash?: number[] }>()
 const appearance = useAppearance()
 </script>
 

@@ -38,13 +38,6 @@ const EXAMPLES: Record<Kind, string> = {
 </template>
 
 <style scoped>
-.toolbar {
-  flex-wrap: wrap;
-  gap: 8px 14px;
-  padding: 9px 16px;
-  border-bottom: 1px solid var(--border);
-  background: var(--surface);
-}
 .toolbar :slotted(.search) {
   flex: 1 1 130px;
   max-width: 280px;

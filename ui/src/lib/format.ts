@@ -57,6 +57,8 @@ export function formatTime(seconds: number | string): string {
   return `${day} ${[time.getHours(), time.getMinutes(), time.getSeconds()].map(two).join(':')}`
 }
 
+export const formatPercent = (share: number) => `${Math.round(share * 100)} %`
+
 export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4)
   return `${formatValue(bytes / 1000 ** power, 3)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`

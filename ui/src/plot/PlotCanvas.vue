@@ -1,10 +1,10 @@
 <script setup lang="ts">
-/** Shows a plot, and turns pointer and keyboard into a cursor and a zoom along its x axis. */
+/** Shows a plot, and turns pointer and keyboard into a cursor, a zoom along x or a brush. */
 import { useDevicePixelRatio, useEventListener, useResizeObserver } from '@vueuse/core'
-import { computed, ref, useTemplateRef, watchPostEffect } from 'vue'
+import { computed, ref, shallowRef, useTemplateRef, watchPostEffect } from 'vue'
 import type { Plot, Size } from './axes'
 import type { Range } from './ranges'
-import { paint } from './scene'
+import { paint, type Box } from './scene'
 
 export interface Pointer {
   /** Pixels within the plot. */
@@ -15,10 +15,16 @@ export interface Pointer {
   clientY: number
 }
 
-const props = defineProps<{ plot?: Plot; label: string; zoomable?: boolean }>()
+const props = defineProps<{
+  plot?: Plot
+  label: string
+  zoomable?: boolean
+  /** What a drag between two points covers. */
+  brush?: (from: Pointer, to: Pointer) => Box
+}>()
 const size = defineModel<Size>('size')
 const pointer = defineModel<Pointer>('pointer')
-const emit = defineEmits<{ zoom: [range: Range | undefined] }>()
+const emit = defineEmits<{ zoom: [range: Range | undefined]; brush: [box: Box]; pick: [] }>()
 
 const LEAST_DRAG = 6
 const KEY_STEP = 8
@@ -26,7 +32,7 @@ const KEY_STEP = 8
 const surface = useTemplateRef('surface')
 const canvas = useTemplateRef('canvas')
 const { pixelRatio } = useDevicePixelRatio()
-const dragStart = ref<number>()
+const dragStart = shallowRef<Pointer>()
 const fontsLoaded = ref(0)
 
 useResizeObserver(surface, ([{ contentRect }]) => {
@@ -39,10 +45,12 @@ watchPostEffect(() => {
   if (props.plot && canvas.value) paint(canvas.value, props.plot, pixelRatio.value)
 })
 
-const selection = computed(() => {
-  if (dragStart.value === undefined || !pointer.value) return undefined
-  const ends = [dragStart.value, pointer.value.x].sort((a, b) => a - b)
-  return ends[1] - ends[0] >= LEAST_DRAG ? ends : undefined
+const selection = computed<Box | undefined>(() => {
+  const [from, to] = [dragStart.value, pointer.value]
+  if (!from || !to || !props.plot) return undefined
+  if (Math.hypot(to.x - from.x, props.brush ? to.y - from.y : 0) < LEAST_DRAG) return undefined
+  const [left, right] = [from.x, to.x].sort((a, b) => a - b)
+  return props.brush?.(from, to) ?? { ...props.plot.frame, left, right }
 })
 
 function pointAt(x: number, y: number): Pointer | undefined {
@@ -54,13 +62,16 @@ function pointAt(x: number, y: number): Pointer | undefined {
 }
 
 function press(event: PointerEvent) {
-  if (!props.zoomable || event.button) return
+  if (!(props.zoomable || props.brush) || event.button) return
   surface.value!.setPointerCapture(event.pointerId)
-  dragStart.value = pointAt(event.offsetX, event.offsetY)?.x
+  dragStart.value = pointAt(event.offsetX, event.offsetY)
 }
 
 function release() {
-  if (selection.value) zoomTo(selection.value)
+  const box = selection.value
+  if (!box && dragStart.value) emit('pick')
+  else if (box && props.brush) emit('brush', box)
+  else if (box) zoomTo([box.left, box.right])
   dragStart.value = undefined
 }
 
@@ -102,6 +113,7 @@ function key(event: KeyboardEvent) {
     '+': () => zoomBy(0.5, x),
     '=': () => zoomBy(0.5, x),
     '-': () => zoomBy(2, x),
+    Enter: () => emit('pick'),
     '0': () => emit('zoom', undefined),
   }
   if (!(event.key in actions)) return
@@ -136,10 +148,10 @@ function key(event: KeyboardEvent) {
       <rect
         v-if="selection"
         class="selection"
-        :x="selection[0]"
-        :y="plot.frame.top"
-        :width="selection[1] - selection[0]"
-        :height="plot.frame.bottom - plot.frame.top"
+        :x="selection.left"
+        :y="selection.top"
+        :width="selection.right - selection.left"
+        :height="selection.bottom - selection.top"
       />
       <slot />
     </svg>

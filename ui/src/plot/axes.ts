@@ -28,7 +28,7 @@ export interface Plot extends Drawing {
   y: Scale
 }
 
-const CHARACTER_WIDTH = FONT_SIZE * 0.6
+export const CHARACTER_WIDTH = FONT_SIZE * 0.6
 const DURATION_STEPS = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200]
 const DAY = 86400
 
@@ -88,13 +88,14 @@ function timeTicks([low, high]: Range, count: number): Tick[] {
 const scale = ({ range, isLog }: Axis, pixels: Range): Scale =>
   isLog ? scaleLog(range, pixels) : scaleLinear(range, pixels)
 
-/** An empty plot: grid, labels and scales. `yTicks` replaces the ticks of the vertical axis. */
+/** An empty plot: grid, labels and scales. Ticks that are given replace an axis's own. */
 export function plot(
   { width, height }: Size,
   xAxis: Axis,
   yAxis: Axis,
   theme: Theme,
   yTicks?: Tick[],
+  xTicks?: Tick[],
 ): Plot {
   const rows = yTicks ?? ticks(yAxis, Math.max(Math.round(height / 48), 2))
   const left = Math.max(
@@ -113,7 +114,7 @@ export function plot(
     shapes.push({ text: label, x: frame.left - 6, y: at, color: theme.muted, anchor: 'end' })
   }
   let freeFrom = 0
-  for (const { value, label } of ticks(xAxis, Math.max(Math.round(width / 95), 4))) {
+  for (const { value, label } of xTicks ?? ticks(xAxis, Math.max(Math.round(width / 95), 4))) {
     const [at, half] = [crisp(x(value)), (label.length * CHARACTER_WIDTH) / 2]
     shapes.push({ points: [at, frame.top, at, frame.bottom], stroke: theme.grid })
     if (at - half < freeFrom || at + half > width) continue

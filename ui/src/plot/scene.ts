@@ -10,6 +10,7 @@ export interface Theme {
   text: string
   muted: string
   danger: string
+  accent: string
   font: string
 }
 
@@ -39,6 +40,8 @@ export interface Label {
   color: string
   anchor?: 'start' | 'middle' | 'end'
   bold?: boolean
+  /** The colour of an outline that keeps the text readable over lines. */
+  halo?: string
 }
 
 export type Shape = Path | Label
@@ -97,6 +100,11 @@ function paintLabel(pen: CanvasRenderingContext2D, label: Label, theme: Theme) {
   pen.font = `${label.bold ? 600 : 400} ${FONT_SIZE}px ${theme.font}`
   pen.fillStyle = label.color
   pen.textAlign = label.anchor === 'middle' ? 'center' : (label.anchor ?? 'start')
+  if (label.halo) {
+    ;[pen.strokeStyle, pen.lineWidth] = [label.halo, 3.5]
+    pen.setLineDash([])
+    pen.strokeText(label.text, label.x, label.y)
+  }
   pen.fillText(label.text, label.x, label.y)
 }
 
@@ -132,9 +140,10 @@ export function toSvg({ width, height, frame, shapes, theme }: Drawing): string 
   ].join('\n')
 }
 
-function svgLabel({ text, x, y, color, anchor = 'start', bold }: Label): string {
+function svgLabel({ text, x, y, color, anchor = 'start', bold, halo }: Label): string {
   const style = `fill="${color}" text-anchor="${anchor}" font-weight="${bold ? 600 : 400}"`
-  return `<text x="${x}" y="${y}" dominant-baseline="central" ${style}>${escaped(text)}</text>`
+  const outline = halo ? ` stroke="${halo}" stroke-width="3.5" paint-order="stroke"` : ''
+  return `<text x="${x}" y="${y}" dominant-baseline="central" ${style}${outline}>${escaped(text)}</text>`
 }
 
 function svgPath({ points, fill, stroke, width = 1, dash, opacity = 1, clipped }: Path): string {

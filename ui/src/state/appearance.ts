@@ -4,11 +4,13 @@ import { shallowRef, watch, watchEffect } from 'vue'
 import { i18n } from '@/i18n'
 import { assignColors, PALETTES } from '@/lib/colors'
 import type { Theme } from '@/plot/scene'
+import { useNotebook } from './notebook'
 import { useServer } from './server'
 
 /** Personal choices. They stay in this browser, and are no part of a copied link. */
 export const useAppearance = defineStore('appearance', () => {
   const server = useServer()
+  const notebook = useNotebook()
   const isDark = useDark({ storageKey: 'mindinsight.theme' })
   const isChinese = useLocalStorage('mindinsight.chinese', navigator.language.startsWith('zh'), {
     writeDefaults: false,
@@ -46,8 +48,12 @@ export const useAppearance = defineStore('appearance', () => {
     { immediate: true },
   )
 
-  const colorOf = (run: string) =>
-    PALETTES[isDark.value ? 'dark' : 'light'][colors.value.get(run) ?? 0]
+  /** The colour of a run by its name, or of anything else by its number. */
+  function colorOf(owner: string | number): string {
+    const palette = PALETTES[isDark.value ? 'dark' : 'light']
+    if (typeof owner === 'number') return palette[owner % palette.length]
+    return notebook.of(owner).color || palette[colors.value.get(owner) ?? 0]
+  }
   return { isDark, isChinese, theme, colorOf }
 })
 
@@ -61,6 +67,7 @@ function readTheme(): Theme {
     text: read('text'),
     muted: read('muted'),
     danger: read('danger'),
+    accent: read('accent'),
     font: read('font'),
   }
 }

@@ -1,27 +1,20 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import { api, body } from '@/api/client'
-import { useRequest } from '@/api/useRequest'
 import DiagnosticList from '@/components/DiagnosticList.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
 import { formatBytes, formatCount, formatTime } from '@/lib/format'
 import { textParameter } from '@/state/address'
 import { useServer } from '@/state/server'
+import AnnotationEditor from './AnnotationEditor.vue'
+import RunOrigin from './RunOrigin.vue'
+import { useRunDetails } from './useRunDetails'
 
 const server = useServer()
 const name = textParameter('details')
 const run = computed(() => server.runs.get(name.value))
 
-const { data, error } = useRequest(
-  () => run.value?.name,
-  () => [name.value],
-  async (run, signal) => ({
-    run,
-    ...(await body(api.GET('/api/run', { params: { query: { run } }, signal }))),
-  }),
-)
-const details = computed(() => (data.value?.run === name.value ? data.value : undefined))
+const { details, error } = useRunDetails(() => run.value?.name)
 const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value))
 </script>
 
@@ -29,7 +22,8 @@ const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.str
   <ModalDialog v-if="run" :title="run.name" sheet @close="name = ''">
     <EmptyState v-if="error || !details" :title="error ?? $t('common.loading')" :busy="!error" />
     <template v-else>
-      <dl>
+      <AnnotationEditor :key="run.name" :runs="[run.name]" />
+      <dl class="pairs">
         <dt>{{ $t('runs.folder') }}</dt>
         <dd>{{ details.path }}</dd>
         <dt>{{ $t('runs.began') }}</dt>
@@ -52,16 +46,17 @@ const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.str
       </section>
       <section v-if="Object.keys(details.hyperparameters).length" class="stack">
         <h3>{{ $t('runs.hyperparameters') }}</h3>
-        <dl>
+        <dl class="pairs">
           <template v-for="(value, key) in details.hyperparameters" :key>
             <dt>{{ key }}</dt>
             <dd>{{ asText(value) }}</dd>
           </template>
         </dl>
       </section>
+      <RunOrigin v-if="Object.keys(details.origin).length" :origin="details.origin" />
       <section v-if="Object.keys(details.without_view).length" class="stack">
         <h3>{{ $t('runs.withoutView') }}</h3>
-        <dl>
+        <dl class="pairs">
           <template v-for="(count, key) in details.without_view" :key>
             <dt>{{ key }}</dt>
             <dd>{{ formatCount(count) }}</dd>
@@ -82,14 +77,6 @@ const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.str
 <style scoped>
 section.stack {
   gap: 6px;
-}
-dl {
-  display: grid;
-  grid-template-columns: 150px 1fr;
-  gap: 3px 12px;
-}
-dt {
-  color: var(--muted);
 }
 .about {
   display: block;

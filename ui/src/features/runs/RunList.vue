@@ -5,14 +5,17 @@ import SearchInput from '@/components/SearchInput.vue'
 import { formatCount } from '@/lib/format'
 import { matcher } from '@/lib/names'
 import { choiceParameter, textParameter } from '@/state/address'
+import { useNotebook } from '@/state/notebook'
 import { useSelection } from '@/state/selection'
 import { useServer } from '@/state/server'
+import ActiveFilter from './ActiveFilter.vue'
 import RunRow from './RunRow.vue'
 
 const ORDERS = ['name', 'newest', 'oldest', 'updated'] as const
 
 const server = useServer()
 const selection = useSelection()
+const notebook = useNotebook()
 const query = textParameter('runs')
 const order = choiceParameter('sort', ORDERS)
 
@@ -23,7 +26,13 @@ const sorted = computed(() => {
   const runs = selection.byName.map((name) => server.runs.get(name)!)
   return runs.sort((a, b) => sign * (a[field] - b[field])).map(({ name }) => name)
 })
-const listed = computed(() => sorted.value.filter(matcher(query.value)))
+const listed = computed(() => {
+  const matches = matcher(query.value)
+  return sorted.value.filter((name) => {
+    const { label, tags } = notebook.of(name)
+    return matches(name) || (label && matches(label)) || tags.some(matches)
+  })
+})
 const { list, containerProps, wrapperProps } = useVirtualList(listed, { itemHeight: 30 })
 </script>
 
@@ -53,11 +62,12 @@ const { list, containerProps, wrapperProps } = useVirtualList(listed, { itemHeig
           <option v-for="value in ORDERS" :key="value" :value>{{ $t(`orders.${value}`) }}</option>
         </select>
       </div>
+      <ActiveFilter />
     </div>
     <p v-if="!listed.length" class="nothing muted">{{ $t('runs.noMatch') }}</p>
     <div v-bind="containerProps" class="list">
       <ul v-bind="wrapperProps">
-        <RunRow v-for="{ data: name } in list" :key="name" :run="server.runs.get(name)!" />
+        <li v-for="{ data: name } in list" :key="name"><RunRow :run="server.runs.get(name)!" /></li>
       </ul>
     </div>
     <footer class="muted">

@@ -4,6 +4,7 @@ import { computed } from 'vue'
 import IconButton from '@/components/IconButton.vue'
 import { textParameter } from '@/state/address'
 import { useAppearance } from '@/state/appearance'
+import { useNotebook } from '@/state/notebook'
 import { useSelection } from '@/state/selection'
 import { useServer, type Run } from '@/state/server'
 
@@ -11,14 +12,16 @@ const props = defineProps<{ run: Run }>()
 const server = useServer()
 const selection = useSelection()
 const appearance = useAppearance()
+const notebook = useNotebook()
 const details = textParameter('details')
 
 // Names differ at their end, so it is the folders before it that give way.
-const split = computed(() => props.run.name.lastIndexOf('/') + 1)
+const label = computed(() => notebook.labelOf(props.run.name))
+const split = computed(() => label.value.lastIndexOf('/') + 1)
 </script>
 
 <template>
-  <li class="row" :class="{ waiting: !run.is_loaded }">
+  <div class="run row" :class="{ waiting: !run.is_loaded || notebook.archived.has(run.name) }">
     <label class="row grow" :title="run.name">
       <input
         type="checkbox"
@@ -28,8 +31,8 @@ const split = computed(() => props.run.name.lastIndexOf('/') + 1)
         @change="selection.toggle(run.name)"
       />
       <span class="name">
-        <span class="folders clipped muted">{{ run.name.slice(0, split) }}</span>
-        <span class="clipped">{{ run.name.slice(split) }}</span>
+        <span class="folders clipped muted">{{ label.slice(0, split) }}</span>
+        <span class="clipped">{{ label.slice(split) }}</span>
       </span>
       <span v-if="server.isLive(run)" class="live chip">{{ $t('runs.live') }}</span>
     </label>
@@ -45,17 +48,17 @@ const split = computed(() => props.run.name.lastIndexOf('/') + 1)
       :label="run.diagnostic_count ? $t('runs.problems', run.diagnostic_count) : $t('runs.details')"
       @click="details = run.name"
     />
-  </li>
+  </div>
 </template>
 
 <style scoped>
-li.row {
+.run.row {
   gap: 0;
   height: 30px;
   padding: 0 2px 0 6px;
   border-radius: 6px;
 }
-li:hover {
+.run:hover {
   background: var(--hover);
 }
 label {
@@ -66,7 +69,6 @@ input {
   flex: none;
   width: 14px;
   height: 14px;
-  margin: 0;
   border: 2px solid;
   border-radius: 4px;
   appearance: none;
@@ -105,7 +107,7 @@ input:focus-visible {
   color: var(--warning);
 }
 @media (hover: hover) {
-  li:not(:hover, :has(:focus-visible)) .quiet {
+  .run:not(:hover, :has(:focus-visible)) .quiet {
     width: 0;
     min-width: 0;
     opacity: 0;

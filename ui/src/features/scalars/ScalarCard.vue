@@ -33,7 +33,12 @@ const description = computed(() => {
   const [x, y] = [ranges.value?.x ?? [], ranges.value?.y ?? []].map((range) =>
     range.map((end) => formatValue(end, 6)),
   )
-  return t('scalars.description', [title.value, t(`axes.${axis.value}`), ...x, ...y])
+  return t('scalars.description', [
+    title.value,
+    settings.xTag || t(`axes.${axis.value}`),
+    ...x,
+    ...y,
+  ])
 })
 </script>
 
@@ -70,7 +75,7 @@ const description = computed(() => {
       :title="$t(lines.length ? 'scalars.nothingInRange' : 'scalars.noLines')"
     />
     <ScalarPlot v-else v-model:size="size" :plot :lines :axis :label="description" />
-    <FiguresTable v-if="isFull" :lines />
+    <FiguresTable v-if="isFull && !lines[0]?.band" :lines />
     <ScalarLegend v-else :lines />
   </DataCard>
 </template>

@@ -1,13 +1,14 @@
 <script setup lang="ts">
 /** The plot of a chart, with the cursor that all charts share and a tooltip in the one pointed at. */
 import { computed, onUnmounted, shallowRef, watch } from 'vue'
+import { useI18n } from 'vue-i18n'
 import RunSwatch from '@/components/RunSwatch.vue'
 import { formatCount, formatDuration, formatTime, formatValue } from '@/lib/format'
 import { placed, type Plot, type Size } from '@/plot/axes'
 import PlotCanvas, { type Pointer } from '@/plot/PlotCanvas.vue'
 import PlotTooltip from '@/plot/PlotTooltip.vue'
 import { useAppearance } from '@/state/appearance'
-import { readingsAt, type Line } from './lines'
+import { readingsAt, type Band, type Line } from './lines'
 import { useScalarSettings, type AxisName } from './settings'
 
 const props = defineProps<{ plot?: Plot; lines: Line[]; axis: AxisName; label: string }>()
@@ -15,6 +16,7 @@ const size = defineModel<Size>('size')
 
 const MOST_ROWS = 12
 
+const { t } = useI18n()
 const settings = useScalarSettings()
 const appearance = useAppearance()
 const pointer = shallowRef<Pointer>()
@@ -54,6 +56,23 @@ const rows = computed(() => {
   return readings.value.slice(first, first + MOST_ROWS)
 })
 const isSmoothed = computed(() => props.lines.some((line) => line.shown !== line.raw))
+
+/** The last column is the time, unless a group or a scalar along x leaves none to show. */
+const showsTime = computed(
+  () => props.axis === 'wall' || (props.axis !== 'scalar' && !props.lines[0].band),
+)
+const placeTitle = computed(
+  () => settings.xTag || t(showsTime.value ? 'common.time' : `axes.${props.axis}`),
+)
+
+function placeOf(line: Line, index: number) {
+  if (props.axis === 'relative') return formatDuration(line.x[index])
+  if (showsTime.value) return formatTime(line.wallTime[index] ?? line.x[index]).slice(5)
+  return props.axis === 'scalar' ? formatValue(line.x[index], 5) : formatCount(line.x[index])
+}
+
+const spanOf = ({ low, high }: Band, index: number) =>
+  Number.isNaN(low[index]) ? '–' : `${formatValue(low[index])} … ${formatValue(high[index])}`
 </script>
 
 <template>
@@ -91,9 +110,16 @@ const isSmoothed = computed(() => props.lines.some((line) => line.shown !== line
         <tr>
           <th />
           <th v-if="isSmoothed">{{ $t('scalars.smoothed') }}</th>
-          <th>{{ $t('common.value') }}</th>
-          <th>{{ $t('common.step') }}</th>
-          <th>{{ $t('common.time') }}</th>
+          <template v-if="lines[0].band">
+            <th>{{ $t(`middles.${settings.middle}`) }}</th>
+            <th>{{ $t(`bands.${settings.band}`) }}</th>
+            <th>{{ $t('runs.title') }}</th>
+          </template>
+          <template v-else>
+            <th>{{ $t('common.value') }}</th>
+            <th>{{ $t('common.step') }}</th>
+          </template>
+          <th>{{ placeTitle }}</th>
         </tr>
       </thead>
       <tbody>
@@ -111,14 +137,12 @@ const isSmoothed = computed(() => props.lines.some((line) => line.shown !== line
           </td>
           <td v-if="isSmoothed">{{ formatValue(line.shown[index], 5) }}</td>
           <td>{{ formatValue(line.raw[index], 5) }}</td>
-          <td>{{ formatCount(line.step[index]) }}</td>
-          <td class="muted">
-            {{
-              axis === 'relative'
-                ? formatDuration(line.x[index])
-                : formatTime(line.wallTime[index]).slice(5)
-            }}
-          </td>
+          <template v-if="line.band">
+            <td>{{ spanOf(line.band, index) }}</td>
+            <td>{{ line.band.count[index] }} / {{ line.band.runs }}</td>
+          </template>
+          <td v-else>{{ formatCount(line.step[index]) }}</td>
+          <td class="muted">{{ placeOf(line, index) }}</td>
         </tr>
       </tbody>
     </table>

@@ -4,11 +4,12 @@ import { Bell } from '@lucide/vue'
 import { computed } from 'vue'
 import { formatCount, formatValue } from '@/lib/format'
 import { toggled } from '@/lib/names'
+import { useGrouping } from '@/state/grouping'
 import type { Ranges } from './drawing'
 import type { Line } from './lines'
 import { keyOf, useScalarSettings, type Chart } from './settings'
 import { describe, type Threshold } from './thresholds'
-import { MOST_RUNS } from './useChart'
+import { MOST_GROUPS, MOST_RUNS } from './useChart'
 
 const props = defineProps<{
   chart: Chart
@@ -21,6 +22,15 @@ const settings = useScalarSettings()
 
 const total = (field: 'non_finite' | 'superseded') =>
   props.lines.reduce((sum, { stats }) => sum + stats[field], 0)
+const grouping = useGrouping()
+const groupCount = computed(() => (grouping.isOn ? (grouping.groups?.length ?? 0) : 0))
+const unplaced = computed(() => props.lines.reduce((sum, line) => sum + line.unplaced, 0))
+const hasFewer = computed(() =>
+  props.lines.some(({ band }) => band?.count.some((count) => count < band.runs)),
+)
+const isInterpolated = computed(() =>
+  props.lines.some(({ band }) => band?.interpolated.some(Boolean)),
+)
 const showsAll = computed(() => settings.axis === 'order')
 const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
 </script>
@@ -31,7 +41,11 @@ const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
       ><Bell />{{ describe(rule) }}</span
     >
     <span v-if="total('non_finite')" class="chip danger" :title="$t('scalars.nonFiniteHelp')">
-      {{ $t('common.nonFinite', [formatCount(total('non_finite'))]) }}
+      {{
+        $t(lines[0].band ? 'scalars.nonFiniteRuns' : 'common.nonFinite', [
+          formatCount(total('non_finite')),
+        ])
+      }}
     </span>
     <button
       v-if="ranges?.blowUp !== undefined"
@@ -43,7 +57,19 @@ const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
         fitsAll ? $t('scalars.fitBulk') : $t('scalars.offScale', [formatValue(ranges.blowUp, 2)])
       }}
     </button>
-    <span v-if="runCount > MOST_RUNS" class="chip warning">
+    <span v-if="groupCount > MOST_GROUPS" class="chip warning">
+      {{ $t('scalars.someGroups', [MOST_GROUPS, formatCount(groupCount)]) }}
+    </span>
+    <span v-if="hasFewer" class="chip" :title="$t('scalars.fewerRunsHelp')">{{
+      $t('scalars.fewerRuns')
+    }}</span>
+    <span v-if="isInterpolated" class="chip" :title="$t('scalars.interpolatedHelp')">{{
+      $t('scalars.interpolated')
+    }}</span>
+    <span v-if="unplaced" class="chip warning">
+      {{ $t('scalars.unplaced', [formatCount(unplaced), settings.xTag || $t('common.time')]) }}
+    </span>
+    <span v-if="!grouping.isOn && runCount > MOST_RUNS" class="chip warning">
       {{ $t('scalars.someRuns', [MOST_RUNS, formatCount(runCount)]) }}
     </span>
     <button

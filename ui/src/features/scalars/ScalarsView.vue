@@ -6,12 +6,13 @@ import CardGrid, { type Group } from '@/components/CardGrid.vue'
 import LabelledSlider from '@/components/LabelledSlider.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
 import SearchInput from '@/components/SearchInput.vue'
-import SegmentedControl from '@/components/SegmentedControl.vue'
 import ViewLayout from '@/components/ViewLayout.vue'
 import { groupedByPrefix, matcher } from '@/lib/names'
 import { useTags } from '@/state/tags'
+import AxisChoice from './AxisChoice.vue'
+import GroupChoice from './GroupChoice.vue'
 import ScalarCard from './ScalarCard.vue'
-import { AXES, keyOf, useScalarSettings, type Chart } from './settings'
+import { keyOf, useScalarSettings, type Chart } from './settings'
 import ThresholdBanner from './ThresholdBanner.vue'
 
 /** Smoothing matters most near 1, so the slider's stops are closest there. */
@@ -50,13 +51,9 @@ const stop = computed({
         :step="1"
         :shown="String(settings.smoothing)"
       />
-      <SegmentedControl
-        v-model="settings.axis"
-        :label="$t('scalars.axis')"
-        :choices="AXES"
-        names="axes"
-      />
+      <AxisChoice />
       <div class="row">
+        <GroupChoice />
         <button
           class="button"
           :aria-pressed="settings.isLogX"
@@ -71,10 +68,11 @@ const stop = computed({
         <button
           class="button"
           :disabled="!settings.range"
-          :title="$t('common.zoomHelp')"
+          :aria-label="$t('common.resetZoom')"
+          :title="`${$t('common.resetZoom')}. ${$t('common.zoomHelp')}`"
           @click="settings.range = undefined"
         >
-          <ZoomOut />{{ $t('common.resetZoom') }}
+          <ZoomOut />
         </button>
       </div>
     </template>

@@ -3,6 +3,7 @@ import { placed, plot, type Plot, type Size, type Unit } from '@/plot/axes'
 import { nonFiniteMarks, restartMark } from '@/plot/marks'
 import { extent, padded, withoutBlowUp, type Range } from '@/plot/ranges'
 import { dots, type Shape, type Theme } from '@/plot/scene'
+import { bandShapes } from './bandShapes'
 import type { Line } from './lines'
 import type { AxisName } from './settings'
 
@@ -11,6 +12,7 @@ const UNITS: Record<AxisName, Unit> = {
   order: 'count',
   relative: 'duration',
   wall: 'time',
+  scalar: 'value',
 }
 /** A line with fewer points than this shows them as dots. */
 const FEW_POINTS = 30
@@ -49,7 +51,9 @@ export function rangesOf(
     : whole
 
   const raw = lines.map((line) => {
-    const inside = line.raw.filter((_, i) => line.x[i] >= x[0] && line.x[i] <= x[1])
+    const inView = (list: number[]) => list.filter((_, i) => line.x[i] >= x[0] && line.x[i] <= x[1])
+    const edges = line.band ? [line.band.low, line.band.high].map(inView) : []
+    const inside = joined([inView(line.raw), ...edges])
     // Between two points, the line that passes through is all there is to see.
     return inside.length || line.x[0] > x[1] || line.x.at(-1)! < x[0] ? inside : line.raw
   })
@@ -74,7 +78,7 @@ export interface Look {
   axis: AxisName
   thresholds: number[]
   theme: Theme
-  colorOf: (run: string) => string
+  colorOf: (run: string | number) => string
 }
 
 export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, look: Look): Plot {
@@ -93,7 +97,11 @@ export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, 
   for (const line of lines) {
     const stroke = look.colorOf(line.run)
     const points = placed(result, line.x, line.shown)
-    if (line.shown !== line.raw) {
+    if (line.band) {
+      const shapes = bandShapes(result, line, line.band, stroke)
+      behind.push(...shapes.behind)
+      front.push(...shapes.front)
+    } else if (line.shown !== line.raw && !line.turns_back) {
       behind.push({
         points: placed(result, line.x, line.raw),
         stroke,
@@ -101,12 +109,16 @@ export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, 
         clipped: true,
       })
     }
-    front.push({ points, stroke, width, dash: line.dash, clipped: true })
-    const dotted = (line.x.length < FEW_POINTS ? points : isolated(points)).map((pixel, i) =>
+    if (!line.band && !line.turns_back)
+      front.push({ points, stroke, width, dash: line.dash, clipped: true })
+    const isDotted = line.x.length < FEW_POINTS || line.turns_back
+    const dotted = (isDotted ? points : isolated(points)).map((pixel, i) =>
       pixel >= (i % 2 ? top : left) - 0.5 && pixel <= (i % 2 ? bottom : right) + 0.5 ? pixel : NaN,
     )
-    if (dotted.length) front.push(dots(dotted, stroke, 4.5))
-    marks.push(...nonFiniteMarks(result, line.x, line.raw, stroke))
+    if (dotted.length)
+      front.push(dots(dotted, stroke, line.x.length < FEW_POINTS || !isDotted ? 4.5 : 3))
+    const marked = line.band?.non_finite.map((count) => (count ? NaN : 0)) ?? line.raw
+    marks.push(...nonFiniteMarks(result, line.x, marked, stroke))
     marks.push(...line.restarts.flatMap((place) => restartMark(result, place, stroke)))
   }
   for (const value of look.thresholds) {

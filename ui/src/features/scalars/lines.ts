@@ -1,11 +1,16 @@
 import type { Schemas } from '@/api/client'
 import { nearestIndex } from '@/lib/search'
+import { extent } from '@/plot/ranges'
 
 /** Tags that share a chart are told apart by their dashes, and runs by their colour. */
 const DASHES = [[], [6, 5], [1, 4], [10, 4, 1, 4], [3, 7]]
 
+/** Around the line of a group. `count` of its `runs` stand behind each place. */
+export type Band = Omit<Schemas['Band'], 'low' | 'high'> & { low: number[]; high: number[] }
+
 export interface Line {
-  run: string
+  /** The run's name, or the group's number. */
+  run: string | number
   tag: string
   label: string
   /** Undefined if the chart has only one tag. */
@@ -18,20 +23,51 @@ export interface Line {
   shown: number[]
   restarts: number[]
   stats: Schemas['SeriesStats']
+  unplaced: number
+  turns_back: boolean
+  band?: Band
 }
 
-export function toLines(lines: Schemas['Line'][], tags: string[]): Line[] {
+function captioned(name: string, tag: string, tags: string[], isAlone: boolean) {
+  if (tags.length === 1) return { label: name }
+  return {
+    label: isAlone ? tag : `${name} · ${tag}`,
+    dash: DASHES[tags.indexOf(tag) % DASHES.length],
+  }
+}
+
+export function toLines(
+  lines: Schemas['Line'][],
+  tags: string[],
+  labelOf: (run: string) => string,
+): Line[] {
   const hasOneRun = lines.every(({ run }) => run === lines[0].run)
   return lines.map((line) => {
     const raw = line.value.map(Number)
     return {
       ...line,
-      label: tags.length === 1 ? line.run : hasOneRun ? line.tag : `${line.run} · ${line.tag}`,
-      dash: tags.length === 1 ? undefined : DASHES[tags.indexOf(line.tag) % DASHES.length],
+      ...captioned(labelOf(line.run), line.tag, tags, hasOneRun),
       x: line.x ?? line.step,
       wallTime: line.wall_time,
       raw,
       shown: line.smoothed?.map(Number) ?? raw,
+    }
+  })
+}
+
+/** `groups` are the names of all groups, whose places decide the colours. */
+export function bandLines(bands: Schemas['Band'][], tags: string[], groups: string[]): Line[] {
+  return bands.map((band) => {
+    const middle = band.middle.map(Number)
+    const [min, max] = extent(middle) ?? [null, null]
+    const steps = { first_step: null, last_step: null, superseded: 0, restarts: [] }
+    const non_finite = band.non_finite.reduce((most, count) => Math.max(most, count), 0)
+    return {
+      ...captioned(`${band.group} (${band.runs})`, band.tag, tags, false),
+      ...{ run: groups.indexOf(band.group), tag: band.tag, x: band.x, raw: middle, shown: middle },
+      ...{ step: [], wallTime: [], restarts: [], unplaced: 0, turns_back: false },
+      stats: { ...steps, count: middle.length, non_finite, last: band.middle.at(-1)!, min, max },
+      band: { ...band, low: band.low.map(Number), high: band.high.map(Number) },
     }
   })
 }

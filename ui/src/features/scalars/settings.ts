@@ -13,7 +13,9 @@ import {
 import { isThreshold } from './thresholds'
 
 export const AXES = ['step', 'relative', 'wall', 'order'] as const
-export type AxisName = (typeof AXES)[number]
+export type AxisName = (typeof AXES)[number] | 'scalar'
+export const MIDDLES = ['mean', 'median'] as const
+export const BANDS = ['std', 'confidence', 'quartiles', 'range'] as const
 
 /** A chart is the tags that it shows. */
 export type Chart = string[]
@@ -28,6 +30,9 @@ export const useScalarSettings = defineStore('scalars', () => {
   const smoothing = numberParameter('smooth', 0, 0, 0.999)
   const range = rangeParameter('zoom')
   const chosenAxis = choiceParameter('x', AXES)
+  const chosenXTag = textParameter('xtag')
+  const middle = choiceParameter('middle', MIDDLES)
+  const band = choiceParameter('band', BANDS)
   const wantsLogX = flagParameter('logx')
   const allLogY = flagParameter('logy')
   const otherScale = listParameter('flip')
@@ -38,11 +43,19 @@ export const useScalarSettings = defineStore('scalars', () => {
   /** Where the pointer is on the x axis, in whichever chart. */
   const cursor = shallowRef<number>()
 
-  const axis = computed({
-    get: () => chosenAxis.value,
+  /** The scalar along the x axis, if that is what it shows. */
+  const xTag = computed({
+    get: () => chosenXTag.value,
+    set(tag) {
+      range.value = undefined // A range of steps means nothing on another axis.
+      chosenXTag.value = tag
+    },
+  })
+  const axis = computed<AxisName>({
+    get: () => (xTag.value ? 'scalar' : chosenAxis.value),
     set(name) {
-      range.value = undefined // A range of steps means nothing in seconds.
-      chosenAxis.value = name
+      xTag.value = ''
+      if (name !== 'scalar') chosenAxis.value = name
     },
   })
   const isLogX = computed(() => wantsLogX.value && axis.value !== 'wall')
@@ -74,6 +87,9 @@ export const useScalarSettings = defineStore('scalars', () => {
       smoothing,
       range,
       axis,
+      xTag,
+      middle,
+      band,
       wantsLogX,
       isLogX,
       allLogY,

@@ -12,10 +12,10 @@ export const isThreshold = (value: unknown): value is Threshold =>
   Number.isFinite(value[3])
 
 /** The runs that crossed a threshold. A NaN crosses any: such a run must not look healthy. */
-export function crossedBy(
+export function crossedBy<Run>(
   [tag, when, side, limit]: Threshold,
-  series: Schemas['SeriesFigures'][],
-): string[] {
+  series: { run: Run; tag: string; stats: Schemas['SeriesStats'] }[],
+): Run[] {
   const isWithin = (value: unknown) =>
     value === null || (side === '>' ? Number(value) <= limit : Number(value) >= limit)
   const hasCrossed = ({ last, min, max, non_finite }: Schemas['SeriesStats']) =>

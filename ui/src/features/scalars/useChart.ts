@@ -7,13 +7,16 @@ import { formatValue } from '@/lib/format'
 import type { Size } from '@/plot/axes'
 import { downloadDrawing, EXPORT_SIZE } from '@/plot/export'
 import { useAppearance } from '@/state/appearance'
+import { useGrouping } from '@/state/grouping'
+import { useNotebook } from '@/state/notebook'
 import { useTags } from '@/state/tags'
 import { draw, rangesOf } from './drawing'
-import { toLines } from './lines'
+import { bandLines, toLines } from './lines'
 import { keyOf, useScalarSettings, type Chart } from './settings'
 
 /** More lines than this cannot be read, and would only slow the page. The card says so. */
 export const MOST_RUNS = 300
+export const MOST_GROUPS = 100
 /** Widths are rounded up to this, so that resizing the window does not fetch at each pixel. */
 const WIDTH_STEP = 250
 
@@ -23,6 +26,8 @@ export function useChart(source: () => Chart, expectedWidth: number) {
   const tags = useTags()
   const settings = useScalarSettings()
   const appearance = useAppearance()
+  const grouping = useGrouping()
+  const notebook = useNotebook()
   const size = shallowRef<Size>()
   // The grid hands over a new but equal list whenever it regroups, which must not redraw.
   const key = computed(() => keyOf(source()))
@@ -32,32 +37,49 @@ export function useChart(source: () => Chart, expectedWidth: number) {
     const lists = chart().map((tag) => tags.runsWith('scalar', tag))
     return lists.length === 1 ? lists[0] : [...new Set(lists.flat())]
   })
-  const runs = computed(() => allRuns.value.slice(0, MOST_RUNS))
+  const runs = computed(() => (grouping.isOn ? allRuns.value : allRuns.value.slice(0, MOST_RUNS)))
   const pixels = computed(() => {
     const width = Math.ceil((size.value?.width ?? expectedWidth) / WIDTH_STEP) * WIDTH_STEP
     // A crowd of lines shares a budget of points. Their extremes are kept at any resolution.
-    return Math.min(width, 8000, Math.max(Math.round(10_000 / Math.max(runs.value.length, 1)), 50))
+    const count = groups.value?.length || runs.value.length || 1
+    return Math.min(width, 8000, Math.max(Math.round(10_000 / count), 50))
   })
 
+  /** Undefined until the groups are known, and empty if runs are not grouped. */
+  const groups = computed(() =>
+    grouping.isOn
+      ? grouping.groups?.slice(0, MOST_GROUPS).map(({ name, runs }) => ({ name, runs }))
+      : [],
+  )
+  const along = computed(() => ({
+    tags: chart(),
+    axis: settings.axis,
+    x_tag: settings.xTag,
+    smoothing: settings.smoothing,
+  }))
+
   const { data, error } = useRequest(
-    () => ({
-      runs: runs.value,
-      tags: chart(),
-      axis: settings.axis,
-      low: settings.range?.[0],
-      high: settings.range?.[1],
-      is_log: settings.isLogX,
-      pixels: pixels.value,
-      smoothing: settings.smoothing,
-    }),
+    () => {
+      const [low, high] = settings.range ?? []
+      const view = { ...along.value, low, high, is_log: settings.isLogX, pixels: pixels.value }
+      if (!grouping.isOn) return { ...view, runs: runs.value }
+      const { middle, band } = settings
+      return groups.value && { ...view, groups: groups.value, middle, band }
+    },
     () => runs.value,
     async (request, signal) => {
-      const { lines } = await body(api.POST('/api/scalars/chart', { body: request, signal }))
-      return { axis: request.axis, lines: toLines(lines, request.tags) }
+      const { axis, tags } = request
+      if ('runs' in request) {
+        const { lines } = await body(api.POST('/api/scalars/chart', { body: request, signal }))
+        return { axis, lines: () => toLines(lines, tags, notebook.labelOf) }
+      }
+      const { bands } = await body(api.POST('/api/scalars/bands', { body: request, signal }))
+      const names = request.groups.map(({ name }) => name)
+      return { axis, lines: () => bandLines(bands, tags, names) }
     },
   )
 
-  const lines = computed(() => data.value?.lines ?? [])
+  const lines = computed(() => data.value?.lines() ?? [])
   // Until the lines for a new axis arrive, the old ones are drawn on the old one.
   const axis = computed(() => data.value?.axis ?? settings.axis)
   const thresholds = computed(() => settings.thresholds.filter(([tag]) => chart().includes(tag)))
@@ -85,17 +107,23 @@ export function useChart(source: () => Chart, expectedWidth: number) {
     const blowUp = scales.value.fitsAll ? undefined : ranges.value?.blowUp
     return [
       settings.smoothing > 0 && `${t('scalars.smoothing')} ${settings.smoothing}`,
+      settings.xTag && `${t('scalars.axis')}: ${settings.xTag}`,
+      grouping.isOn &&
+        `${t(`middles.${settings.middle}`)}, ${t(`bands.${settings.band}`)}. ${t('scalars.fewerRunsHelp')}`,
       blowUp !== undefined && t('scalars.offScale', [formatValue(blowUp, 2)]),
       lines.value.some(({ stats }) => stats.non_finite) && t('scalars.nonFiniteHelp'),
-    ].filter((note) => note !== false)
+    ].filter((note): note is string => !!note)
   }
 
   async function save(format: 'png' | 'svg' | 'csv') {
     const title = chart().join(', ')
     if (format === 'csv') {
       const request = { runs: allRuns.value, tags: chart(), superseded: axis.value === 'order' }
-      const csv = await body(api.POST('/api/scalars/export', { body: request, parseAs: 'blob' }))
-      return download(csv, title, 'csv')
+      const grouped = { ...along.value, groups: groups.value ?? [] }
+      const csv = grouping.isOn
+        ? api.POST('/api/scalars/bands/export', { body: grouped, parseAs: 'blob' })
+        : api.POST('/api/scalars/export', { body: request, parseAs: 'blob' })
+      return download(await body(csv), title, 'csv')
     }
     const drawing = drawAt(EXPORT_SIZE)
     const legend = lines.value.map((line) => ({ ...line, color: appearance.colorOf(line.run) }))
@@ -103,7 +131,8 @@ export function useChart(source: () => Chart, expectedWidth: number) {
   }
 
   return {
-    ...{ size, lines, axis, thresholds, scales, ranges, error, save },
+    ...{ size, lines, axis, thresholds, scales, ranges, save },
+    error: computed(() => (grouping.isOn && grouping.error) || error.value),
     plot: computed(() => drawAt(size.value)),
     runCount: computed(() => allRuns.value.length),
     isLoading: computed(() => !data.value),

@@ -1,0 +1,71 @@
+"""A run's row in the table, but for what is worked out from its scalars."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mindinsight.formats import tensorboard_hparams
+from mindinsight.formats.event_names import Dialect
+from mindinsight.lineage.cells import cell
+from mindinsight.lineage.columns import PARAMETER, group_of
+from mindinsight.lineage.hyperparameters import flattened, hyperparameters, latest
+from mindinsight.lineage.pipeline import pipeline, pipeline_facts
+from mindinsight.model.series import Kind
+from mindinsight.store.run import Run
+
+Facts = Mapping[str, Any]
+
+
+def facts_of(runs: Mapping[str, Run]) -> dict[str, Facts]:
+    """Each run's values by column.
+
+    TensorBoard's HParams are often in another folder than the curves: above them with Keras,
+    and below them with PyTorch. A run without hyper-parameters borrows those.
+    """
+    facts = {name: run.remembered(_own, lambda r=run: _own(r)) for name, run in runs.items()}  # type: ignore[misc]
+    sessions = {n for n, run in runs.items() if tensorboard_hparams.TAG in run.tags(Kind.LINEAGE)}
+    below: dict[str, list[str]] = {}
+    for name in sessions:
+        below.setdefault(_parent(name), []).append(name)
+    for name in runs.keys() - sessions if sessions else ():
+        lenders = [_parent(name)] if _parent(name) in sessions else below.get(name, [])
+        if len(lenders) == 1 and not hyperparameters(runs[name]):
+            facts[name] = {**_parameters(runs[lenders[0]]), **facts[name]}
+    return facts
+
+
+def _parent(name: str) -> str:
+    return name.rpartition("/")[0] or ("" if name == "." else ".")
+
+
+def _own(run: Run) -> Facts:
+    others = {sys.intern(name): cell(value) for name, value in _others(run) if value is not None}
+    return {**_parameters(run), **others}
+
+
+def _parameters(run: Run) -> dict[str, Any]:
+    """One that is named like a column of ours, such as `last:x`, becomes `parameter:last:x`."""
+    return {
+        name if ":" not in name or group_of(name) == PARAMETER else f"{PARAMETER}:{name}": cell(v)
+        for name, v in hyperparameters(run).items()
+    }
+
+
+def _others(run: Run) -> Iterator[tuple[str, Any]]:
+    training, evaluation = latest(run, "train"), latest(run, "evaluation")
+    yield "result:loss", training.get("algorithm", {}).get("loss")
+    yield from flattened(evaluation.get("metrics", {}), "result:")
+    yield "result:model_size", training.get("checkpoint", {}).get("size") or None
+    for part, lineage in (("train", training), ("eval", evaluation)):
+        for key, value in lineage.get("dataset", {}).items():
+            yield f"data:{part}_{key}", value if value != "" else None
+    if trial := run.document(Dialect.TRIAL):
+        yield "trial:study", trial.study.name
+        yield "trial:number", trial.number
+        yield "trial:state", trial.state.value
+        yield "trial:value", trial.value
+    yield from flattened(latest(run, "origin"), "origin:")
+    if last := pipeline(run):
+        yield from ((f"pipeline:{name}", value) for name, value in pipeline_facts(last))

@@ -1,0 +1,154 @@
+"""Putting runs into groups, and telling whether groups differ by more than luck."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mindinsight.core.errors import InvalidValueError
+from mindinsight.lineage.cells import MISSING, cell_text, identity, is_number, is_sortable, order
+from mindinsight.lineage.patterns import search_all
+from mindinsight.lineage.table import Rows, RunTable
+from mindinsight.model.goal import Goal
+from mindinsight.model.spread import confidence
+
+UNMATCHED = "(no match)"
+LUCK = 0.05
+"""A gap with a `p_value` from this on is put down to luck."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """A metric over a group's runs. The figures cover the `count` runs in which it is finite.
+
+    The true mean lies within `margin` of `mean` with 95 % confidence. `p_value` is the chance of
+    so large a gap to the best group if the two did not differ: Welch's test, with Holm's
+    correction for the number of groups. Each is None where there are too few runs.
+    """
+
+    count: int
+    non_finite: int
+    mean: float | None = None
+    median: float | None = None
+    std: float | None = None
+    min: float | None = None
+    max: float | None = None
+    margin: float | None = None
+    is_best: bool = False
+    p_value: float | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    runs: tuple[str, ...]
+    score: Score | None = None
+
+
+def grouped(
+    table: RunTable,
+    rows: Rows,
+    by: Sequence[str] = (),
+    pattern: str | None = None,
+    metric: str | None = None,
+) -> list[Group]:
+    """Groups of rows that agree in some columns, and in what a pattern captures of their names."""
+    if not by and not pattern:
+        raise InvalidValueError("Name a column or a pattern to group by.")
+    columns = [table.resolve(name) for name in by]
+    keys = [[table.values(column)[row] for row in rows] for column in columns]
+    if pattern:
+        keys.append(_captures(pattern, [table.runs[row].name for row in rows]))
+    members: dict[Hashable, tuple[tuple[Any, ...], list[int]]] = {}
+    for row, key in zip(rows, zip(*keys)):
+        members.setdefault(tuple(map(identity, key)), (key, []))[1].append(row)
+    found = sorted(members.values(), key=lambda item: list(map(_place, item[0])))
+
+    names = _names(columns, [key for key, _ in found])
+    scores: Sequence[Score | None] = [None] * len(found)
+    if metric:
+        column = table.resolve(metric)
+        values = table.values(column)
+        if rows and not any(is_number(values[row]) for row in rows):
+            raise InvalidValueError(f"None of these runs has a number for {column!r}.")
+        own = [_score([values[row] for row in group]) for _, group in found]
+        scores = _compared(own, table.judging.goal(column))
+    return [
+        Group(name, tuple(table.runs[row].name for row in group), score)
+        for name, (_, group), score in zip(names, found, scores)
+    ]
+
+
+def _captures(pattern: str, names: list[str]) -> list[str]:
+    """What the pattern's parentheses match, or without any what all of it matches."""
+    return [
+        ", ".join(filter(None, match.groups() or [match.group()])) if match else UNMATCHED
+        for match in search_all(pattern, names)
+    ]
+
+
+def _place(value: Any) -> tuple[bool, Any]:
+    return (False, order(value)) if is_sortable(value) else (True, value is MISSING)
+
+
+def _names(columns: list[str], keys: list[tuple[Any, ...]]) -> list[str]:
+    """`optimizer=Adam, rate=0.01`. Where short forms would be alike, exact ones are used."""
+
+    def name(key: tuple[Any, ...], is_exact: bool) -> str:
+        texts = [
+            repr(value)
+            if is_exact and isinstance(value, str)
+            else cell_text(value, None if is_exact else 4)
+            for value in key[: len(columns)]
+        ]
+        parts = [f"no {c}" if v is MISSING else f"{c}={t}" for c, v, t in zip(columns, key, texts)]
+        return ", ".join([*key[len(columns) :], *parts])
+
+    short = [name(key, False) for key in keys]
+    return short if len(set(short)) == len(short) else [name(key, True) for key in keys]
+
+
+def _score(cells: list[Any]) -> Score:
+    numbers = np.array([value for value in cells if is_number(value)], np.float64)
+    finite = numbers[np.isfinite(numbers)]
+    count, non_finite = len(finite), len(numbers) - len(finite)
+    if not count:
+        return Score(0, non_finite)
+    with np.errstate(over="ignore", invalid="ignore"):
+        std = float(finite.std(ddof=1)) if count > 1 else None
+        middle = float(finite.mean()), float(np.median(finite))
+    margin = None if std is None else float(confidence(std, count))
+    return Score(count, non_finite, *middle, std, float(finite.min()), float(finite.max()), margin)
+
+
+def _compared(scores: list[Score], goal: Goal) -> list[Score]:
+    """A group with a run that diverged is the best only if every group has one."""
+    rated = [index for index, score in enumerate(scores) if score.count]
+    if not rated:
+        return scores
+    best = min(rated, key=lambda i: (scores[i].non_finite > 0, goal.sign * (scores[i].mean or 0)))
+    chances = {i: _welch(scores[i], scores[best]) for i in rated if i != best}
+    tested = sorted((chance, i) for i, chance in chances.items() if chance is not None)
+    result, corrected = list(scores), 0.0
+    result[best] = replace(scores[best], is_best=True)
+    for place, (chance, index) in enumerate(tested):
+        corrected = max(corrected, min(chance * (len(tested) - place), 1))
+        result[index] = replace(scores[index], p_value=corrected)
+    return result
+
+
+def _welch(a: Score, b: Score) -> float | None:
+    from scipy.stats import ttest_ind_from_stats  # Slow to import.
+
+    if a.std is None or b.std is None:
+        return None
+    if not a.std and not b.std:
+        return float(a.mean == b.mean)
+    with np.errstate(all="ignore"):
+        figures = [np.float64(figure) for s in (a, b) for figure in (s.mean, s.std, s.count)]
+        chance = float(ttest_ind_from_stats(*figures, equal_var=False).pvalue)
+    return chance if math.isfinite(chance) else None

@@ -1,0 +1,1 @@
+"""What the machine's processors, memory, disks, network and accelerators are doing."""

@@ -1,0 +1,1 @@
+"""`mindoptimizer`: running a command again and again to find its best hyper-parameters."""
