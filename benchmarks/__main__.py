@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 import mindinsight
-from benchmarks import data, following, library, loading, page, recording
+from benchmarks import data, following, library, loading, page, recording, table
 from benchmarks.report import HEADER
 
 BENCHMARKS = {
@@ -20,6 +20,7 @@ BENCHMARKS = {
         loading.without_compiler,
         page.many_runs,
         page.many_tags,
+        table.run_table,
         following.thousand_runs,
         loading.images,
         library.python_reading,

@@ -16,12 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from tensorboard.compat.proto import event_pb2
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
 from mindinsight.formats.records import frame
 
 FOLDER = Path(__file__).resolve().parents[1] / ".work" / "bench"
 EPOCH = 1_700_000_000
 SPIKE = 1000.0
+SWEEP_STEPS = 10
 FILE_NAMES = {
     "tensorboard": f"events.out.tfevents.{EPOCH}.host",
     "mindspore": f"events.out.events.summary.{EPOCH}.0.host_MS",
@@ -111,6 +113,29 @@ def write_scalars(folder: Path, dialect: str, runs: int, tags: int, steps: int) 
 def scalars(dialect: str, runs: int, tags: int, steps: int) -> Path:
     name = f"{dialect}-{runs}x{tags}x{steps}"
     return _kept(name, lambda folder: write_scalars(folder, dialect, runs, tags, steps))
+
+
+def parameter_names(count: int) -> list[str]:
+    return ["optimizer", *(f"p{number}" for number in range(1, count))]
+
+
+def sweep(runs: int, parameters: int, metrics: int) -> Path:
+    """Runs with TensorBoard's HParams: one word, and otherwise numbers from 0 to 1."""
+
+    def write(folder: Path) -> None:
+        random, steps = np.random.default_rng(0), np.arange(SWEEP_STEPS)
+        for run in run_names(runs):
+            values = [str(random.choice(["Adam", "SGD"])), *random.random(parameters - 1).tolist()]
+            start = hparams_pb(
+                dict(zip(parameter_names(parameters), values)), start_time_secs=EPOCH
+            )
+            head = frame(event_pb2.Event(wall_time=EPOCH, summary=start).SerializeToString())
+            curves = random.random((SWEEP_STEPS, metrics)) + values[1]
+            (folder / run).mkdir(parents=True)
+            path = folder / run / FILE_NAMES["tensorboard"]
+            path.write_bytes(head + records("tensorboard", tag_names(metrics), steps, curves))
+
+    return _kept(f"sweep-{runs}x{parameters}x{metrics}", write)
 
 
 def images(count: int) -> Path:

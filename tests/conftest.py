@@ -1,3 +1,4 @@
+import math
 import os
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from mindinsight.core.settings import ServerSettings
 from mindinsight.server.app import create_app
 from mindinsight.store.store import unloaded_store
-from tests.support.events import MINDSPORE, TENSORBOARD
+from tests.support.events import MINDSPORE, TENSORBOARD, write_run
 from tests.support.processes import ROOT, train
 
 settings.register_profile(
@@ -71,3 +72,18 @@ def client_for():
         return app.test_client()
 
     return make
+
+
+@pytest.fixture
+def sweep(tmp_path, workspace):
+    """A folder with five runs that differ in their settings, and in which of them they have."""
+    folder = tmp_path / "runs"
+    common = {"optimizer": "Adam", "augment": True}
+    write_run(
+        folder / "adam/1", {**common, "rate": 0.001}, loss=[3, 2, 1.5], acc=[0.5, 0.75, 0.625]
+    )
+    write_run(folder / "adam/2", {**common, "rate": 0.01}, loss=[2, 0.5, 1], acc=[0.25, 0.5, 0.875])
+    write_run(folder / "adam/10", {**common, "rate": 0.1, "augment": False}, loss=[4, math.nan])
+    write_run(folder / "sgd/1", {"optimizer": "SGD", "rate": 0.01, "odd name": 1}, loss=[5, 0.01])
+    write_run(folder / "bare", loss=7)
+    return folder

@@ -68,10 +68,10 @@ def file_stem(tag: str) -> str:
     return f"{stem[: _LONGEST_STEM - 17]}-{hashlib.sha256(tag.encode()).hexdigest()[:16]}"
 
 
-def natural_order(name: str) -> tuple[list[str | int], str]:
-    """A sort key that puts `run2` before `run10`."""
-    parts = re.split(r"([0-9]{1,18})", name)
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+def natural_order(name: str) -> tuple[list[str | float], str]:
+    """A sort key that puts `run2` before `run10`, and `lr0.05` before `lr0.1`."""
+    parts = re.split(r"([0-9]{1,15}(?:\.[0-9]{1,15})?)", name)
+    return [float(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,7 +7,7 @@ RUN_COLUMNS = ("run:name", "run:label", "run:tags", "run:note", "run:archived", 
 LISTED_FIGURES = ("last", "best", "tail")
 """Each scalar has a column for these."""
 FIGURES = (*LISTED_FIGURES, "min", "max", "best_step", "at_best")
-GROUPS = ("run", "trial", PARAMETER, "result", *FIGURES, "data", "origin", "pipeline")
+GROUPS = ("run", PARAMETER, *FIGURES, "result", "trial", "data", "origin", "pipeline")
 _UNUSUAL = ("run:name", "run:archived", "run:began", "data:", "origin:", "pipeline:")
 
 

@@ -47,5 +47,6 @@ def explain(inputs: Sequence[Floats], target: Floats) -> Explanation:
             trial[:, part] = np.tile(one[held], (shuffles, 1))
     # Shuffling an input that acts alone adds twice the variance that it accounts for.
     shares = losses / (2 * target.var())
-    margins = 2 * shares.std(axis=1, ddof=1) / np.sqrt(count)
+    # Each run is both fitted to and judged by, which doubles the variance of the mean.
+    margins = 2 * shares.std(axis=1, ddof=1) * np.sqrt(2 / count)
     return Explanation(float(1 - errors.mean() / target.var()), shares.mean(axis=1), margins)

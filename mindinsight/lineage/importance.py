@@ -25,6 +25,8 @@ LEAST_FOR_CORRELATION = 3
 LEAST_FOR_MODEL = 10
 LEAST_EXPLAINED = 0.1
 """A model that predicts less of the variance than this has found nothing."""
+# Among many parameters, some pass their margin by chance, but not by much.
+_LEAST_SHARE = 0.02
 _MOST_CATEGORIES = 32
 
 
@@ -41,7 +43,7 @@ class Influence:
     margin: float | None
     correlation: float | None
     is_clear: bool
-    """The model has found something, and the importance is greater than its margin."""
+    """The model has found something, and the importance is well above its margin."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ def _influence(
     if model is None:
         return Influence(name, None, None, correlation, False)
     share, margin = max(float(model.shares[index]), 0), float(model.margins[index])
-    is_clear = model.explained >= LEAST_EXPLAINED and share > max(margin, 0.01)
+    is_clear = model.explained >= LEAST_EXPLAINED and share - margin > _LEAST_SHARE
     return Influence(name, share, margin, correlation, is_clear)
 
 

@@ -43,7 +43,7 @@ def ordered(table: RunTable, rows: Rows, keys: Sequence[str]) -> list[int]:
 def sort_key(table: RunTable, key: str) -> tuple[str, bool]:
     """The column of a key, and whether its values are to fall."""
     if table.has(key):
-        return key, False
+        return table.resolve(key), False
     name, _, word = key.rpartition(" ")
     if word.lower() in ("asc", "desc"):
         return table.resolve(name.strip()), word.lower() == "desc"

@@ -72,7 +72,7 @@ class RunTable:
     @cached_property
     def columns(self) -> list[str]:
         """All columns but those that `min:`, `max:` and `best_step:` make on demand."""
-        tags = sorted(self._tags, key=lambda tag: (tag.startswith("hardware/"), natural_order(tag)))
+        tags = sorted(self._tags, key=lambda tag: (_interest(tag), natural_order(tag)))
         scalars = [f"{figure}:{tag}" for tag in tags for figure in LISTED_FIGURES]
         if objective := self.objective:
             at_best = [f"at_best:{tag}" for tag in tags if tag != objective]
@@ -162,6 +162,13 @@ class RunTable:
             return lambda run: read(run, tag)
         judge = figures.best_step if figure == "best_step" else figures.best
         return lambda run: judge(run, tag, goal)
+
+
+def _interest(tag: str) -> int:
+    """Accuracies and their like come first, then losses, and the hardware's load last."""
+    if tag.startswith("hardware/"):
+        return 3
+    return 0 if Goal.guess(tag) is Goal.MAXIMIZE else 1 if "loss" in tag.lower() else 2
 
 
 class Tables:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable
 from typing import Any
 
 from mindinsight.core.errors import MindInsightError
@@ -47,21 +46,24 @@ class Gpus:
         except nvml.NVMLError as error:  # One that is lost must not hide the others.
             return Accelerator("gpu", index, "GPU", None, None, None, None, None, str(error))
 
-        def ask(query: Callable[..., Any], *arguments: Any) -> Any:
+        def ask(what: str, *arguments: Any) -> Any:
             try:
-                return query(handle, *arguments)
-            except nvml.NVMLError:  # Not every model, and no MIG mode, reports everything.
+                return getattr(nvml, f"nvmlDeviceGet{what}")(handle, *arguments)
+            except (
+                nvml.NVMLError,
+                AttributeError,
+            ):  # Models and releases differ in what they tell.
                 return None
 
-        rates, memory = ask(nvml.nvmlDeviceGetUtilizationRates), ask(nvml.nvmlDeviceGetMemoryInfo)
-        milliwatts = ask(nvml.nvmlDeviceGetPowerUsage)
+        rates, memory = ask("UtilizationRates"), ask("MemoryInfo")
+        milliwatts, sensor = ask("PowerUsage"), nvml.NVML_TEMPERATURE_GPU
         return Accelerator(
             kind="gpu",
             index=index,
-            name=ask(nvml.nvmlDeviceGetName) or "GPU",
+            name=ask("Name") or "GPU",
             utilization_percent=None if rates is None else rates.gpu,
             memory_used=None if memory is None else memory.used,
             memory_total=None if memory is None else memory.total,
             power_watts=None if milliwatts is None else milliwatts / 1000,
-            temperature_celsius=ask(nvml.nvmlDeviceGetTemperature, nvml.NVML_TEMPERATURE_GPU),
+            temperature_celsius=ask("TemperatureV", sensor) or ask("Temperature", sensor),
         )

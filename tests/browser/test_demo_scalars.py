@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import mindinsight as mi
-from tests.support.browser import act, card, chart_ranges, downloaded, drag
+from tests.support.browser import MAIN_RUNS, act, card, chart_ranges, downloaded, drag
 from tests.support.processes import eventually
 
 RUNS = ["adam/cosine", "adam/live", "adam/resumed", "sgd/constant", "sgd/diverges"]
@@ -19,7 +19,7 @@ RUNS = ["adam/cosine", "adam/live", "adam/resumed", "sgd/constant", "sgd/diverge
 
 @pytest.fixture
 def loss(page, demo):
-    page.goto(demo.url)
+    page.goto(f"{demo.url}/#/scalars?{MAIN_RUNS}")
     expect(card(page, "loss/auto").get_by_role("listitem")).to_have_count(5)
     return card(page, "loss/auto")
 
@@ -55,13 +55,13 @@ def test_searching_sorting_and_selecting_runs(page, loss):
         )
 
     before = colour()
-    expect(listed_runs(page)).to_have_text(RUNS)
+    expect(listed_runs(page).nth(4)).to_have_text(RUNS[4])
     page.get_by_label("Sort runs").select_option("newest")
     expect(listed_runs(page).first).to_have_text("adam/live")
     page.get_by_label("Sort runs").select_option("name")
     for query, found in [
         ("COS", RUNS[:1]),
-        ("adam*e", RUNS[:3]),
+        ("adam/*e", RUNS[:3]),
         ("^sgd|live$", [RUNS[1], *RUNS[3:]]),
     ]:
         page.get_by_label("Search runs").fill(query)
@@ -74,7 +74,7 @@ def test_searching_sorting_and_selecting_runs(page, loss):
     page.get_by_label("Search runs").fill("")
     page.get_by_role("button", name="All", exact=True).click()
     page.get_by_role("checkbox", name="adam/live").uncheck()
-    expect(page.get_by_text("4 of 5 runs selected")).to_be_visible()
+    expect(page.get_by_text("34 of 35 runs selected")).to_be_visible()
     page.get_by_role("button", name="None").click()
     expect(page.get_by_text("Select a run on the left.")).to_be_visible()
 

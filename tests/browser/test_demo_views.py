@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mindinsight as mi
-from tests.support.browser import act, card, downloaded, drag
+from tests.support.browser import MAIN_RUNS, act, card, downloaded, drag
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def cosine(demo, demo_folder):
 
 
 def test_histograms(page, demo, cosine):
-    page.goto(demo.url)
+    page.goto(f"{demo.url}/#/scalars?{MAIN_RUNS}")
     page.get_by_role("link", name="Histograms").click()
     weights = card(page, "conv1.weight/auto · adam/cosine")
     expect(weights).to_contain_text("24 of 201 steps")
@@ -97,7 +97,19 @@ def test_text(page, demo, cosine):
     expect(card(page, "notes · adam/cosine").locator("pre")).to_have_text(texts[::-1])
 
 
-@pytest.mark.parametrize("view", ["scalars", "histograms", "images", "tensors", "text"])
+@pytest.mark.parametrize(
+    "view",
+    [
+        "scalars",
+        "histograms",
+        "images",
+        "tensors",
+        "text",
+        "compare?panel=parallel",
+        "tuning",
+        "hardware",
+    ],
+)
 def test_each_view_fits_and_loads_nothing_from_elsewhere(page, demo, view):
     requested = []
     page.on("request", lambda request: requested.append(request.url))

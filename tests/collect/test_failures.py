@@ -54,7 +54,7 @@ def test_a_deleted_folder_is_made_again(tmp_path, caplog):
         record_steps(record, range(3))
         shutil.rmtree(folder)
         record_steps(record, range(3, 5))
-        assert (record.lost, len(caplog.messages)) == (3, 1)
+        assert (record.lost, len(caplog.messages)) == (4, 1)  # Three steps, and the origin.
     assert steps_in(folder) == [3, 4]
 
 

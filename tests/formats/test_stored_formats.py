@@ -1,13 +1,19 @@
 """Files that a release wrote open whole. They are never made anew: a new version adds a folder."""
 
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import mindinsight as mi
+from mindinsight.store.store import unloaded_store
 from tests.support.events import pairs
+
+STORED = Path(__file__).with_name("stored")
 
 
 def test_version_1():
-    run = mi.open(Path(__file__).with_name("stored")).runs["version-1"]
+    run = mi.open(STORED).runs["version-1"]
     assert run.diagnostics == []
     assert run.hyperparameters == {"seed": 7, "net.depth": 4}
     assert pairs(run.scalars("loss")) == [(3, 0.5)]
@@ -17,3 +23,30 @@ def test_version_1():
     assert (spread.count[0], spread.count[-1], spread.statistics.nan) == (1, 2, 1)
     [picture] = next(run.images("picture")).value
     assert (picture.media_type, picture.width, picture.height) == ("image/png", 5, 2)
+
+
+def test_version_2():
+    run = mi.open(STORED).runs["version-2"]
+    assert run.diagnostics == []
+    assert pairs(run.scalars("loss")) == [(3, 0.5)]
+    assert run.origin["command"] == "python train.py --rate 0.1"
+    assert run.origin["git"] == {"commit": "0" * 40, "branch": "main", "dirty": False}
+
+
+def test_trial_version_1():
+    [study] = mi.open(STORED).studies
+    assert (study.name, study.best, study.ended) == ("study", "trial-version-1", 1)
+    trial = study.trials[study.best]
+    assert (trial.parameters, trial.value) == ({"rate": 0.1, "kind": "wide", "depth": 3}, 0.25)
+
+
+def test_notebook_version_1(tmp_path, workspace):
+    """Its run and its view were in a folder that is gone, so this also finds them again."""
+    with closing(sqlite3.connect(workspace / "notebook.sqlite")) as database:
+        database.executescript((STORED / "notebook-version-1.sql").read_text())
+    shutil.copytree(STORED / "version-1", tmp_path / "run")
+    said = mi.open(tmp_path).runs["run"].annotation
+    assert said == mi.Annotation("基线", "#0072b2", "Two\nlines", ("good", "v1"), True)
+    store = unloaded_store(tmp_path)
+    store.load()
+    assert store.notebook.views(tmp_path, store.runs.values()) == {"Mine": "/scalars?smooth=0.6"}

@@ -10,6 +10,13 @@ import pytest
 
 import mindinsight as mi
 from tests.server.test_legacy import ERRORS, PREFIX
+from tests.server.test_legacy_lineage import (
+    BAD_SEARCHES,
+    LINEAGES,
+    SEARCHES,
+    TARGETS,
+    write_lineages,
+)
 from tests.support.environments import interpreter, kept
 from tests.support.processes import Server, checked, eventually, free_port, serving
 
@@ -23,6 +30,7 @@ def servers(tmp_path_factory, mindspore_runs, shared_data):
     folder = tmp_path_factory.mktemp("both")
     shutil.copytree(mindspore_runs / "theirs", folder / "theirs")
     shutil.copytree(shared_data / "mindspore-summary" / "landscape", folder / "landscape")
+    write_lineages(folder)
     # The original reads only the first value of some records, so each gets a record of its own.
     with mi.SummaryRecord(folder / "ours") as record:
         for plugin in ("scalar", "image", "histogram", "tensor"):
@@ -30,7 +38,9 @@ def servers(tmp_path_factory, mindspore_runs, shared_data):
             record.add_value(plugin, "x", 0.5 if plugin == "scalar" else values)
             record.record(1)
 
-    commands = kept("mindinsight-2.3.1", interpreter("3.9"), "mindinsight==2.3.1", "numpy<2").parent
+    commands = kept(
+        "mindinsight-2.3.1", interpreter("3.9"), "mindinsight==2.3.1", "numpy<2", "pandas<2"
+    ).parent
     options = {
         "command": [commands / "mindinsight"],
         "env": {**os.environ, "PATH": f"{commands}{os.pathsep}{os.environ['PATH']}"},
@@ -54,9 +64,9 @@ def servers(tmp_path_factory, mindspore_runs, shared_data):
         checked("stop", "--port", original.port, **options)
 
 
-def answer(server, address):
+def answer(server, address, body=None):
     try:
-        return server.json(PREFIX + address)
+        return server.json(address if address.startswith("/") else PREFIX + address, body)
     except urllib.error.HTTPError as error:
         return {"status": error.code, **json.load(error)}
 
@@ -110,4 +120,40 @@ def test_the_same_landscape(servers):
 )
 def test_the_same_errors(servers, address):
     original, ours = (answer(server, address) for server in servers)
+    assert (ours["status"], ours["error_code"]) == (original["status"], original["error_code"])
+
+
+def rounded(value):
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items() if key != "dataset_mark"}
+    if isinstance(value, list):
+        return [rounded(item) for item in value]
+    return float(f"{value:.6g}") if isinstance(value, float) else value
+
+
+THEIRS = {"summary_dir": {"in": ["./theirs"]}}
+SWEEP = {"network": {"eq": "Net"}, "optimizer": {"eq": "SGD"}, "sorted_name": "loss"}
+
+
+@pytest.mark.parametrize(
+    ("address", "body"),
+    [
+        (LINEAGES, THEIRS),
+        (LINEAGES, {**THEIRS, "lineage_type": {"eq": "dataset"}}),
+        *((LINEAGES, {"optimizer": {"eq": "SGD"}, **conditions}) for conditions, _ in SEARCHES),
+        ("/v1/mindinsight/datasets/dataset_graph?train_id=./theirs", None),
+        (TARGETS, SWEEP),
+    ],
+    ids=str,
+)
+def test_the_same_lineage(servers, address, body):
+    eventually(lambda: answer(servers[0], LINEAGES, {}).get("count") == 6, 60)
+    original, ours = (rounded(answer(server, address, body)) for server in servers)
+    assert "error_code" not in original
+    assert ours == original
+
+
+@pytest.mark.parametrize("conditions", BAD_SEARCHES, ids=str)
+def test_the_same_errors_for_searches(servers, conditions):
+    original, ours = (answer(server, LINEAGES, conditions) for server in servers)
     assert (ours["status"], ours["error_code"]) == (original["status"], original["error_code"])

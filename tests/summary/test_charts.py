@@ -64,12 +64,13 @@ def test_the_spike_shows_on_the_other_axes(long_run, axis):
 
 def test_axes_and_restarts(tmp_path):
     MINDSPORE.write(tmp_path, [(s, 1.0, EPOCH + t) for t, s in enumerate([1, 2, 3, 2, 3, 4])])
-    found = {axis: line(stored(tmp_path), "loss", View(axis)) for axis in Axis}
+    found = {axis: line(stored(tmp_path), "loss", View(axis, x_tag="loss")) for axis in Axis}
     assert {axis.value: (one.x.tolist(), one.restarts) for axis, one in found.items()} == {
         "step": ([1, 2, 3, 4], [2]),
         "relative": ([0, 3, 4, 5], [3]),
         "wall": ([EPOCH + t for t in (0, 3, 4, 5)], [EPOCH + 3]),
         "order": ([1, 2, 3, 4, 5, 6], [4]),
+        "scalar": ([1, 1, 1, 1], [1]),
     }
 
 

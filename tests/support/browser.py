@@ -5,9 +5,11 @@ import shutil
 import signal
 import subprocess
 from contextlib import contextmanager
+from urllib.parse import quote
 
 from playwright.sync_api import sync_playwright
 
+from mindinsight.demo.recipes import VIEWS
 from tests.support.processes import COMMAND, Server, free_port
 
 
@@ -20,6 +22,10 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=installed, args=["--disable-quic"])
         yield browser
         browser.close()
+
+
+MAIN_RUNS = "where=" + quote(VIEWS["Five trainings"][1]["where"])
+"""The part of an address that selects the demo's five main runs."""
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 from mindspore.train import summary_pb2 as mindspore_pb
 from tensorboard.compat.proto import event_pb2, summary_pb2
 from tensorboard.compat.tensorflow_stub.pywrap_tensorflow import masked_crc32c
+from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 
 from mindinsight.store.store import unloaded_store
 
@@ -82,3 +83,12 @@ def stored(folder):
     store = unloaded_store(folder)
     store.load()
     return store.run(".")
+
+
+def write_run(folder, settings=None, **scalars):
+    """A TensorBoard run with HParams. Each scalar is one value, or a list of them from step 1."""
+    start = hparams_pb(settings or {}, start_time_secs=EPOCH)
+    head = frame(event_pb2.Event(wall_time=EPOCH, summary=start).SerializeToString())
+    series = {tag: v if isinstance(v, list) else [v] for tag, v in scalars.items()}
+    points = [(i + 1, {tag: v}) for tag, values in series.items() for i, v in enumerate(values)]
+    TENSORBOARD.path(folder).write_bytes((head if settings else b"") + TENSORBOARD.records(points))

@@ -3,13 +3,21 @@
 import tempfile
 from pathlib import Path
 
-from tests.support.browser import card, chromium, running_demo
+from tests.support.browser import MAIN_RUNS, card, chromium, running_demo
 from tests.support.processes import ROOT, eventually
 
+SWEEP = 'where=name contains "sweep/"'
+BRUSH = '{"column":"best:eval/accuracy","range":[0.85,1],"values":[]}'
 VIEWS = {
-    "scalars": ("light", "scalars?smooth=0.6"),
-    "histograms": ("dark", "histograms?histogram.tags=head"),
+    "scalars": ("light", f"scalars?smooth=0.6&{MAIN_RUNS}"),
+    "histograms": ("dark", f"histograms?histogram.tags=head&{MAIN_RUNS}"),
     "tensors": ("light", "tensors?slice=1, 5, :, :"),
+    "compare": (
+        "light",
+        f"compare?{SWEEP}&panel=parallel&differing=1&order=-best:eval/accuracy&brush={BRUSH}",
+    ),
+    "groups": ("dark", f"scalars?{SWEEP}&group=optimizer&group=learning_rate&tags=loss|acc"),
+    "tuning": ("light", "tuning"),
 }
 
 
@@ -30,9 +38,7 @@ def main():
                 card(page, "activations/conv1").get_by_role("img").hover(
                     position={"x": 150, "y": 20}
                 )
-            page.locator("aside footer p").last.evaluate(
-                "path => (path.style.visibility = 'hidden')"
-            )
+            page.add_style_tag(content="aside footer p + p { visibility: hidden }")
             page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
 
 

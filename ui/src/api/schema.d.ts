@@ -2374,7 +2374,7 @@ export interface components {
         Column: {
             name: string;
             /** @enum {string} */
-            group: "run" | "trial" | "parameter" | "result" | "last" | "best" | "tail" | "min" | "max" | "best_step" | "at_best" | "data" | "origin" | "pipeline";
+            group: "run" | "parameter" | "last" | "best" | "tail" | "min" | "max" | "best_step" | "at_best" | "result" | "trial" | "data" | "origin" | "pipeline";
             /** @enum {unknown} */
             goal: "minimize" | "maximize";
             is_usual: boolean;

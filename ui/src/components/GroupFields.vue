@@ -17,7 +17,10 @@ const options = computed(() => {
   const fit = GROUPS.flatMap((wanted) =>
     columns.value.filter(({ group, differs }) => differs && group === wanted),
   )
-  return [...new Set([...fit.map(({ name }) => name), ...selection.groupBy])]
+  const names = fit
+    .map(({ name }) => name)
+    .filter((name) => !['run:name', 'run:began'].includes(name))
+  return [...new Set([...names, ...selection.groupBy])]
 })
 </script>
 

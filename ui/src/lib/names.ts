@@ -1,12 +1,15 @@
 /** Sorting, searching and grouping the names of runs and tags. */
 
-/** `run2` before `run10`. Many times faster than a collator, which shows at 50,000 tags. */
+/** `run2` before `run10`, and `0.05` before `0.1`. Many times faster than a collator. */
 export function naturallySorted(names: string[]): string[] {
   const keyed = names.map((name) => ({
     name,
     key: name
       .toLowerCase()
-      .replace(/\d+/g, (digits) => String.fromCharCode(48, 47 + digits.length) + digits),
+      .replace(
+        /(\d+)(\.\d+)?/g,
+        (number, whole) => String.fromCharCode(48, 47 + whole.length) + number,
+      ),
   }))
   return keyed.sort((a, b) => (a.key < b.key ? -1 : a.key > b.key ? 1 : 0)).map(({ name }) => name)
 }

@@ -1,5 +1,5 @@
 import { defineStore } from 'pinia'
-import { computed, shallowRef } from 'vue'
+import { computed, shallowRef, watch } from 'vue'
 import { api, body, Refusal } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
 import { asFilter, isBrush } from '@/lib/brushes'
@@ -60,6 +60,8 @@ export const useFilter = defineStore('filter', () => {
       }
     },
   )
+
+  watch(isActive, () => (passed.value = data.value = undefined))
 
   const applied = computed(() => (isActive.value ? passed.value?.where : []))
   return {

@@ -35,7 +35,7 @@ export const useSelection = defineStore('selection', () => {
       .map(({ name }) => name)
   })
   const automatic = computed(() => {
-    if (filter.isActive) return filter.matches ?? []
+    if (filter.isActive && (filter.matches || !filter.refusal)) return filter.matches ?? []
     return groupBy.value.length || groupPattern.value ? byName.value : newest.value
   })
   const marked = computed(() => new Set(isAutomatic.value ? automatic.value : listed.value))

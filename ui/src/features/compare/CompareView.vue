@@ -49,13 +49,13 @@ const shown = computed(() => {
     settings.panel === 'pipeline'
       ? column.group === 'pipeline'
       : isListed(column) && settings.isShown(column)
-  return columns.value.filter(
-    (column) =>
-      isWanted(column) &&
-      (column.differs ||
-        (column.is_filled && !settings.onlyDiffering) ||
-        settings.pinned.includes(column.name)),
-  )
+  const isKept = ({ name, differs, is_filled }: Column) =>
+    differs || (is_filled && !settings.onlyDiffering) || settings.pinned.includes(name)
+  const place = ({ name, differs }: Column) =>
+    [metric.value, 'pipeline:stages', 'run:tags'].includes(name) ? 0 : differs ? 1 : 2
+  return columns.value
+    .filter((column) => isWanted(column) && isKept(column))
+    .sort((a, b) => place(a) - place(b))
 })
 const ticked = computed({
   get: () => columns.value.filter(settings.isShown).map(({ name }) => name),

@@ -55,6 +55,10 @@ export function toLines(
   })
 }
 
+/** `optimizer=Adam, rate=0.1` has no room in a legend, but `Adam, 0.1` has. */
+const brief = (group: string) =>
+  /=.*, .*=/.test(group) ? group.replace(/(^|, )[^,=]+=/g, '$1') : group
+
 /** `groups` are the names of all groups, whose places decide the colours. */
 export function bandLines(bands: Schemas['Band'][], tags: string[], groups: string[]): Line[] {
   return bands.map((band) => {
@@ -63,7 +67,7 @@ export function bandLines(bands: Schemas['Band'][], tags: string[], groups: stri
     const steps = { first_step: null, last_step: null, superseded: 0, restarts: [] }
     const non_finite = band.non_finite.reduce((most, count) => Math.max(most, count), 0)
     return {
-      ...captioned(`${band.group} (${band.runs})`, band.tag, tags, false),
+      ...captioned(`${brief(band.group)} (${band.runs})`, band.tag, tags, false),
       ...{ run: groups.indexOf(band.group), tag: band.tag, x: band.x, raw: middle, shown: middle },
       ...{ step: [], wallTime: [], restarts: [], unplaced: 0, turns_back: false },
       stats: { ...steps, count: middle.length, non_finite, last: band.middle.at(-1)!, min, max },

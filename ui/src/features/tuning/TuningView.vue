@@ -146,6 +146,7 @@ a {
   margin-bottom: 10px;
 }
 strong {
+  margin-right: 8px;
   color: var(--accent);
   font-size: 28px;
   font-weight: 600;

@@ -1,0 +1,82 @@
+"""Grouping runs, and telling a gap from luck."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import mindinsight as mi
+from tests.support.events import write_run
+
+
+def members(groups):
+    return {group.name: " ".join(group.runs) for group in groups}
+
+
+def test_by_columns_and_by_a_pattern(sweep):
+    table = mi.open(sweep).table()
+    assert members(table.groups(["optimizer", "augment"])) == {
+        "optimizer=Adam, augment=false": "adam/10",
+        "optimizer=Adam, augment=true": "adam/1 adam/2",
+        "optimizer=SGD, no augment": "sgd/1",
+        "no optimizer, no augment": "bare",
+    }
+    assert members(table.groups(pattern=r"/(\d)")) == {
+        "(no match)": "bare",
+        "1": "adam/1 adam/10 sgd/1",
+        "2": "adam/2",
+    }
+    assert list(members(table.groups(pattern="^adam|^sgd"))) == ["(no match)", "adam", "sgd"]
+
+
+def test_values_that_look_alike_stay_apart(tmp_path):
+    for index, value in enumerate([1, "1", True, 1.00001]):
+        write_run(tmp_path / str(index), {"a": value})
+    names = set(members(mi.open(tmp_path).table().groups("a")))
+    assert names == {"a=1", "a='1'", "a=true", "a=1.00001"}
+
+
+SCORES = {
+    "best": [0.75, 0.875, 0.8125, 0.84375],
+    "close": [0.5, 0.9375, 0.75],
+    "poor": [0.25, 0.3125, 0.28125],
+    "single": [0.5],
+    "unstable": [1, 1, math.nan],
+}
+
+
+def test_scores_are_scipys(tmp_path):
+    for kind, values in SCORES.items():
+        for seed, value in enumerate(values):
+            write_run(tmp_path / f"{kind}{seed}", {"kind": kind}, accuracy=value)
+    groups = mi.open(tmp_path).table().groups("kind", metric="accuracy")
+    scores = {group.name.removeprefix("kind="): group.score for group in groups}
+    assert [name for name, score in scores.items() if score.is_best] == ["best"]
+
+    values, best = SCORES["best"], scores["best"]
+    interval = stats.t.interval(0.95, 3, np.mean(values), stats.sem(values))
+    assert (best.mean - best.margin, best.mean + best.margin) == pytest.approx(interval)
+    assert (best.median, best.std) == pytest.approx((np.median(values), np.std(values, ddof=1)))
+
+    def welch(name):
+        return stats.ttest_ind(SCORES[name], values, equal_var=False).pvalue
+
+    # Of three tests, Holm's correction triples the least, and leaves the greatest.
+    assert scores["poor"].p_value == pytest.approx(3 * welch("poor"))
+    assert scores["close"].p_value == pytest.approx(welch("close"))
+    assert (scores["single"].p_value, scores["single"].margin) == (None, None)
+    assert (scores["unstable"].count, scores["unstable"].non_finite) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Name a column or a pattern"),
+        ({"pattern": "*/1"}, r"Write \.\* for any text"),
+        ({"by": "rate", "metric": "optimizer"}, "None of these runs has a number"),
+    ],
+)
+def test_mistakes(sweep, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        mi.open(sweep).table().groups(**arguments)
