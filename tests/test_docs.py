@@ -8,7 +8,8 @@ import pytest
 from packaging.requirements import Requirement
 
 import mindinsight as mi
-from mindinsight.cli import COMMANDS
+from mindinsight.cli import COMMANDS, mindoptimizer
+from mindinsight.tuner.config import read_config
 from tests.server.test_routes import ALL_ROUTES
 from tests.support.processes import ROOT, script
 from tests.support.training import batches, build
@@ -44,34 +45,50 @@ def test_links_lead_somewhere(path):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+def missing_flags(command, text):
+    options = [option for option in command.params if isinstance(option, click.Option)]
+    flags = [flag for option in options for flag in (*option.opts, *option.secondary_opts)]
+    return [flag for flag in flags if flag != "--version" and not re.search(rf"{flag}\b", text)]
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_commands_and_their_flags(name):
-    options = import_module(f"mindinsight.cli.{name}").command.params
-    flags = [flag for option in options if isinstance(option, click.Option) for flag in option.opts]
     text = page("commands.md")
     assert f"## {name}\n" in text
-    assert [flag for flag in flags if not re.search(rf"{flag}\b", text)] == []
+    assert missing_flags(import_module(f"mindinsight.cli.{name}").command, text) == []
+
+
+def test_the_tuners_flags_and_example(tmp_path):
+    assert missing_flags(mindoptimizer.main, page("tuning.md")) == []
+    [example] = re.findall(r"```yaml\n(.*?)```", page("tuning.md"), re.S)
+    (tmp_path / "study.yaml").write_text(example)
+    assert read_config(tmp_path / "study.yaml").tuner == "ei"
 
 
 def test_routes():
-    paths = [route.path.removeprefix("/v1/mindinsight/datavisual/") for route in ALL_ROUTES]
+    paths = [re.sub("^/v1/mindinsight/(datavisual/)?", "", route.path) for route in ALL_ROUTES]
     assert [path for path in paths if f"{path}`" not in page("server.md")] == []
 
 
 def test_python_names():
     members = [
         name
-        for owner in (mi.Experiment, mi.Run, mi.SummaryRecord)
+        for owner in (mi.Experiment, mi.Run, mi.Table, mi.HyperConfig, mi.SummaryRecord)
         for name in vars(owner)
         if name[0] != "_"
     ]
-    text = page("python.md") + page("recording.md")
+    text = page("python.md") + page("recording.md") + page("tuning.md")
     assert [name for name in [*dir(mi), *members] if not re.search(rf"`{name}\b", text)] == []
     assert all(getattr(mi, name) for name in dir(mi))
 
 
 def test_every_dependency_imports_beside_mindspore():
-    modules = {"protobuf": "google.protobuf", "pyarrow": "pyarrow.parquet"}
+    modules = {
+        "protobuf": "google.protobuf",
+        "pyarrow": "pyarrow.parquet",
+        "pyyaml": "yaml",
+        "scikit-learn": "sklearn.ensemble",
+    }
     required = [Requirement(line) for line in metadata.requires("mindinsight")]
     names = [
         modules.get(r.name, r.name.replace("-", "_"))

@@ -1,3 +1,3 @@
 """The version of this package."""
 
-VERSION = "3.0.0"
+VERSION = "3.1.0"

@@ -229,7 +229,7 @@ def test_the_study(page, demo, experiment):
     page.get_by_role("link", name="Tuning").click()
     expect(page.get_by_text("12 of 12 trials")).to_be_visible()
     best = max(study.trials.values(), key=lambda trial: trial.value)
-    expect(card(page, "Best so far")).to_contain_text(f"{best.value:.5g} #{best.number}")
+    expect(card(page, "Best so far")).to_contain_text(f"{best.value:.5g}#{best.number}")
     expect(page.get_by_role("table").get_by_role("rowheader")).to_have_count(12)
     page.get_by_role("link", name="Compare its runs").click()
     expect(
