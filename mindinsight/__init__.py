@@ -13,12 +13,20 @@ from mindinsight.core.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
     from mindinsight.api.comparing import Table
+    from mindinsight.api.graphs import Graph, open_graph
     from mindinsight.api.reading import Entry, Experiment, Run, open  # noqa: A004
     from mindinsight.api.tools import hardware, tune
     from mindinsight.collect.collector import SummaryCollector as SummaryCollector
     from mindinsight.collect.record import SummaryRecord
     from mindinsight.core.diagnostics import Diagnostic
-    from mindinsight.core.errors import FilterError, MindInsightError, NotFoundError, WriteError
+    from mindinsight.core.errors import (
+        FilterError,
+        FormatError,
+        MindInsightError,
+        NotFoundError,
+        WriteError,
+    )
+    from mindinsight.graph.reports import GraphDifference, GraphNode, GraphScope
     from mindinsight.lineage.groups import Group
     from mindinsight.lineage.importance import Importance
     from mindinsight.lineage.pipeline import Stage
@@ -37,6 +45,11 @@ _MODULES = {
     "Entry": "api.reading",
     "Experiment": "api.reading",
     "FilterError": "core.errors",
+    "FormatError": "core.errors",
+    "Graph": "api.graphs",
+    "GraphDifference": "graph.reports",
+    "GraphNode": "graph.reports",
+    "GraphScope": "graph.reports",
     "Group": "lineage.groups",
     "GroupCurve": "summary.bands",
     "Hardware": "model.hardware",
@@ -58,6 +71,7 @@ _MODULES = {
     "WriteError": "core.errors",
     "hardware": "api.tools",
     "open": "api.reading",
+    "open_graph": "api.graphs",
     "tune": "api.tools",
 }
 
@@ -69,6 +83,11 @@ __all__ = [
     "Entry",
     "Experiment",
     "FilterError",
+    "FormatError",
+    "Graph",
+    "GraphDifference",
+    "GraphNode",
+    "GraphScope",
     "Group",
     "GroupCurve",
     "Hardware",
@@ -90,6 +109,7 @@ __all__ = [
     "__version__",
     "hardware",
     "open",
+    "open_graph",
     "tune",
 ]
 

@@ -14,8 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mindinsight.api.comparing import Names, Table, listed
+from mindinsight.api.graphs import Graph
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.graph.sources import opened, run_sources
 from mindinsight.lineage.hyperparameters import hyperparameters, latest
 from mindinsight.lineage.pipeline import Stage, pipeline
 from mindinsight.lineage.query import Query, shown_columns
@@ -79,6 +81,15 @@ class Run:
     def pipeline(self) -> Stage | None:
         """The last stage of the training's dataset."""
         return pipeline(self._run)
+
+    @property
+    def graphs(self) -> list[str]:
+        """The names of its recorded graphs and its model files."""
+        return list(run_sources(self._run))
+
+    def graph(self, name: str | None = None, function: str | None = None) -> Graph:
+        """By default the first of `graphs`."""
+        return Graph(opened(run_sources(self._run), name, function))
 
     @property
     def annotation(self) -> Annotation:

@@ -19,6 +19,7 @@ COMMANDS = (
     "importance",
     "annotate",
     "hardware",
+    "graph",
     "export",
     "parse_summary",
 )

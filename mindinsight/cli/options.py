@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 from mindinsight.cli.output import Failure
-from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB
+from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, MOST_GRAPH_NODES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -48,6 +48,16 @@ cache_size = setting(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 port = setting("--port", type=PORT, default=8080, metavar="PORT", help="The server's port.")
+
+
+def graph_limit(default: int) -> Callable[[Command], Command]:
+    return setting(
+        "--max-graph-node-size",
+        type=click.IntRange(1, MOST_GRAPH_NODES),
+        default=default,
+        metavar="N",
+        help="Refuse a graph with more nodes.",
+    )
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

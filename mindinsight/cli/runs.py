@@ -12,6 +12,7 @@ from mindinsight.cli.choosing import Chosen, chosen, repeatable, run_options
 from mindinsight.cli.loading import load, report_problems
 from mindinsight.cli.output import figure, print_json, print_table
 from mindinsight.core.text import counted, terminal_text
+from mindinsight.graph.sources import run_sources
 from mindinsight.lineage.cells import MISSING, cell_text
 from mindinsight.lineage.export import table_csv
 from mindinsight.lineage.hyperparameters import hyperparameters, latest
@@ -89,6 +90,7 @@ def _described(run: Run, annotation: Annotation) -> dict[str, Any]:
         "pipeline": pipeline(run),
         "annotation": annotation,
         "tags": {kind.value: run.tags(kind) for kind in VIEWABLE},
+        "graphs": list(run_sources(run)),
         "without_view": without_view(run),
         "mindspore_versions": run.snapshot.mindspore_versions,
     }
@@ -132,7 +134,8 @@ def _print(run: Run) -> None:
             name = tag + " " * (width - cell_len(tag))
             click.echo(f"  {name}{''.join(f'{f:>13}' for f in figures)}  {notes}".rstrip())
     others = [(kind, len(run.tags(kind))) for kind in VIEWABLE if kind is not Kind.SCALAR]
-    if listed := [counted(count, f"{kind.value} tag") for kind, count in others if count]:
+    listed = [counted(count, f"{kind.value} tag") for kind, count in others if count]
+    if listed := listed + [counted(len(run_sources(run)), "graph")] * run.has_graph:
         click.echo(f"  also {', '.join(listed)}")
     click.echo()
 

@@ -16,7 +16,13 @@ from mindinsight.cli import options
 from mindinsight.cli.options import setting
 from mindinsight.cli.output import Failure, warn
 from mindinsight.core.errors import MindInsightError
-from mindinsight.core.settings import ServerSettings, folder_path, is_loopback, workspace_path
+from mindinsight.core.settings import (
+    DEFAULT_GRAPH_NODES,
+    ServerSettings,
+    folder_path,
+    is_loopback,
+    workspace_path,
+)
 from mindinsight.core.text import path_text
 from mindinsight.server import process
 
@@ -76,11 +82,11 @@ def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], opti
 @options.cache_size
 @setting("--read-only", is_flag=True, help="Let nobody change names, notes, tags or saved views.")
 @setting("--foreground", is_flag=True, help="Stay in the terminal until Ctrl-C.")
+@options.graph_limit(DEFAULT_GRAPH_NODES)
 @_inherited("--enable-debugger", type=click.BOOL, default=False)
 @_inherited("--debugger-port", type=options.PORT, default=50051)
 @_inherited("--offline-debugger-mem-limit", type=click.IntRange(6144, 2**31 - 1), default=16384)
 @_inherited("--max-offline-debugger-session-num", type=click.IntRange(1, 2), default=2)
-@_inherited("--max-graph-node-size", type=click.IntRange(1, 2_000_000), default=100_000)
 def command(**given: Any) -> None:
     """Serve the dashboard for a folder of runs, given as DIR or with --summary-base-dir.
 
@@ -140,6 +146,7 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
         token=given["token"] or (None if is_loopback(host) else secrets.token_urlsafe(24)),
         allowed_hosts=given["allowed_host"],
         is_read_only=given["read_only"],
+        max_graph_nodes=given["max_graph_node_size"],
     )
 
 

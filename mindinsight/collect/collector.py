@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mindinsight.collect import lineage, options
+from mindinsight.collect.graphs import NetworkGraph
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.schedule import Schedule, step_offset
 from mindinsight.collect.values import prepared
@@ -88,6 +89,8 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         where = options.destination(summary_dir, max_file_size, export_options)
         self._recorder = Recorder(where, options.Extras(*wanted))
         self._step = 0
+        self._graph: NetworkGraph | None = None
+        self._recorded_graph = b""
 
     @property
     def lost(self) -> int:
@@ -95,6 +98,8 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         return self._recorder.lost
 
     def __exit__(self, *exception: object) -> None:
+        if self._graph:
+            self._graph.cancel()
         self._recorder.finish()
 
     def on_train_begin(self, run_context: Any) -> None:
@@ -111,6 +116,7 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         self._peak_rate: float | None = None
         self._first_epoch = 1
         self._emitted: dict[tuple[str, str], Any] = {}
+        self._try("collect_graph", self._watch_network, state)
 
     def on_train_step_begin(self, run_context: Any) -> None:
         mindspore.take_operator_values()  # What an evaluation emitted is not this step's.
@@ -213,9 +219,16 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         values, tag = snapshot(value).values, f"eval/{name.removeprefix('eval_')}"
         self._add("scalar" if values.size == 1 else "tensor", tag, values)
 
+    def _watch_network(self, state: Any) -> None:
+        self._graph = NetworkGraph(state.network)
+
     def _add_graph(self, state: Any) -> None:
-        if graph := mindspore.compiled_graph(state.train_network):
-            self._add("graph", "graph", graph)
+        if self._graph:
+            self._graph.cancel()
+            graph = mindspore.compiled_graph(state.train_network) or self._graph.take()
+            if graph != self._recorded_graph:
+                self._add("graph", "graph", graph)
+                self._recorded_graph = graph
 
     def _add_pipeline(self, state: Any) -> None:
         pipeline = lineage_encoding.pipeline(mindspore.dataset_pipeline(state.train_dataset))

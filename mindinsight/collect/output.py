@@ -80,7 +80,7 @@ class Output:
             elif plugin == "origin":
                 summaries.append(mindspore_encoding.origin(step.wall_time, step.step, content))
             elif plugin == "graph":
-                summaries.append(mindspore_encoding.graph(step.wall_time, step.step, content))
+                summaries.append(mindspore_encoding.graph(step.wall_time, step.step, name, content))
             else:
                 values.append((plugin, name, content))
             if plugin == "tensor" and self._destination.exports_tensors:

@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from mindinsight.collect.graphs import NetworkGraph
 from mindinsight.collect.options import Extras, checked, destination, positive
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.values import prepared
@@ -30,7 +31,7 @@ class SummaryRecord:
         file_prefix: The start of the file's name.
         file_suffix: The end of the file's name.
         num_process: Ignored: one thread does the writing.
-        network: A compiled MindSpore cell whose graph is recorded.
+        network: A MindSpore cell or a PyTorch module, whose graph is recorded once it has run.
         max_file_size: Bytes that a file may hold. What no longer fits is counted as lost.
         raise_exception: Raise `WriteError` when writing fails, instead of warning once.
         export_options: `{"tensor_format": "npy"}` also saves each tensor as a `.npy` file.
@@ -59,7 +60,8 @@ class SummaryRecord:
             checked("collect_hardware", collect_hardware, bool),
         )
         self._recorder = Recorder(where, extras, checked("raise_exception", raise_exception, bool))
-        self._network = network
+        self._graph = None if network is None else NetworkGraph(network)
+        self._step = 0
         self._values: dict[tuple[str, str], Any] = {}
         self._replaced: set[str] = set()
         self._has_graph = self._is_closed = False
@@ -101,6 +103,22 @@ class SummaryRecord:
             _log.warning("%r was added twice for one step. Only the last value is kept.", name)
         self._values[plugin, name] = content
 
+    def add_graph(self, network: Any, inputs: Any, name: str = "graph") -> None:
+        """Record a cell's or a module's graph now, by calling it once in evaluation mode.
+
+        `inputs` is its argument, a tuple of them, or a mapping of keyword arguments.
+        """
+        if self._is_closed:
+            _log.warning("The graph is not recorded: %s is closed.", self.log_dir)
+            return
+        graph = NetworkGraph(network)
+        graph.run(inputs)
+        try:
+            model = graph.take()
+        except InvalidValueError as error:
+            raise InvalidValueError(f"Cannot record the graph {name!r}: {error}.") from None
+        self._recorder.submit(self._step, {("graph", name): prepared("graph", name, model)})
+
     def record(
         self,
         step: int,
@@ -114,14 +132,11 @@ class SummaryRecord:
         if self._is_closed:
             _log.warning("Step %d is not recorded: %s is closed.", step, self.log_dir)
             return False
-        network = self._network if train_network is None else train_network
-        if (
-            network is not None
-            and not self._has_graph
-            and (graph := mindspore.compiled_graph(network))
-        ):
-            self.add_value("graph", "graph", graph)
-            self._has_graph = True
+        self._step = step
+        if train_network is not None and not self._has_graph:
+            self._follow(train_network)
+        if self._graph and self._graph.is_ready:
+            self._values.update(self._take_graph())
         for (plugin, name), tensor in mindspore.take_operator_values().items():
             if self._is_training:
                 self.add_value(plugin, name, tensor)
@@ -145,4 +160,20 @@ class SummaryRecord:
         if self._values:
             names = ", ".join(repr(name) for _, name in self._values)
             _log.warning("%s had no step: add_value must be followed by record(step).", names)
+        if self._graph and (graph := self._take_graph()):
+            self._recorder.submit(self._step, graph)
         self._recorder.finish()
+
+    def _follow(self, network: Any) -> None:
+        if self._graph is None or self._graph.network is not network:
+            if self._graph:
+                self._graph.cancel()
+            self._graph = NetworkGraph(network)
+
+    def _take_graph(self) -> dict[tuple[str, str], Any]:
+        graph, self._graph, self._has_graph = self._graph, None, True
+        try:
+            return {("graph", "graph"): graph.take()} if graph else {}
+        except InvalidValueError as error:
+            _log.warning("MindInsight cannot record the network's graph: %s.", error)
+            return {}

@@ -10,6 +10,7 @@ from pathlib import Path
 from mindinsight.core.errors import InvalidValueError
 
 DEFAULT_CACHE_SIZE_MB = 10_240
+DEFAULT_GRAPH_NODES, MOST_GRAPH_NODES = 100_000, 2_000_000
 
 
 def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
@@ -47,6 +48,7 @@ class ServerSettings:
     token: str | None = None
     allowed_hosts: tuple[str, ...] = ()
     is_read_only: bool = False
+    max_graph_nodes: int = DEFAULT_GRAPH_NODES
 
     def __post_init__(self) -> None:
         if not self.token and not is_loopback(self.host):

@@ -39,6 +39,17 @@ class Event(NamedTuple):
     warnings: Sequence[str] = ()
 
 
+class GraphRecord(NamedTuple):
+    """A graph that is yet to be read, and the name of the message that it is."""
+
+    message: str
+    data: bytes
+
+
+def graph_entry(tag: str, message: str, data: bytes) -> Entry:
+    return Entry(Kind.GRAPH, tag, lambda: GraphRecord(message, data))
+
+
 def unviewable(what: str) -> Entry:
     """An entry that is counted under `what`, but that has no view."""
     return Entry(Kind.OTHER, what, lambda: None)

@@ -8,6 +8,12 @@ from typing import NamedTuple
 
 _TENSORBOARD = re.compile(r"tfevents(?:\.(\d+))?")
 _MINDSPORE = re.compile(r"summary\.(\d+)")
+_MODEL = re.compile(r".*\.(onnx|mindir|pb)|(graph|saved_model)\.pbtxt", re.IGNORECASE | re.DOTALL)
+# Profiles, test data and the companions of a SavedModel have the same ending as a graph.
+_NO_MODEL = re.compile(
+    r"(.*memory_usage.*|.*\.(xplane|\w+_stats|input_pipeline|overview_page)|(in|out)put_\d+|"
+    r"fingerprint|keras_metadata)\.pb|\._.*"
+)
 
 
 class Dialect(Enum):
@@ -18,11 +24,13 @@ class Dialect(Enum):
     TENSORBOARD = "TensorBoard"
     HPARAMS = "Lightning hyper-parameters"
     TRIAL = "mindoptimizer trial"
+    MODEL = "Model"
 
 
 TRIAL_FILE = "mindoptimizer.json"
 DOCUMENTS = {"hparams.yaml": Dialect.HPARAMS, TRIAL_FILE: Dialect.TRIAL}
 """Small files that are read whole, and not record by record."""
+UNINDEXED = (*DOCUMENTS.values(), Dialect.MODEL)
 
 
 class EventName(NamedTuple):
@@ -33,7 +41,7 @@ class EventName(NamedTuple):
 
 
 def parse_name(name: str) -> EventName | None:
-    """Recognise an event file or a document by its name."""
+    """Recognise an event file, a document or a model by its name."""
     if name in DOCUMENTS:
         return EventName(DOCUMENTS[name], 0)
     if match := _MINDSPORE.search(name):
@@ -43,5 +51,6 @@ def parse_name(name: str) -> EventName | None:
     elif match := _TENSORBOARD.search(name):
         dialect = Dialect.TENSORBOARD
     else:
-        return None
+        is_model = _MODEL.fullmatch(name) and not _NO_MODEL.fullmatch(name)
+        return EventName(Dialect.MODEL, 0) if is_model else None
     return EventName(dialect, int((match.group(1) or "0")[:10]))

@@ -48,9 +48,10 @@ def origin(wall_time: float, step: int, facts: str) -> bytes:
     return _event(wall_time, step=step, origin=utf8(facts))
 
 
-def graph(wall_time: float, step: int, model: bytes) -> bytes:
+def graph(wall_time: float, step: int, name: str, model: bytes) -> bytes:
     """A record with the graph of a serialised model."""
-    return _event(wall_time, step=step, graph=parse("ms.Model", model).graph)
+    content = parse("ms.Model", model).graph
+    return _event(wall_time, step=step, graph=content, graph_name=utf8(name))
 
 
 def summary(wall_time: float, step: int, values: Iterable[tuple[str, str, Any]]) -> bytes:
@@ -79,19 +80,20 @@ def _varint(number: int) -> bytes:
     return encoded + _BYTES[number]
 
 
-def _nested(number: int, content: bytes) -> bytes:
+def nested(number: int, content: bytes) -> bytes:
+    """A field that holds bytes or a message."""
     return _varint(number << 3 | 2) + _varint(len(content)) + content
 
 
 def _value(field: str, tag: str, content: Any) -> bytes:
     number = message("ms.Value").DESCRIPTOR.fields_by_name[field].number
-    return _nested(1, _nested(1, utf8(tag)) + _nested(number, ENCODERS[field](content)))
+    return nested(1, nested(1, utf8(tag)) + nested(number, ENCODERS[field](content)))
 
 
 @lru_cache(maxsize=4096)
 def _scalar_start(tag: str) -> bytes:
     """All of a scalar value but its last four bytes."""
-    return _nested(1, _nested(1, utf8(tag)) + _SCALAR_KEY + bytes(4))[:-4]
+    return nested(1, nested(1, utf8(tag)) + _SCALAR_KEY + bytes(4))[:-4]
 
 
 def _float32(value: float) -> bytes:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import counted, decoded
-from mindinsight.formats.entries import Entry, Event, elements, shaped, unviewable
+from mindinsight.formats.entries import Entry, Event, elements, graph_entry, shaped, unviewable
+from mindinsight.formats.value_types import MINDSPORE_NAMES
 from mindinsight.formats.wire import parse
 from mindinsight.model.series import Kind
 from mindinsight.model.values import Histogram, Image, Landscape, Statistics, Tensor
@@ -23,23 +24,6 @@ FORMAT_VERSION = 2
 """The version of the fields that we add to MindSpore's format."""
 NEWEST_TESTED = (2, 10)
 
-DATA_TYPES = {
-    "bool": 1,
-    "int8": 2,
-    "int16": 3,
-    "int32": 4,
-    "int64": 5,
-    "uint8": 6,
-    "uint16": 7,
-    "uint32": 8,
-    "uint64": 9,
-    "float16": 10,
-    "float32": 11,
-    "float64": 12,
-    "bfloat16": 46,
-}
-_TYPE_NAMES = {number: name for name, number in DATA_TYPES.items()}
-
 
 def read_event(payload: bytes) -> Event:
     """Decode one record of a summary file."""
@@ -47,12 +31,14 @@ def read_event(payload: bytes) -> Event:
     entries = [_entry(value) for value in event.summary.value]
     if event.HasField("origin"):
         entries.append(Entry(Kind.LINEAGE, "origin", partial(json_object, event.origin)))
+    if event.HasField("graph"):
+        entries.append(graph_entry(decoded(event.graph_name) or "graph", "anf.Graph", event.graph))
     if entries:
         return Event(event.step, event.wall_time, entries)
     return Event(
         event.step,
         event.wall_time,
-        [unviewable("graph")] if event.HasField("graph") else [],
+        [],
         is_closing=event.closing,
         mindspore_version=decoded(event.writer.mindspore_version) or None,
         warnings=list(_warnings(event)),
@@ -107,7 +93,7 @@ def _histogram(data: bytes) -> Histogram:
 
 def _tensor(data: bytes) -> Tensor:
     source = parse("ms.Tensor", data)
-    name = _TYPE_NAMES.get(source.data_type, "float32")
+    name = MINDSPORE_NAMES.get(source.data_type, "float32")
     dtype = np.dtype("float32" if name == "bfloat16" else name)
     if source.HasField("exact"):
         return Tensor(shaped(elements(source.exact, dtype), source.dims), name)

@@ -10,7 +10,7 @@ import numpy as np
 
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
-from mindinsight.formats.entries import Entry, Event, shaped, unviewable
+from mindinsight.formats.entries import Entry, Event, graph_entry, shaped, unviewable
 from mindinsight.formats.tensorboard_hparams import hparams_entry
 from mindinsight.formats.tensorboard_tensors import STRING, numeric, shape_of
 from mindinsight.formats.wire import parse
@@ -18,11 +18,12 @@ from mindinsight.model.series import Kind
 from mindinsight.model.values import Histogram, Image, Statistics
 
 _SESSION_START = 1
-_UNVIEWABLE = {
-    "graph": "graph",
-    "meta_graph": "graph",
-    "log_message": "log message",
-    "run_metadata": "run metadata",
+_UNVIEWABLE = {"log_message": "log message", "run_metadata": "run metadata"}
+_GRAPHS = {"graph": ("graph", "tf.Graph"), "meta_graph": ("meta graph", "tf.MetaGraph")}
+_GRAPH_PLUGINS = {
+    "graph_keras_model": "keras",
+    "graph_run_metadata": "tf.RunMetadata",
+    "graph_run_metadata_graph": "tf.RunMetadata",
 }
 
 
@@ -36,6 +37,8 @@ def read_event(payload: bytes, plugins: dict[str, str]) -> Event:
     field = event.WhichOneof("content")
     if field in _UNVIEWABLE:
         entries = [unviewable(_UNVIEWABLE[field])]
+    elif field in _GRAPHS:
+        entries = [graph_entry(*_GRAPHS[field], getattr(event, field))]
     else:
         entries = [entry for value in event.summary.value if (entry := _entry(value, plugins))]
     return Event(event.step, event.wall_time, entries, event.session.status == _SESSION_START)
@@ -66,6 +69,8 @@ def _tensor_entry(tag: str, tensor: Any, plugin: str | None) -> Entry:
             return Entry(Kind.TENSOR, tag, partial(numeric, tensor))
         else:
             plugin = "scalars"
+    if plugin in _GRAPH_PLUGINS and any(tensor.strings[:1]):
+        return graph_entry(tag, _GRAPH_PLUGINS[plugin], tensor.strings[0])
     if plugin not in _PLUGINS:
         return unviewable(plugin)
     kind, decode = _PLUGINS[plugin]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mindinsight.formats.mindspore_events import DATA_TYPES
 from mindinsight.formats.png import encode_png
+from mindinsight.formats.value_types import MINDSPORE_NUMBERS
 from mindinsight.formats.wire import message
 from mindinsight.model.values import Tensor, histogram_of
 
@@ -20,13 +20,13 @@ def utf8(text: str) -> bytes:
 
 def _tensor(tensor: Tensor) -> bytes:
     values = tensor.values
-    name = tensor.dtype if tensor.dtype in DATA_TYPES else "float32"
+    name = tensor.dtype if tensor.dtype in MINDSPORE_NUMBERS else "float32"
     with np.errstate(over="ignore", invalid="ignore"):
         floats = values.astype("<f4")
         is_exact = np.array_equal(floats.astype(values.dtype), values, equal_nan=True)
     payload: bytes = message("ms.PackedTensor")(
         dims=values.shape,
-        data_type=DATA_TYPES[name],
+        data_type=MINDSPORE_NUMBERS[name],
         floats=floats.tobytes(),
         exact=None if is_exact else values.astype(np.dtype(name).newbyteorder("<")).tobytes(),
     ).SerializeToString()

@@ -1,4 +1,4 @@
-"""What we ask of MindSpore. All knowledge of its internals is in this file."""
+"""What we ask of MindSpore. Its internals are known only here, and in `mindspore_watch`."""
 
 from __future__ import annotations
 
@@ -38,6 +38,20 @@ def compiled_graph(network: Any) -> bytes | None:
     """A cell's graph as a serialised model. There is none in PyNative mode."""
     graph: bytes | None = network.get_func_graph_proto()
     return graph
+
+
+def compiles() -> bool:
+    """Whether MindSpore is in graph mode."""
+    import mindspore
+
+    return bool(mindspore.get_context("mode") == mindspore.GRAPH_MODE)
+
+
+def without_training(network: Any) -> Any:
+    """The cell within one that also takes its gradients and updates it."""
+    from mindspore import nn
+
+    return network.network if isinstance(network, nn.TrainOneStepCell) else network
 
 
 def find_optimizer(state: Any) -> Any:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.patterns import search_all
 from mindinsight.lineage.cells import MISSING, cell_text, identity, is_number, is_sortable, order
-from mindinsight.lineage.patterns import search_all
 from mindinsight.lineage.table import Rows, RunTable
 from mindinsight.model.goal import Goal
 from mindinsight.model.spread import confidence

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from mindinsight.core.errors import FilterError, InvalidValueError
+from mindinsight.core.patterns import search_all
 from mindinsight.lineage.cells import MISSING, cell_text, identity, is_number, is_sortable, order
 from mindinsight.lineage.filter_syntax import Comparison, Logic, Node, Token, parse
-from mindinsight.lineage.patterns import search_all
 from mindinsight.lineage.table import Rows, RunTable
 
 _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -25,6 +25,7 @@ class Kind(str, Enum):
     CONFIG = "config"
     LINEAGE = "lineage"
     LANDSCAPE = "landscape"
+    GRAPH = "graph"
     OTHER = "other"
     """Recognised, but without a view. The tag says what it is, such as `audio`."""
 

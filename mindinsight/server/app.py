@@ -8,10 +8,12 @@ from typing import Any
 from flask import Flask
 
 from mindinsight.core.settings import ServerSettings
+from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
 from mindinsight.server import (
     band_routes,
+    graph_routes,
     hardware_routes,
     media_routes,
     notebook_routes,
@@ -46,6 +48,7 @@ ROUTES = {
     "notebook": notebook_routes.ROUTES,
     "studies": study_routes.ROUTES,
     "hardware": hardware_routes.ROUTES,
+    "graphs": graph_routes.ROUTES,
     "media": media_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
     "openapi": (Route("GET", "/api/openapi.json", openapi, Nothing),),
@@ -59,7 +62,8 @@ def create_app(store: Store, settings: ServerSettings, monitor: Monitor | None =
     app.register_error_handler(Exception, error_response)
     protect(app, settings)
     app.register_blueprint(page_blueprint())
-    services = Services(store, settings, Tables(store), monitor or Monitor(settings.base_dir))
+    monitor = monitor or Monitor(settings.base_dir)
+    services = Services(store, settings, Tables(store), monitor, Library(settings.max_graph_nodes))
     for name, routes in ROUTES.items():
         app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))
     if settings.url_path_prefix:

@@ -40,7 +40,9 @@ class Code(IntEnum):
     ROUTE = 0x5001
     METHOD = 0x5002
     RUN = 0x5005
+    NODE = 0x5009
     PLUGIN = 0x500B
+    GRAPH = 0x500C
     IMAGE = 0x500D
     SCALAR = 0x500E
     HISTOGRAM = 0x500F

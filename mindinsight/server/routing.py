@@ -15,6 +15,7 @@ from marshmallow import Schema, fields
 
 from mindinsight.core.settings import ServerSettings
 from mindinsight.core.text import json_safe
+from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
 from mindinsight.store.store import Store
@@ -32,6 +33,7 @@ class Services:
     settings: ServerSettings
     tables: Tables
     monitor: Monitor
+    graphs: Library
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,7 @@ class RunSummary(Schema):
     live_until = fields.Float(required=True)
     is_loaded = fields.Boolean(required=True)
     is_trial = fields.Boolean(required=True)
+    has_graph = fields.Boolean(required=True)
     diagnostic_count = fields.Integer(required=True)
 
 
@@ -104,6 +105,7 @@ def _summary(run: Run) -> dict[str, Any]:
         "live_until": run.live_until,
         "is_loaded": run.is_loaded,
         "is_trial": TRIAL_FILE in run.listing,
+        "has_graph": run.has_graph,
         "diagnostic_count": len(run.snapshot.diagnostics),
     }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import time
 from collections import deque
@@ -14,13 +15,14 @@ from typing import NamedTuple
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
 from mindinsight.core.text import path_text
-from mindinsight.formats.event_names import EventName, parse_name
+from mindinsight.formats.event_names import Dialect, EventName, parse_name
 
 PATTERNS = ("*summary.<time>*", "*tfevents*")
 """The file names that are looked for, as shown to users."""
 
 # A folder's time stamp may be too coarse to reveal a change made soon after it was listed.
 _SETTLED_NS = 2_000_000_000
+_PACKAGES = re.compile(r"(site|dist)-packages|node_modules")
 
 
 class EventFile(NamedTuple):
@@ -92,13 +94,16 @@ class Discovery:
             return known
         is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
         contents = _Contents(stamp if is_settled else None, [], [], [])
+        # The models that come with a package are not the user's.
+        is_installed = _PACKAGES.search(path, len(self._base))
         with os.scandir(path) as entries:
             for entry in sorted(entries, key=lambda entry: entry.name):
                 if entry.is_dir(follow_symlinks=False):
                     if entry.path != self._excluded:
                         contents.folders.append(entry.path)
                     continue
-                if name := parse_name(entry.name):
+                name = parse_name(entry.name)
+                if name and (name.dialect is not Dialect.MODEL or not is_installed):
                     contents.files.append((entry.name, name))
                 if entry.is_symlink():
                     contents.links.append(entry.path)

@@ -1,4 +1,4 @@
-"""A run: the event files of one folder, read as one set of series, and its documents."""
+"""A run: the event files of one folder, read as one set of series, its documents and models."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError
 from mindinsight.core.text import path_text
-from mindinsight.formats.event_names import DOCUMENTS, Dialect
+from mindinsight.formats.event_names import DOCUMENTS, UNINDEXED, Dialect
 from mindinsight.model.series import Kind, Points, SeriesKey, SeriesStats
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import EventFile
@@ -97,6 +97,15 @@ class Run:
         return sum(file.size for file in self.listing.values())
 
     @property
+    def models(self) -> dict[str, EventFile]:
+        """The model files by name. They are read only when they are looked at."""
+        return _models(self.listing)
+
+    @property
+    def has_graph(self) -> bool:
+        return bool(self.tags(Kind.GRAPH) or self.models)
+
+    @property
     def is_outdated(self) -> bool:
         """A file that could not be read is tried again, even if it looks unchanged."""
         return self.listing != self._indexed or any(file.error for file in self.snapshot.files)
@@ -105,11 +114,10 @@ class Run:
     def live_until(self) -> float:
         """The time until which the run counts as being written."""
         closed = {file.path.name for file in self.snapshot.files if file.is_closed}
-        closed.update(DOCUMENTS)
         writes = (
             file.modified + LIVE_SECONDS
             for name, file in self.listing.items()
-            if name not in closed and file.name.dialect is not Dialect.LINEAGE
+            if name not in closed and file.name.dialect not in (Dialect.LINEAGE, *UNINDEXED)
         )
         return max(writes, default=0)
 
@@ -130,11 +138,12 @@ class Run:
 
             for name, file in listing.items():
                 index = files.get(name) or EventIndex(self.path / name, file.name)
-                if name not in DOCUMENTS and (index.error or self._indexed.get(name) != file):
+                is_stale = index.error or self._indexed.get(name) != file
+                if is_stale and file.name.dialect not in UNINDEXED:
                     files[name] = updated(index, self._cache, show_progress)
+            known = set(self.snapshot.files), self.snapshot.documents, _models(self._indexed)
             self._indexed = listing
-            known = set(self.snapshot.files), self.snapshot.documents
-            if not self.is_loaded or (set(files.values()), documents) != known:
+            if not self.is_loaded or (set(files.values()), documents, _models(listing)) != known:
                 self._publish(files.values(), documents, is_loaded=True)
 
     def document(self, dialect: Dialect) -> Any:
@@ -222,6 +231,10 @@ class Run:
         self.snapshot = Snapshot(files, documents)
         self.is_loaded |= is_loaded
         self._changed(self)
+
+
+def _models(listing: Mapping[str, EventFile]) -> dict[str, EventFile]:
+    return {name: file for name, file in listing.items() if file.name.dialect is Dialect.MODEL}
 
 
 def _described(run: Run, key: SeriesKey) -> str:

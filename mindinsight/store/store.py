@@ -15,6 +15,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError, RunNotFoundError
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
 from mindinsight.core.text import natural_order, path_text, suggestion
+from mindinsight.formats.event_names import EventName
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import Discovery, describe_files
 from mindinsight.store.notebook import Notebook
@@ -196,3 +197,11 @@ def unloaded_store(
     store = Store(base_dir, Cache(workspace_path(workspace), cache_size_mb << 20))
     store.search()
     return store
+
+
+def lone_file(path: Path, name: EventName, workspace: Path) -> Run:
+    """One event file as a run of its own, indexed."""
+    run = Run(".", path.parent, Cache(workspace, DEFAULT_CACHE_SIZE_MB << 20), lambda _: None)
+    run.listing = describe_files(str(path.parent), [(path.name, name)], [])
+    run.update()
+    return run

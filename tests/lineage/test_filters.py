@@ -71,7 +71,7 @@ def test_errors_point_at_the_mistake(sweep, marked, message):
 
 
 def test_a_pattern_that_would_take_for_ever_is_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr("mindinsight.lineage.patterns.MOST_SECONDS", 0.05)
+    monkeypatch.setattr("mindinsight.core.patterns.MOST_SECONDS", 0.05)
     write_run(tmp_path / ("a" * 100), loss=1)
     with pytest.raises(mi.FilterError, match="takes more than"):
         mi.open(tmp_path).table(r'name matches "^(a|aa|a\w)+\d"')

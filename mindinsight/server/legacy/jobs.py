@@ -42,7 +42,7 @@ def _job(run: Run) -> dict[str, Any]:
         "is_integrity": not run.snapshot.diagnostics,
         "summary_files": len(run.snapshot.files) - lineage_files,
         "lineage_files": lineage_files,
-        "graph_files": 0,
+        "graph_files": len(run.models),
         "profiler_dir": None,
         "profiler_type": "",
         "dump_dir": None,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mindinsight.core.errors import RunNotFoundError
+from mindinsight.graph.sources import run_sources
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.server.errors import Code, CodedError
 from mindinsight.store.run import Run
@@ -14,9 +15,10 @@ PLUGINS = {
     "histogram": Kind.HISTOGRAM,
     "tensor": Kind.TENSOR,
     "loss_landscape": Kind.LANDSCAPE,
-    "graph": None,
-    "optimized_graph": None,
+    "graph": Kind.GRAPH,
+    "optimized_graph": Kind.GRAPH,
 }
+OPTIMIZED = " (optimized)"
 _MISSING = {
     Kind.SCALAR: Code.SCALAR,
     Kind.IMAGE: Code.IMAGE,
@@ -41,8 +43,9 @@ def loaded_run(store: Store, train_id: str) -> Run:
 
 
 def old_tags(run: Run, plugin: str) -> list[str]:
-    kind = PLUGINS[plugin]
-    return [f"{tag}/{plugin}" for tag in run.tags(kind)] if kind else []
+    if (kind := PLUGINS[plugin]) is Kind.GRAPH:
+        return [name + OPTIMIZED * (plugin != "graph") for name in run_sources(run)]
+    return [f"{tag}/{plugin}" for tag in run.tags(kind)]
 
 
 def series_key(run: Run, kind: Kind, old_tag: str) -> SeriesKey:

@@ -7,7 +7,16 @@ from typing import Any
 
 from marshmallow import EXCLUDE, Schema, fields, validate
 
-from mindinsight.server.legacy import hardware, jobs, landscapes, lineages, series, targets, tensors
+from mindinsight.server.legacy import (
+    graphs,
+    hardware,
+    jobs,
+    landscapes,
+    lineages,
+    series,
+    targets,
+    tensors,
+)
 from mindinsight.server.routing import Route
 from mindinsight.server.schemas import many
 
@@ -49,6 +58,11 @@ def _choice(*choices: str, default: str | None) -> fields.String:
     return fields.String(load_default=default, validate=validate.OneOf(choices))
 
 
+def _graph_route(path: str, handler: Callable[..., Any], **arguments: Any) -> Route:
+    tag, mode = fields.String(load_default=None), _choice("normal", "optimize", default="normal")
+    return _route(f"graphs/{path}", handler, train_id=_text(), tag=tag, mode=mode, **arguments)
+
+
 ROUTES = (
     _route(
         "train-jobs",
@@ -86,6 +100,16 @@ ROUTES = (
         detail=_choice("stats", "histogram", "data", default=None),
         step=_step(load_default=None),
         dims=fields.String(load_default=None, validate=validate.Length(max=1000)),
+    ),
+    _graph_route("nodes", graphs.graph_nodes, name=fields.String(load_default="")),
+    _graph_route("nodes/all", graphs.all_graph_nodes, name=fields.String(load_default="")),
+    _graph_route("single-node", graphs.single_node, name=_text()),
+    _graph_route(
+        "nodes/names",
+        graphs.node_names,
+        search=fields.String(load_default=""),
+        offset=fields.Integer(load_default=0, validate=validate.Range(0)),
+        limit=fields.Integer(load_default=100, validate=validate.Range(1, 1000)),
     ),
     _route("landscape/intervals", landscapes.intervals, train_id=_text()),
     _route(

@@ -1,0 +1,1 @@
+"""Graph formats: the bytes of a file or a record in, a `Model` out."""

@@ -1,0 +1,122 @@
+"""MindIR, MindSpore's format for exported models."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from mindinsight.core.text import decoded
+from mindinsight.formats.graphs.anf import INSTANCE
+from mindinsight.formats.graphs.attributes import plain, shape_of, small_tensor, tensor_text
+from mindinsight.formats.graphs.builder import GraphBuilder, cell_level, check_size
+from mindinsight.formats.value_types import MINDIR_NAMES
+from mindinsight.formats.wire import parse
+from mindinsight.model.graph import ROOT, Graph, Model, Node, Origin, Role, TensorType
+
+_REFERENCE = b"REF::"
+_BOOL, _TUPLE, _LIST = 9, 20, 21
+_FIELDS = ("single", "integer", "real", "text", "singles", "reals", "integers", "texts")
+
+
+def read_model(data: bytes, most_nodes: int) -> Model:
+    model = parse("mindir.Model", data)
+    check_size(sum(len(graph.nodes) for graph in (model.graph, *model.functions)), most_nodes)
+    return Model("MindIR", {"": lambda: _Reader(model).graph()})
+
+
+class _Reader:
+    """Functions use their callers' values, so all go into one graph, each in a scope."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+        self._builder = GraphBuilder(Origin.MINDSPORE, cell_level)
+        self._primitives = {one.name: _primitive(one) for one in model.primitives}
+        self._functions = {function.name for function in model.functions}
+
+    def graph(self) -> Graph:
+        self._add_graph(self._model.graph, ROOT)
+        for function in self._model.functions:
+            self._add_graph(function, self._builder.nested([(decoded(function.name), "Function")]))
+        return self._builder.finish(may_repeat=True)
+
+    def _add_graph(self, graph: Any, scope: int) -> None:
+        def short(name: bytes) -> str:
+            return decoded(name.removeprefix(graph.name + b":"))
+
+        for one in graph.inputs:
+            kinds = tuple(map(_type, one.tensors))
+            self._builder.declare(
+                Node(short(one.name), "Input", Role.INPUT, scope, kinds), one.name
+            )
+        for one in graph.parameters:
+            node = Node(short(one.name), "Parameter", Role.PARAMETER, scope, (_type(one),))
+            self._builder.declare(node, one.name)
+        for one in graph.nodes:
+            self._add_node(one, scope)
+        for one in graph.outputs:
+            self._builder.add_output("output", (one.name, None), scope)
+
+    def _add_node(self, one: Any, scope: int) -> None:
+        name = decoded(one.full_name or one.name)
+        node = Node(name, decoded(one.type), scope=scope)
+        if one.full_name:
+            node.scope = self._builder.scope(name.rpartition("/")[0], scope)
+        inputs = list(one.inputs)
+        if one.type.startswith(_REFERENCE):
+            callee = one.type.removeprefix(_REFERENCE)
+            if callee in self._primitives:
+                node.type, shared = self._primitives[callee]
+                node.attributes.update(shared)
+            else:
+                node.type = "Call"
+                inputs.insert(0, one.type if callee in self._functions else callee)
+        for attribute in one.attributes:
+            if attribute.name == b"shape" or attribute.legacy_kind.startswith(b"shape:"):
+                node.outputs = tuple(_outputs(attribute))
+            else:
+                node.attributes[decoded(attribute.name)] = _value(attribute)
+        if node.type == "Constant":
+            node.role, node.value = Role.CONSTANT, node.attributes.get("value")
+            tensors = (tensor for attribute in one.attributes for tensor in attribute.tensors)
+            node.outputs = tuple(
+                _type(tensor) for tensor in tensors if tensor.content or tensor.dims
+            )
+        for reference in inputs:
+            if reference.startswith(_REFERENCE) and not self._builder.has(reference):
+                function = decoded(reference.removeprefix(_REFERENCE))
+                constant = Node(function, "Function", Role.CONSTANT, value=function)
+                self._builder.declare(constant, reference)
+        self._builder.add(node, [(name, None) for name in inputs], one.outputs[:1])
+
+
+def _primitive(primitive: Any) -> tuple[str, dict[str, Any]]:
+    attributes = {decoded(one.name): _value(one) for one in primitive.attributes}
+    instance = {INSTANCE: decoded(primitive.instance)} if primitive.instance else {}
+    return decoded(primitive.type), {**attributes, **instance}
+
+
+def _type(tensor: Any) -> TensorType:
+    return TensorType(MINDIR_NAMES.get(tensor.data_type, ""), shape_of(tensor.dims))
+
+
+def _outputs(attribute: Any) -> Iterator[TensorType]:
+    yield from map(_type, attribute.tensors)
+    for item in attribute.values:
+        yield next(_outputs(item), TensorType())
+
+
+def _value(attribute: Any) -> Any:
+    if attribute.values or attribute.kind in (_TUPLE, _LIST):
+        return plain(list(map(_value, attribute.values)))
+    for tensor in attribute.tensors:
+        kind = _type(tensor)
+        is_only_type = not tensor.content and not tensor.dims
+        return kind.dtype if is_only_type else tensor_text(kind, small_tensor(kind, tensor.content))
+    for field, content in attribute.ListFields():
+        if field.name in _FIELDS:
+            return (
+                bool(content)
+                if (attribute.kind, field.name) == (_BOOL, "integer")
+                else plain(content)
+            )
+    return None

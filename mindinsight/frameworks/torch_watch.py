@@ -1,0 +1,113 @@
+"""Tracing a PyTorch module. The hooks are global, so the module can still be copied and saved."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import warnings
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import Any
+
+import torch
+from torch.nn.modules import module as hooks
+from torch.overrides import TorchFunctionMode, get_testing_overrides
+
+from mindinsight.frameworks.trace import Contents, Trace, named_arguments
+from mindinsight.frameworks.watch import Watch
+
+
+class TorchWatch(Watch):
+    def __init__(self, network: Any) -> None:
+        super().__init__(network)
+        self._inner = getattr(network, "_orig_mod", network)  # Within torch.compile's wrapper.
+        self._depth = 0
+        self._during = ExitStack()
+        self._handles = [
+            hooks.register_module_forward_pre_hook(self._before),
+            hooks.register_module_forward_hook(self._after, with_kwargs=True, always_call=True),
+        ]
+
+    def cancel(self) -> None:
+        super().cancel()
+        for handle in self._handles:
+            handle.remove()
+        # PyTorch leaves this behind, and then takes it for a hook.
+        hooks._global_forward_hooks_with_kwargs.pop(self._handles[1].id, None)
+        self._during.close()
+
+    def run(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> None:
+        modes = {module: module.training for module in self.network.modules()}
+        try:
+            with torch.no_grad(), torch.random.fork_rng(devices=[]):
+                self.network.eval()(*args, **kwargs)
+        finally:
+            for module, is_training in modes.items():
+                module.training = is_training
+
+    def note(self, function: Any, args: Any, kwargs: Any) -> Any:
+        """Run one of PyTorch's functions, and add it to the trace."""
+        trace = self._trace
+        operands = trace and self._safely(trace.operands, (args, kwargs))
+        result = function(*args, **kwargs)
+        if self._trace:
+            self._safely(_add, trace, function, operands, args, kwargs, result)
+        return result
+
+    def _before(self, module: Any, args: Any) -> None:
+        if torch.compiler.is_compiling():
+            return
+        if self._thread is None and module is self.network:
+            self._begin(self._start)
+        elif self._trace and self._is_tracing:
+            self._depth += 1
+            if module is not self._inner:
+                self._safely(self._trace.enter, module)
+
+    def _after(self, module: Any, args: Any, *rest: Any) -> None:
+        """After an exception, PyTorch leaves out the keyword arguments."""
+        if torch.compiler.is_compiling() or self._thread != threading.get_ident():
+            return
+        if self._trace and self._depth:
+            self._depth -= 1
+            if module is not self._inner:
+                self._trace.leave()
+        elif module is self.network:
+            self._during.close()
+            if len(rest) == 2:
+                self._finish(self._inner.forward, args, *rest)
+            self.cancel()
+
+    def _start(self) -> Trace:
+        inner = self._inner
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # It names functions that are deprecated.
+            get_testing_overrides()
+        if "torch._dynamo" in sys.modules:
+            self._during.enter_context(torch.compiler.set_stance("force_eager"))
+        contents = Contents(inner.named_modules(), inner.named_parameters(), inner.named_buffers())
+        trace = Trace(torch.Tensor, contents)
+        self._during.enter_context(_Mode(self))
+        return trace
+
+
+class _Mode(TorchFunctionMode):  # type: ignore[misc]
+    def __init__(self, watch: TorchWatch) -> None:
+        super().__init__()
+        self._watch = watch
+
+    def __torch_function__(self, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return self._watch.note(function, args, kwargs or {})
+
+
+def _add(trace: Trace, function: Any, operands: Any, args: Any, kwargs: Any, result: Any) -> None:
+    name = getattr(function, "__name__", type(function).__name__)
+    if name == "__get__":  # A property, such as `T`.
+        name = getattr(function.__self__, "__name__", name)
+    if name == "__setitem__":
+        result = args[0]
+    if any(True for _ in trace.tensors(result)):
+        # Most of PyTorch's functions have no signature, but their stand-ins for tests do.
+        settings = named_arguments(get_testing_overrides().get(function, function), args)
+        kind = name.strip("_") if name.startswith("__") else name.removesuffix("_")
+        trace.add(kind, operands, {**settings, **kwargs}, result, sys._getframe())

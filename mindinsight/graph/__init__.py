@@ -1,0 +1,1 @@
+"""Analyses of a computation graph, whatever format it came in."""

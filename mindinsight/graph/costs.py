@@ -1,0 +1,148 @@
+"""Parameters and estimated FLOPs for each node. NaN stands for what the file does not tell."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from mindinsight.graph.flow import Flow
+from mindinsight.graph.operators import Family, family, stem
+from mindinsight.model.graph import Graph, Node, Origin, Role, TensorType
+from mindinsight.model.series import Floats
+
+_FREE = (Family.BOOKKEEPING, Family.MOVEMENT, Family.CAST, Family.EMBEDDING)
+_MOST = 1e300
+
+
+def parameters(flow: Flow) -> Floats:
+    """A weight counts once, for its first user. Running statistics and an optimizer's do not."""
+    nodes = flow.graph.nodes
+    counts = np.zeros(len(nodes))
+    weights = {number: own for number in flow.tucked if (own := flow.weights(number))}
+    counted = {
+        statistic
+        for number, own in weights.items()
+        if len(own) == 4 and "batchnorm" in stem(nodes[number].type)
+        for statistic in own[2:]
+    }
+    for number, own in weights.items():
+        if family(nodes[number].type) is not Family.STATE:
+            sizes = [nodes[one].output().size for one in own if one not in counted]
+            counts[number] = sum(math.nan if size is None else min(size, _MOST) for size in sizes)
+            counted.update(own)
+    if flow.graph.origin is Origin.KERAS:
+        counts[[node.role is Role.OPERATOR for node in nodes]] = math.nan
+    return counts
+
+
+def flops(graph: Graph) -> Floats:
+    """Products count two for each multiply-add. Other arithmetic counts one for each element."""
+    return np.array([_estimate(graph, node) for node in graph.nodes], np.float64)
+
+
+def output_bytes(graph: Graph) -> Floats:
+    def size(kind: TensorType) -> float:
+        bits = 8 if kind.dtype == "bool" else bits_of(kind.dtype)
+        return math.nan if kind.size is None or not bits else min(kind.size, _MOST) * bits / 8
+
+    return np.array(
+        [sum(map(size, n.outputs)) if n.role is Role.OPERATOR else 0 for n in graph.nodes],
+        np.float64,
+    )
+
+
+def bits_of(dtype: str) -> int:
+    """0 if the type has no size."""
+    found = re.search(r"\d{1,3}", dtype)
+    return int(found[0]) if found else 0
+
+
+def _estimate(graph: Graph, node: Node) -> float:
+    sort = family(node.type)
+    if node.role is not Role.OPERATOR or sort in _FREE:
+        return 0
+    operands = graph.operands(node)
+    try:
+        if sort not in _PRODUCTS:
+            sizes = (kind.size or 0 for kind in operands)
+            return float(max(_size(node.output()), *sizes) if operands else 0)
+        return 2.0 * _PRODUCTS[sort](graph.origin, node, operands)
+    except (LookupError, ArithmeticError):
+        return 0 if sort is Family.STATE else math.nan
+
+
+def _sizes(kind: TensorType) -> list[int]:
+    if kind.shape is None:
+        raise LookupError
+    return [size if isinstance(size, int) else 1 for size in kind.shape]
+
+
+def _size(kind: TensorType) -> int:
+    return math.prod(_sizes(kind))
+
+
+def _convolution(origin: Origin, node: Node, operands: Sequence[TensorType]) -> int:
+    """Each element on the side of the result meets one filter."""
+    name, is_tensorflow = stem(node.type), origin is Origin.TENSORFLOW
+    result, kernel = node.output(), operands[1]
+    if "backprop" in name or "transpose" in name:
+        result = operands[2 if is_tensorflow else 0]
+        kernel = node.output() if "filter" in name else kernel
+    sizes = _sizes(kernel)
+    if not is_tensorflow:
+        return _size(result) * math.prod(sizes[1:])
+    return _size(result) * math.prod(sizes[: -2 if "depthwise" in name else -1])
+
+
+def _product(_: Origin, node: Node, operands: Sequence[TensorType]) -> int:
+    name, result = stem(node.type), _sizes(node.output())
+    if name == "einsum":
+        return _einsum(node, operands)
+    left = _sizes(operands[1 if name in ("addmm", "baddbmm") else 0])
+    # Whether or not it is transposed, the left matrix holds the result's rows times the depth.
+    is_matrix = name not in ("linear", "dense") and 2 <= len(left) <= len(result)
+    return math.prod(result) * (left[-1] * left[-2] // result[-2] if is_matrix else left[-1])
+
+
+def _einsum(node: Node, operands: Sequence[TensorType]) -> int:
+    terms = str(node.attributes["equation"]).replace(" ", "").partition("->")[0].split(",")
+    sizes: dict[str, int] = {}
+    for term, kind in zip(terms, operands):
+        before, _, after = term.partition("...")
+        shape = _sizes(kind)
+        sizes.update([*zip(before, shape), *zip(after[::-1], shape[::-1])])
+        sizes["."] = max(math.prod(shape[len(before) : len(shape) - len(after)]), sizes.get(".", 1))
+    return math.prod(sizes.values())
+
+
+def _attention(_: Origin, node: Node, operands: Sequence[TensorType]) -> int:
+    query, key, value = (_sizes(operands[place]) for place in range(3))
+    if stem(node.type) != "multiheadattentionforward":
+        return math.prod(query[:-1]) * key[-2] * (query[-1] + value[-1])
+    # PyTorch's takes the sequence first, and includes the four projections.
+    projected = 2 * math.prod(query) + math.prod(key) + math.prod(value)
+    return projected * query[-1] + 2 * math.prod(query) * key[0]
+
+
+def _recurrent(origin: Origin, node: Node, operands: Sequence[TensorType]) -> int:
+    """Each position of the sequence meets each matrix of weights."""
+    name = stem(node.type)
+    if origin is Origin.ONNX:
+        matrices = list(operands[1:3])
+    else:
+        states = 2 if "lstm" in name else 1
+        matrices = [kind for kind in operands[1 + states :] if len(_sizes(kind)) != 1]
+    if not matrices:
+        raise LookupError
+    return math.prod(_sizes(operands[0])[:-1]) * sum(map(_size, matrices))
+
+
+_PRODUCTS = {
+    Family.CONVOLUTION: _convolution,
+    Family.PRODUCT: _product,
+    Family.ATTENTION: _attention,
+    Family.RECURRENT: _recurrent,
+}

@@ -1,0 +1,86 @@
+"""Finding nodes by their text, and by following edges."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.patterns import search_all
+from mindinsight.model.graph import Graph, Node
+
+_FIELDS: dict[str, Callable[[Node], str]] = {
+    "name": lambda node: node.name,
+    "type": lambda node: node.type,
+    "attribute": lambda node: "\n".join(f"{k}={value}" for k, value in node.attributes.items()),
+    "source": lambda node: "\n".join(node.source),
+}
+
+
+class Index:
+    """A graph's texts in lower case, made when first searched."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._texts: dict[str, list[str]] = {}
+        self._last: tuple[str, list[int]] = ("", [])
+
+    def search(self, query: str) -> list[int]:
+        """The nodes that hold a text. If none does, it is taken as a pattern.
+
+        A field's name and a colon before the text limit the search to that field.
+        """
+        last_query, found = self._last
+        if query != last_query:
+            field, colon, text = query.partition(":")
+            is_limited = colon and field in _FIELDS
+            fields, text = ([field], text) if is_limited else (list(_FIELDS), query)
+            self._last = query, (found := self._search(fields, text.strip()))
+        return found
+
+    def _search(self, fields: Sequence[str], text: str) -> list[int]:
+        lower = text.lower()
+        columns = [self._column(field) for field in fields if text]
+        found = [n for column in columns for n, own in enumerate(column) if lower in own]
+        if not found and re.escape(text) != text:
+            is_glob = "*" in text and not re.search(r"[\\^$|(\[]|\.\*", text)
+            pattern = ".*".join(map(re.escape, text.split("*"))) if is_glob else text
+            for column in columns:
+                found += _matching(pattern, column)
+        return list(dict.fromkeys(found))
+
+    def _column(self, field: str) -> list[str]:
+        if field not in self._texts:
+            self._texts[field] = [_FIELDS[field](node).lower() for node in self._graph.nodes]
+        return self._texts[field]
+
+
+def _matching(pattern: str, texts: Sequence[str]) -> list[int]:
+    distinct = list(set(texts))
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError):
+        return []  # It was meant as text.
+    try:
+        matches = search_all(f"(?im){pattern}", distinct)
+    except InvalidValueError as error:
+        raise InvalidValueError(str(error).replace("(?im)", "")) from None
+    hits = {text for text, match in zip(distinct, matches) if match}
+    return [number for number, text in enumerate(texts) if text in hits]
+
+
+def reached(
+    starts: Iterable[int],
+    neighbours: Sequence[Mapping[int, Sequence[int]]],
+    hops: int | None = None,
+) -> list[int]:
+    """The other nodes that some edges lead to, the nearest first."""
+    frontier = list(starts)
+    seen, found = set(frontier), list[int]()
+    while frontier and hops != 0:
+        near = (one for way in neighbours for node in frontier for one in way.get(node, ()))
+        frontier = [one for one in dict.fromkeys(near) if one not in seen]
+        seen.update(frontier)
+        found += frontier
+        hops = hops and hops - 1
+    return found
