@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 import mindinsight
-from benchmarks import data, following, library, loading, page, recording, table
+from benchmarks import data, following, graphs, library, loading, page, recording, table
 from benchmarks.report import HEADER
 
 BENCHMARKS = {
@@ -21,6 +21,7 @@ BENCHMARKS = {
         page.many_runs,
         page.many_tags,
         table.run_table,
+        graphs.graph_viewer,
         following.thousand_runs,
         loading.images,
         library.python_reading,

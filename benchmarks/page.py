@@ -23,7 +23,7 @@ new PerformanceObserver((tasks) => {
 """
 
 
-def _new_page(browser: Browser) -> Page:
+def new_page(browser: Browser) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 720}, locale="en-US")
     page.set_default_timeout(_PATIENCE_MS)
     return page
@@ -31,7 +31,7 @@ def _new_page(browser: Browser) -> Page:
 
 def _peer_seconds(browser: Browser, folder: Path, runs: int, last_tag: str) -> float:
     """Its page does not refresh by itself, so it is opened once all runs and tags are there."""
-    page = _new_page(browser)
+    page = new_page(browser)
     with TensorBoard(folder) as tool:
         tool.wait_until(lambda: len(tool.get("/data/runs")) == runs)
         tool.wait_until(lambda: tool.last_step("run0", last_tag) is not None)
@@ -90,12 +90,12 @@ def _measured(scratch: Path, title: str, runs: int, tags: int) -> Iterator[Resul
         peer, times = _peer_seconds(browser, folder, runs, data.tag_names(tags)[-1]), []
         for _ in range(3):
             shutil.rmtree(workspace, ignore_errors=True)
-            with _new_page(browser) as page, MindInsight(folder, workspace) as tool:
+            with new_page(browser) as page, MindInsight(folder, workspace) as tool:
                 times.append(_open_ours(page, tool, runs))
         yield Result(f"{title}: first usable page", "s", statistics.median(times), peer, 3)
 
         shutil.rmtree(workspace)
-        with _new_page(browser) as page, MindInsight(folder, workspace) as tool:
+        with new_page(browser) as page, MindInsight(folder, workspace) as tool:
             _open_ours(page, tool, runs)
             expect(page.get_by_role("progressbar")).to_have_count(0, timeout=_PATIENCE_MS)
             yield Result(f"{title}: all loaded, with the page open", "s", tool.seconds)

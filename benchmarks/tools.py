@@ -156,3 +156,8 @@ class TensorBoard(Tool):
     def peaks(self, runs: Sequence[str], tag: str) -> list[float]:
         series = json.loads(self.chart(runs, tag))[0]["runToSeries"]
         return [max(point["value"] for point in series[run]) for run in runs]
+
+
+class Netron(Tool):
+    def __init__(self, file: Path) -> None:
+        super().__init__(["benchmarks.netron_server", file, "--host", "127.0.0.1"])

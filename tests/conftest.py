@@ -1,5 +1,7 @@
 import math
 import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from mindinsight.core.settings import ServerSettings
 from mindinsight.server.app import create_app
 from mindinsight.store.store import unloaded_store
 from tests.support.events import MINDSPORE, TENSORBOARD, write_run
-from tests.support.processes import ROOT, train
+from tests.support.processes import ROOT, checked, train
 
 settings.register_profile(
     "seeded",
@@ -86,4 +88,15 @@ def sweep(tmp_path, workspace):
     write_run(folder / "adam/10", {**common, "rate": 0.1, "augment": False}, loss=[4, math.nan])
     write_run(folder / "sgd/1", {"optimizer": "SGD", "rate": 0.01, "odd name": 1}, loss=[5, 0.01])
     write_run(folder / "bare", loss=7)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def recorded_models(tmp_path_factory):
+    """A ResNet-50 and a transformer, from both frameworks, in every form that those can write."""
+    folder = tmp_path_factory.mktemp("models")
+    parts = ("torch", "mindspore")
+    with ThreadPoolExecutor() as pool:
+        command = (sys.executable, "-m", "tests.support.models")
+        list(pool.map(lambda part: checked(part, folder, command=command, cwd=ROOT), parts))
     return folder

@@ -22,7 +22,7 @@ from mindinsight.cli.output import Failure, warn
 from mindinsight.cli.start import announce, start_failures
 from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
 from mindinsight.demo import study
-from mindinsight.demo.recipes import FINISHED, LIVE, SWEEP, VIEWS
+from mindinsight.demo.recipes import FINISHED, LIVE, MODELS, SWEEP, VIEWS
 from mindinsight.server import process
 from mindinsight.store.notebook import Notebook
 
@@ -109,10 +109,11 @@ def _train(
     with progress.Progress(*columns, console=Console(stderr=True)) as bars:
         swept = bars.add_task("sweep", total=len(SWEEP))
         tasks = [bars.add_task(recipe.name, total=recipe.steps, start=False) for recipe in FINISHED]
-        from mindinsight.demo import sweep  # Importing MindSpore takes seconds.
+        from mindinsight.demo import networks, sweep  # Importing MindSpore takes seconds.
         from mindinsight.demo.training import Trainer
 
         _stop_on_signals()  # MindSpore has put in handlers of its own.
+        networks.record_graphs(folder / MODELS)
         trainer = Trainer()
         for setting in SWEEP:
             sweep.train(setting, folder)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import mindspore as ms
 import numpy as np
 from mindspore import nn, ops
+
+from mindinsight.collect.record import SummaryRecord
 
 LENGTH, WORDS = 16, 100
 _HEADS = 4
@@ -107,3 +110,10 @@ def examples() -> dict[str, tuple[Any, Any]]:
         "transformer": (Transformer(), tokens),
         "transformer-float16": (Transformer(is_mixed=True), tokens),
     }
+
+
+def record_graphs(folder: Path) -> None:
+    ms.set_context(mode=ms.PYNATIVE_MODE)
+    with SummaryRecord(folder) as record:
+        for name, (network, example) in examples().items():
+            record.add_graph(network, example, name)

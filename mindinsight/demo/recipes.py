@@ -84,12 +84,20 @@ SWEEP = tuple(
 )
 
 _SWEPT = 'name contains "sweep/"'
+MODELS = "models"
+"""The run that holds only graphs."""
+
 VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     "Five trainings": ("scalars", {"where": 'name matches "^(adam|sgd)/"'}),
     "The sweep: every run": ("compare", {"where": _SWEPT, "panel": "parallel", "differing": 1}),
     "The sweep: curves over seeds": (
         "scalars",
         {"where": _SWEPT, "group": ["optimizer", "learning_rate"]},
+    ),
+    "ResNet-50": ("graph", {"graph.run": MODELS, "graph.name": "resnet50"}),
+    "A transformer in mixed precision": (
+        "graph",
+        {"graph.run": MODELS, "graph.name": "transformer-float16", "graph.precision": 1},
     ),
 }
 """The views that the demo saves: each one's tab and settings. It opens with the first."""

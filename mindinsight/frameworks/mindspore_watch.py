@@ -20,13 +20,8 @@ from mindinsight.frameworks.trace import Contents, Trace
 from mindinsight.frameworks.watch import Watch
 from mindinsight.model.graph import Input
 
-_OPERATORS = (
-    "mindspore.ops.",
-    "mindspore.mint.",
-    "mindspore.numpy.",
-    "mindspore.common.",
-    __name__,
-)
+_OPERATORS = ("mindspore.ops.", "mindspore.mint.", "mindspore.numpy.", "mindspore.common.")
+_JIT = "staging_specialize"
 _LAYERS = "mindspore.mint.nn.layer."
 # Python calls these while it builds other objects, which a wrapper would only slow down.
 _UNWRAPPED = ("__dir__", "__format__", "__reduce__", "__reduce_ex__", "__sizeof__")
@@ -110,12 +105,9 @@ class MindSporeWatch(Watch):
 def _operator(trace: Trace, frame: types.FrameType) -> _Call | None:
     """The outermost call into MindSpore's operators is one operator, whatever it calls."""
     module, name = f"{frame.f_globals.get('__name__')}.", frame.f_code.co_name
-    is_ours = module.startswith(__name__)
-    if (
-        not module.startswith(_OPERATORS)
-        or module.startswith(_LAYERS)
-        or (is_ours and name != "method")
-    ):
+    is_ours = (module, name) == (f"{__name__}.", "method")
+    is_listed = module.startswith(_OPERATORS) and not module.startswith(_LAYERS)
+    if not (is_listed or is_ours or name == _JIT):
         return None
     names, rest, keywords, values = inspect.getargvalues(frame)
     settings = {one: values.get(one) for one in names}
@@ -127,7 +119,7 @@ def _operator(trace: Trace, frame: types.FrameType) -> _Call | None:
         settings.update((k, v) for k, v in primitive.attrs.items() if k not in _DECLARATIONS)
     elif is_ours:
         name = values["original"].__name__
-    elif name == "staging_specialize":
+    elif name == _JIT:
         name = "jit"
     return _Call(frame, name.strip("_"), trace.operands(settings), settings)
 

@@ -37,6 +37,7 @@ class TorchWatch(Watch):
         self._during.close()
 
     def run(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> None:
+        self.network = self._inner
         modes = {module: module.training for module in self.network.modules()}
         try:
             with torch.no_grad(), torch.random.fork_rng(devices=[]):

@@ -12,6 +12,7 @@ import numpy as np
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError
+from mindinsight.core.garbage import collector_paused
 from mindinsight.core.text import suggestion
 from mindinsight.graph import costs
 from mindinsight.graph.difference import Difference, difference
@@ -41,7 +42,10 @@ class Drawing(NamedTuple):
 
 
 class Analysis:
-    """`function` is the part of the model that `graph` is, or "" for its main graph."""
+    """`function` is the part of the model that `graph` is, or "" for its main graph.
+
+    `flow` hides the bookkeeping.
+    """
 
     def __init__(self, file: str, name: str, model: Model, function: str) -> None:
         self.file, self.name, self.function, self.format = file, name, function, model.format
@@ -50,6 +54,7 @@ class Analysis:
         self.index = Index(self.graph)
         self._order = topological([[s.node for s in node.inputs] for node in self.graph.nodes])
         infer_shapes(self.graph, self._order)
+        self.flow = Flow(self.graph, self._order, has_bookkeeping=False)
         self._memo: dict[Hashable, Any] = {}
         self._lock = threading.RLock()
         self._difference: tuple[Flow, Difference] | None = None
@@ -57,11 +62,6 @@ class Analysis:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         return [Diagnostic(self.file, None, problem) for problem in self.graph.problems]
-
-    @cached_property
-    def flow(self) -> Flow:
-        """Without the bookkeeping."""
-        return Flow(self.graph, self._order, has_bookkeeping=False)
 
     @cached_property
     def scopes(self) -> ScopeTree:
@@ -125,8 +125,7 @@ class Analysis:
         return self.remembered((Drawing, has_bookkeeping), draw)
 
     def overlay(self, name: str, has_bookkeeping: bool = False) -> Overlay:
-        if name not in self.overlay_names:
-            raise NotFoundError(f"There is no overlay {name!r} for this graph.")
+        """One of `overlay_names`."""
 
         def make() -> Overlay:
             if name == "memory":
@@ -148,7 +147,7 @@ class Analysis:
 
     def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Work something out once, however many requests ask for it at the same time."""
-        with self._lock:
+        with self._lock, collector_paused():
             if key not in self._memo:
                 self._memo[key] = compute()
             result: T = self._memo[key]
@@ -158,7 +157,8 @@ class Analysis:
         """From another graph to this one."""
         known = self._difference
         if known is None or known[0] is not old.flow:
-            known = self._difference = old.flow, difference(old.flow, self.flow)
+            with collector_paused():
+                known = self._difference = old.flow, difference(old.flow, self.flow)
         return known[1]
 
     def number_of(self, name: str) -> int:

@@ -22,7 +22,7 @@ from mindinsight.graph.stretches import Members
 from mindinsight.model.graph import ROOT, Role
 from mindinsight.model.series import Integers
 
-_CROWDED, _CROWDED_SCOPE = 16, 40
+_CROWDED, _CROWDED_SCOPE = 16, 28
 
 
 class Form(str, Enum):
@@ -138,9 +138,9 @@ class Hierarchy:
             self.labels[item] = name, own or kind
         return item
 
-    def _arranged(self, members: Members, seeks_blocks: bool = False) -> Members:
+    def _arranged(self, members: Members, is_crowded: bool, is_block: bool = False) -> Members:
         def block(inner: Members) -> int:
-            return self._add(Box(Form.BLOCK, []), self._arranged(inner))
+            return self._add(Box(Form.BLOCK, []), self._arranged(inner, True, is_block=True))
 
         def repeat(inner: Members) -> int:
             return self._add(Box(Form.REPEAT, [], count=len(inner.items)), self._in_parts(inner))
@@ -148,9 +148,9 @@ class Hierarchy:
         def signatures() -> list[int]:
             return [self._signatures[item] for item in members.items]
 
-        if seeks_blocks:
+        if is_crowded and not is_block:
             members = members.folded(stretches.blocks(members, self._is_finish), block)
-        if len(members.items) > _CROWDED:
+        if len(members.items) > _CROWDED and is_crowded:
             members = members.folded(stretches.periods(members, signatures()), block)
         sizes = [self._sizes.get(item, 1) for item in members.items]
         members = members.folded(list(stretches.repeats(members, signatures(), sizes)), repeat)

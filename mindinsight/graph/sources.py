@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mindinsight.core.errors import FormatError, NotFoundError, TooLargeError, reason
+from mindinsight.core.garbage import collector_paused
 from mindinsight.core.settings import MOST_GRAPH_NODES, folder_path, workspace_path
 from mindinsight.core.text import natural_order, path_text, suggestion
 from mindinsight.formats.event_names import Dialect, parse_name
@@ -93,6 +94,7 @@ def path_sources(
     return sources
 
 
+@collector_paused()
 def opened(
     sources: Mapping[str, Source],
     name: str | None = None,

@@ -15,6 +15,8 @@ from mindinsight.graph.scope_tree import ScopeTree
 from mindinsight.model.graph import ROOT, Role, Scope
 
 _GRADIENTS = Scope("Gradients", "", ROOT)
+_ROWS = ("", "SequentialCell", "CellList")
+"""These compute nothing themselves."""
 _USERS_LOOKED_AT = 16
 
 
@@ -68,7 +70,7 @@ def _held_too_high(flow: Flow, tree: ScopeTree, loose: set[int]) -> set[int]:
 
 
 def _settle(flow: Flow, tree: ScopeTree, strays: set[int]) -> None:
-    """A stray belongs with what it feeds, or with the branch that it closes."""
+    """A stray belongs with what it feeds. Between two cells of a row, with the branch it closes."""
     homes = tree.homes
     places = {number: place for place, number in enumerate(flow.shown)}
     nexts: dict[int, int | None] = {}
@@ -77,14 +79,14 @@ def _settle(flow: Flow, tree: ScopeTree, strays: set[int]) -> None:
         nexts[number] = nexts.get(user) if user in strays else user
     for number in filter(strays.__contains__, flow.shown):
         *others, latest = sorted(flow.sources[number], key=places.__getitem__)
-        partners = [nexts[number]]
-        for other in others:
-            earlier = (
-                u for u in flow.users[other][:_USERS_LOOKED_AT] if places[u] < places[number]
-            )
-            partners.append(max(earlier, default=other))
-        options = (tree.common(homes[latest], homes[one]) for one in partners if one is not None)
-        home = max(options, key=tree.depths.__getitem__, default=ROOT)
+        following = nexts[number]
+        home = ROOT if following is None else tree.common(homes[latest], homes[following])
+        if tree.scopes[home].type in _ROWS:
+            for other in others:
+                users = flow.users[other][:_USERS_LOOKED_AT]
+                partner = max((u for u in users if places[u] < places[number]), default=other)
+                closed = tree.common(homes[latest], homes[partner])
+                home = max(home, closed, key=tree.depths.__getitem__)
         homes[number] = home if home != ROOT or tree.depths[homes[latest]] < 2 else homes[latest]
 
 

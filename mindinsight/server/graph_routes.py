@@ -37,7 +37,9 @@ def listing(store: Store) -> dict[str, Any]:
 def picture(store: Store, graphs: Library, graph: Choice, **given: Any) -> dict[str, Any]:
     """A graph's figures, and what is inside each open box."""
     analysis = _open(store, graphs, graph)
-    view = View(analysis, given["bookkeeping"], given["overlay"])
+    # The page keeps its overlay from graph to graph, and the next may lack that attribute.
+    overlay = given["overlay"] if given["overlay"] in analysis.overlay_names else ""
+    view = View(analysis, given["bookkeeping"], overlay)
     if other := given["against"]:
         view.mark(_differences(analysis, _open(store, graphs, other), given["is_old"]))
     view.mark(_marks(analysis, view, given))

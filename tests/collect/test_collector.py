@@ -18,7 +18,7 @@ from tests.support.training import RATES, Witness, batches, build
 STEPS = [1, 2, 4, 6, 8, 10, 12]
 
 
-def check_training(folder, witnessed, has_graph):
+def check_training(folder, witnessed):
     """All that our collector must have recorded for the training in support/training.py."""
     run = mi.open(folder).runs["."]
     assert_matches_mindspore(run)
@@ -39,9 +39,7 @@ def check_training(folder, witnessed, has_graph):
     assert run.tags("histogram") == [*parameters, "logit_spread"]
 
     graphs = [event.graph_def for event in mindspore_events(folder) if event.HasField("graph_def")]
-    assert ["Conv2D" in {node.op_type for node in graph.node} for graph in graphs] == [
-        True
-    ] * has_graph
+    assert ["Conv2D" in {node.op_type for node in graph.node} for graph in graphs] == [True]
     [pipeline] = mindspore_lineage(folder, "dataset_graph")
     assert pipeline.parameter.mapInt["batch_size"] == 8
     assert pipeline.children[0].parameter.mapStr["op_type"] == "GeneratorDataset"
@@ -71,7 +69,7 @@ def check_training(folder, witnessed, has_graph):
 def test_a_training_and_an_evaluation(tmp_path, options):
     result = train(tmp_path, *options.split())
     witnessed = json.loads(result.stdout.splitlines()[-1])
-    run = check_training(tmp_path, witnessed, has_graph="--pynative" not in options)
+    run = check_training(tmp_path, witnessed)
     assert run.mindspore_versions == [ms.__version__]
     assert "MindInsight" not in result.stderr
 

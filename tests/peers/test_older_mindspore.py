@@ -31,7 +31,7 @@ def test_files_of_mindspore_2_0(tmp_path, mindspore_2_0):
 def test_our_collector_under_mindspore_2_0(tmp_path, mindspore_2_0, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     witnessed = json.loads(train(tmp_path, python=mindspore_2_0).stdout.splitlines()[-1])
-    assert check_training(tmp_path, witnessed, has_graph=True).mindspore_versions == ["2.0.0"]
+    assert check_training(tmp_path, witnessed).mindspore_versions == ["2.0.0"]
 
 
 RECORDING_1_0 = """

@@ -30,6 +30,7 @@ def servers(tmp_path_factory, mindspore_runs, shared_data):
     folder = tmp_path_factory.mktemp("both")
     shutil.copytree(mindspore_runs / "theirs", folder / "theirs")
     shutil.copytree(shared_data / "mindspore-summary" / "landscape", folder / "landscape")
+    shutil.copytree(shared_data / "mindspore-graph" / "after-hwopt-pb", folder / "graph")
     write_lineages(folder)
     # The original reads only the first value of some records, so each gets a record of its own.
     with mi.SummaryRecord(folder / "ours") as record:
@@ -74,7 +75,7 @@ def answer(server, address, body=None):
 def shape(value):
     """The keys and the kinds of values, with lists reduced to their first item."""
     if isinstance(value, dict):
-        return {key: shape(item) for key, item in value.items() if "graph" not in key}
+        return {key: shape(item) for key, item in value.items()}
     if isinstance(value, list):
         return [shape(item) for item in value[:1]]
     return "number" if type(value) in (int, float) else type(value).__name__
@@ -101,6 +102,52 @@ def test_the_same_shape(servers, address):
     original, ours = (answer(server, address) for server in servers)
     assert "error_code" not in original
     assert shape(ours) == shape(original)
+
+
+def leaves(server, mode="normal"):
+    address = f"graphs/nodes/all?train_id=./graph&mode={mode}"
+    return eventually(lambda: answer(server, address).get("all_nodes_detail"), 60)
+
+
+def test_the_same_operators_and_edges_in_a_graph(servers):
+    def operators(server):
+        """The original gathers operators of one type in scopes of its own, so paths differ."""
+        nodes = [node for node in leaves(server) if node["type"] not in ("Const", "Parameter")]
+        return {
+            node["name"].split("/")[-1]: (
+                node["type"],
+                {name.split("/")[-1] for name in node["input"] if "-op" in name},
+            )
+            for node in nodes
+        }
+
+    original, ours = map(operators, servers)
+    assert len(original) == 211
+    assert ours == original
+
+
+def test_the_same_shapes_of_nodes(servers):
+    def convolution(server):
+        [node] = [node for node in leaves(server) if node["name"].endswith("/Conv2D-op8")]
+        [edge] = [edge for name, edge in node["input"].items() if "TransData" in name]
+        return shape({**node, "attr": {}, "input": {}, "output": {}}), edge, node["name"]
+
+    original, ours = map(convolution, servers)
+    assert ours == original
+    name = original[2]
+    for address in ("nodes?", f"single-node?name={name}&", "nodes/names?search=Conv2D-op8&"):
+        theirs, own = (answer(server, f"graphs/{address}train_id=./graph") for server in servers)
+        assert (own.keys(), own["nodes"][0].keys()) == (theirs.keys(), theirs["nodes"][0].keys())
+    assert own == theirs
+
+
+@pytest.mark.parametrize(
+    "query", ["train_id=./graph&name=none", "train_id=./graph&tag=none", "train_id=./graph&mode=x"]
+)
+def test_the_same_errors_for_graphs(servers, query):
+    leaves(servers[0])
+    original, ours = (answer(server, f"graphs/nodes?{query}") for server in servers)
+    assert (ours["status"], ours["error_code"]) == (original["status"], original["error_code"])
 
 
 def test_the_same_landscape(servers):

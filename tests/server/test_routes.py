@@ -48,7 +48,7 @@ def test_runs_tags_and_details(client):
     assert tags["tags"]["scalar"] == ["loss/auto", "mean_logit"]
     assert ask(client, "/api/tags", runs={"theirs": tags["digest"]})["runs"] == []
     details = ask(client, "/api/run", run="theirs")
-    assert details["without_view"] == {"graph": 1}
+    assert details["without_view"] == {}
     assert details["hyperparameters"]["batch_size"] == 8
 
 

@@ -17,6 +17,11 @@ VIEWS = {
         f"compare?{SWEEP}&panel=parallel&differing=1&order=-best:eval/accuracy&brush={BRUSH}",
     ),
     "groups": ("dark", f"scalars?{SWEEP}&group=optimizer&group=learning_rate&tags=loss|acc"),
+    "graph": ("light", "graph?graph.run=models&graph.name=resnet50&graph.search=layer2/1/conv2"),
+    "precision": (
+        "dark",
+        "graph?graph.run=models&graph.name=transformer-float16&graph.precision=1&graph.search=layers.0/norm2",
+    ),
     "tuning": ("light", "tuning"),
 }
 
@@ -38,7 +43,11 @@ def main():
                 card(page, "activations/conv1").get_by_role("img").hover(
                     position={"x": 150, "y": 20}
                 )
-            page.add_style_tag(content="aside footer p + p { visibility: hidden }")
+            if "graph.search" in view:
+                page.get_by_role("searchbox").press("Enter")
+                page.get_by_role("searchbox").fill("")
+                page.wait_for_timeout(1000)
+            page.add_style_tag(content="aside footer p + p, .line span { visibility: hidden }")
             page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
 
 

@@ -2,8 +2,10 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Plugin } from 'vite'
 
-/** Its font is in the bundle as a file, and so appears in no chunk. */
-const FONT = 'node_modules/@fontsource-variable/inter'
+/** The font and the layout worker are in the bundle as files, and so appear in no chunk. */
+const IN_FILES = ['@fontsource-variable/inter', '@dagrejs/dagre', '@dagrejs/graphlib'].map(
+  (name) => `node_modules/${name}`,
+)
 
 /** Writes the licence of each package whose code is in the bundle. */
 export function notices(target: string): Plugin {
@@ -14,7 +16,7 @@ export function notices(target: string): Plugin {
       const folders = Object.values(bundle)
         .flatMap((file) => (file.type === 'chunk' ? file.moduleIds : []))
         .flatMap((id) => /^\/.*node_modules\/(@[^/]+\/)?[^/]+/.exec(id)?.[0] ?? [])
-      const texts = new Set([...new Set([...folders, FONT])].map(notice).sort())
+      const texts = new Set([...new Set([...folders, ...IN_FILES])].map(notice).sort())
       const intro = 'The built page in mindinsight/server/static contains these packages.\n'
       writeFileSync(target, [intro, ...texts].join(`\n${'='.repeat(80)}\n`))
     },

@@ -1,18 +1,30 @@
 <script setup lang="ts">
 import { useTitle } from '@vueuse/core'
-import { computed } from 'vue'
-import { RouterView, useRoute } from 'vue-router'
+import { computed, watch } from 'vue'
+import { RouterView, useRoute, useRouter } from 'vue-router'
 import AppHeader from '@/components/AppHeader.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import RunDetails from '@/features/runs/RunDetails.vue'
 import RunList from '@/features/runs/RunList.vue'
 import WelcomePage from '@/features/runs/WelcomePage.vue'
-import { TOOLS } from '@/router'
+import { TOOLS, VIEWS } from '@/router'
 import { useServer } from '@/state/server'
+import { useTags } from '@/state/tags'
 
 const server = useServer()
 const route = useRoute()
 const tool = computed(() => TOOLS.find(({ path }) => path === route.path)?.name)
+
+// A folder that holds only models opens on their graphs.
+const [router, tags] = [useRouter(), useTags()]
+watch(
+  () => route.redirectedFrom && server.status?.is_loading === false && !tags.isLoading,
+  (isSettled) => {
+    const hasSeries = VIEWS.some(({ kind }) => tags.of(kind).length)
+    if (isSettled && !hasSeries && [...server.runs.values()].some((run) => run.has_graph))
+      void router.replace({ path: '/graph', query: route.query })
+  },
+)
 useTitle(() =>
   [server.status?.base_dir.split('/').pop(), 'MindInsight'].filter(Boolean).join(' · '),
 )

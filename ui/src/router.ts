@@ -1,4 +1,14 @@
-import { ChartLine, Cpu, Grid3x3, Image, Mountain, Table2, Target, Type } from '@lucide/vue'
+import {
+  ChartLine,
+  Cpu,
+  Grid3x3,
+  Image,
+  Mountain,
+  Network,
+  Table2,
+  Target,
+  Type,
+} from '@lucide/vue'
 import { createRouter, createWebHashHistory } from 'vue-router'
 import HistogramsView from '@/features/histograms/HistogramsView.vue'
 import ImagesView from '@/features/images/ImagesView.vue'
@@ -17,6 +27,12 @@ export const VIEWS = [
 
 /** The tabs that are not about one kind of series. They take the whole width. */
 export const TOOLS = [
+  {
+    name: 'graph',
+    path: '/graph',
+    icon: Network,
+    component: () => import('@/features/graph/GraphView.vue'),
+  },
   {
     name: 'compare',
     path: '/compare',

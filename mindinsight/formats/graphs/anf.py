@@ -88,8 +88,8 @@ def _graph(source: Any) -> Graph:
     graph = builder.finish()
     for node in graph.nodes:
         if node.type.replace("_", "").lower() == "tuplegetitem" and len(node.inputs) == 2:
-            packed, index = (graph.nodes[source.node] for source in node.inputs)
-            _note_item(packed, index, node.output())
+            packed, place = (graph.nodes[source.node] for source in node.inputs)
+            _note_item(packed, place, node.output())
     return graph
 
 

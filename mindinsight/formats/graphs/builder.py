@@ -109,8 +109,5 @@ class GraphBuilder:
 
     def _report(self, names: list[bytes], what: str) -> None:
         if names:
-            verb = "is" if len(names) == 1 else "are"
-            first = decoded(names[0][:200])
-            self.graph.problems.append(
-                f"{counted(len(names), 'name')}, first {first!r}, {verb} {what}."
-            )
+            more = f" So it is with {counted(len(names) - 1, 'more name')}." * (len(names) > 1)
+            self.graph.problems.append(f"{decoded(names[0][:200])!r} is {what}.{more}")

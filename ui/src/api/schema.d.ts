@@ -968,6 +968,296 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/graphs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The graphs of all runs that are loaded. A run's first is the one to show by default. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GraphListing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/graph/picture": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A graph's figures, and what is inside each open box. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PictureRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GraphPicture"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/graph/item": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** All that is known of a node or a box. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ItemRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ItemDetails"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/graph/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The first nodes that match, and how many do. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SearchRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GraphHits"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/graph/precision": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The first operators that compute in reduced precision, and how many do. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["GraphRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Precision"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/graph/difference": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** The first nodes that were added, removed and changed, and how many were. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["PairRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GraphDifference"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/entries": {
         parameters: {
             query?: never;
@@ -1714,6 +2004,208 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/mindinsight/datavisual/graphs/nodes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What is directly within a scope. */
+        get: {
+            parameters: {
+                query: {
+                    train_id: string;
+                    tag?: string | null;
+                    mode?: "normal" | "optimize";
+                    name?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mindinsight/datavisual/graphs/nodes/all": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The nodes within a scope, at any depth. */
+        get: {
+            parameters: {
+                query: {
+                    train_id: string;
+                    tag?: string | null;
+                    mode?: "normal" | "optimize";
+                    name?: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mindinsight/datavisual/graphs/single-node": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What is within each scope on the way to a node. */
+        get: {
+            parameters: {
+                query: {
+                    train_id: string;
+                    tag?: string | null;
+                    mode?: "normal" | "optimize";
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/mindinsight/datavisual/graphs/nodes/names": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The nodes and scopes whose own name holds a text, as a tree. `offset` counts pages. */
+        get: {
+            parameters: {
+                query: {
+                    train_id: string;
+                    tag?: string | null;
+                    mode?: "normal" | "optimize";
+                    search?: string;
+                    offset?: number;
+                    limit?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/mindinsight/datavisual/landscape/intervals": {
         parameters: {
             query?: never;
@@ -2126,6 +2618,7 @@ export interface components {
             live_until: number;
             is_loaded: boolean;
             is_trial: boolean;
+            has_graph: boolean;
             diagnostic_count: number;
         };
         Runs: {
@@ -2586,6 +3079,226 @@ export interface components {
         Hardware: {
             host: string;
             looks: components["schemas"]["Look"][];
+        };
+        RunGraphs: {
+            run: string;
+            graphs: string[];
+        };
+        GraphListing: {
+            runs: components["schemas"]["RunGraphs"][];
+        };
+        GraphChoice: {
+            run: string;
+            /** @default null */
+            name?: string | null;
+            /**
+             * @description Empty for the main graph.
+             * @default null
+             */
+            function?: string | null;
+        };
+        PictureRequest: {
+            graph: components["schemas"]["GraphChoice"];
+            /** @default false */
+            bookkeeping?: boolean;
+            /** @default null */
+            open?: number[] | null;
+            /**
+             * @description Also open the boxes around this item.
+             * @default null
+             */
+            reveal?: number | null;
+            /**
+             * @description Show only the nodes within `hops` edges of this one.
+             * @default null
+             */
+            around?: number | null;
+            /** @default 2 */
+            hops?: number;
+            /** @default  */
+            overlay?: string;
+            /** @default  */
+            query?: string;
+            /**
+             * @description Mark all that this item's data comes from.
+             * @default null
+             */
+            upstream?: number | null;
+            /**
+             * @description Mark all that this item's data goes into.
+             * @default null
+             */
+            downstream?: number | null;
+            /** @default false */
+            precision?: boolean;
+            /** @default null */
+            against?: components["schemas"]["GraphChoice"] | null;
+            /**
+             * @description `against` is the newer.
+             * @default false
+             */
+            is_old?: boolean;
+        };
+        GraphSummary: {
+            op_types: {
+                [key: string]: number;
+            };
+            parameters: number | string | null;
+            flops: number | string | null;
+            unestimated: number;
+            name: string;
+            format: string;
+            function: string;
+            functions: string[];
+            node_count: number;
+            edge_count: number;
+        };
+        GraphItem: {
+            id: number;
+            /** @enum {string} */
+            form: "operator" | "input" | "output" | "parameter" | "constant" | "missing" | "scope" | "repeat" | "block" | "part";
+            name: string;
+            type: string;
+            /** @enum {string} */
+            family: "convolution" | "product" | "attention" | "recurrent" | "embedding" | "normalization" | "activation" | "pooling" | "cast" | "movement" | "state" | "bookkeeping" | "other";
+            weights: string;
+            size: number;
+            count: number;
+            value: number | null;
+            marks: {
+                [key: string]: number;
+            };
+        };
+        GraphEdge: {
+            /** @description An item, or -1 for the box's border. */
+            source: number;
+            target: number;
+            exit: number | null;
+            entry: number | null;
+            label: string;
+            is_control: boolean;
+        };
+        GraphLevel: {
+            box: number;
+            members: components["schemas"]["GraphItem"][];
+            entries: number;
+            exits: number;
+            edges: components["schemas"]["GraphEdge"][];
+        };
+        GraphPicture: {
+            summary: components["schemas"]["GraphSummary"];
+            overlays: string[];
+            diagnostics: components["schemas"]["Diagnostic"][];
+            /** @description The root's, and then inner ones. */
+            levels: components["schemas"]["GraphLevel"][];
+            revealed: number | null;
+            left_out: number;
+        };
+        ItemRequest: {
+            graph: components["schemas"]["GraphChoice"];
+            item: number;
+            /** @default false */
+            bookkeeping?: boolean;
+        };
+        ItemLabel: {
+            id: number;
+            /** @enum {string} */
+            form: "operator" | "input" | "output" | "parameter" | "constant" | "missing" | "scope" | "repeat" | "block" | "part";
+            name: string;
+            type: string;
+            /** @enum {string} */
+            family: "convolution" | "product" | "attention" | "recurrent" | "embedding" | "normalization" | "activation" | "pooling" | "cast" | "movement" | "state" | "bookkeeping" | "other";
+            weights: string;
+        };
+        GraphNode: {
+            number: number;
+            name: string;
+            type: string;
+            role: string;
+            scope: string;
+            inputs: number[];
+            shapes: (unknown[] | null)[];
+            dtypes: string[];
+            attributes: {
+                [key: string]: unknown;
+            };
+            source: string[];
+            parameters: number | string | null;
+            flops: number | string | null;
+        };
+        NodeLink: {
+            number: number;
+            name: string;
+            type: string;
+            role: string;
+            tensor: string;
+            value: unknown;
+            is_control: boolean;
+        };
+        ItemDetails: {
+            op_types: {
+                [key: string]: number;
+            };
+            parameters: number | string | null;
+            flops: number | string | null;
+            unestimated: number;
+            id: number;
+            /** @enum {string} */
+            form: "operator" | "input" | "output" | "parameter" | "constant" | "missing" | "scope" | "repeat" | "block" | "part";
+            name: string;
+            type: string;
+            /** @enum {string} */
+            family: "convolution" | "product" | "attention" | "recurrent" | "embedding" | "normalization" | "activation" | "pooling" | "cast" | "movement" | "state" | "bookkeeping" | "other";
+            weights: string;
+            place: number | null;
+            path: components["schemas"]["ItemLabel"][];
+            size: number;
+            node: components["schemas"]["GraphNode"] | null;
+            inputs: components["schemas"]["NodeLink"][];
+            users: components["schemas"]["NodeLink"][];
+            user_count: number;
+        };
+        SearchRequest: {
+            graph: components["schemas"]["GraphChoice"];
+            query: string;
+        };
+        GraphHits: {
+            count: number;
+            hits: components["schemas"]["NodeLink"][];
+        };
+        GraphRequest: {
+            graph: components["schemas"]["GraphChoice"];
+        };
+        ReducedPrecision: {
+            node: components["schemas"]["GraphNode"];
+            given: string;
+            computed: string;
+            casts: components["schemas"]["GraphNode"][];
+        };
+        Precision: {
+            count: number;
+            has_types: boolean;
+            operators: components["schemas"]["ReducedPrecision"][];
+        };
+        PairRequest: {
+            old: components["schemas"]["GraphChoice"];
+            new: components["schemas"]["GraphChoice"];
+        };
+        ChangedNode: {
+            old: components["schemas"]["GraphNode"];
+            new: components["schemas"]["GraphNode"];
+            changes: {
+                [key: string]: unknown[];
+            };
+        };
+        GraphDifference: {
+            added: components["schemas"]["GraphNode"][];
+            removed: components["schemas"]["GraphNode"][];
+            changed: components["schemas"]["ChangedNode"][];
+            unchanged: number;
+            counts: {
+                [key: string]: number;
+            };
         };
         Entries: {
             step: number[];

@@ -27,8 +27,13 @@ const tabs = computed(() =>
   ),
 )
 const tools = computed(() => {
-  const hasTrials = [...server.runs.values()].some((run) => run.is_trial)
-  const isOffered = { compare: server.runs.size > 0, tuning: hasTrials, hardware: true }
+  const runs = [...server.runs.values()]
+  const isOffered = {
+    graph: runs.some((run) => run.has_graph),
+    compare: runs.length > 0,
+    tuning: runs.some((run) => run.is_trial),
+    hardware: true,
+  }
   return TOOLS.filter(({ name, path }) => path === route.path || isOffered[name])
 })
 const progress = computed(() => server.status?.progress)

@@ -44,3 +44,16 @@ export function assignColors(runs: string[], before: Map<string, number>): Map<s
   for (const run of runs) if (!colors.has(run)) give(run, uses.indexOf(Math.min(...uses)))
   return colors
 }
+
+/** The colour a share of the way from one `#rrggbb` to another. */
+export function mixed(from: string, to: string, share: number): string {
+  const channels = [1, 3, 5].map((place) => {
+    // The build shortens the style sheet's #ffffff to #fff.
+    const [a, b] = [from, to].map((color) => {
+      const long = color.length < 7 ? color.replace(/\w/g, '$&$&') : color
+      return parseInt(long.slice(place, place + 2), 16)
+    })
+    return Math.round(a + (b - a) * share)
+  })
+  return `#${channels.map((value) => value.toString(16).padStart(2, '0')).join('')}`
+}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { formatBytes, formatCompact, formatDuration, formatValue } from './format'
+import { formatAmount, formatBytes, formatCompact, formatDuration, formatValue } from './format'
 
 test.each([
   [0.30000001192092896, '0.3'],
@@ -23,4 +23,9 @@ test('durations and sizes carry units', () => {
   const seconds = [0.25, 59.7, 5400, 3605, 90_000, -90]
   expect(seconds.map(formatDuration)).toEqual(['0.25s', '1m', '1h 30m', '1h', '1d 1h', '−1m 30s'])
   expect([0, 479e6].map(formatBytes)).toEqual(['0 B', '479 MB'])
+})
+
+test('amounts get a prefix, also where rounding reaches the next', () => {
+  const amounts = [0, 999, 999_600, 25_557_032, '9007199254740993', null]
+  expect(amounts.map(formatAmount)).toEqual(['0', '999', '1 M', '25.6 M', '9.01 P', '–'])
 })

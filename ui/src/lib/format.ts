@@ -63,3 +63,12 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4)
   return `${formatValue(bytes / 1000 ** power, 3)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`
 }
+
+/** Three digits and a prefix: `25.6 M`, `8.21 G`. */
+export function formatAmount(amount: number | string | null): string {
+  if (amount === null) return '–'
+  const rounded = Number(Number(amount).toPrecision(3))
+  const power = Math.floor(Math.log10(Math.abs(rounded)) / 3)
+  if (!(power >= 1 && power <= 6)) return formatValue(rounded, 3)
+  return `${formatValue(rounded / 1000 ** power, 3)} ${'kMGTPE'[power - 1]}`
+}

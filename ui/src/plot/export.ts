@@ -9,6 +9,8 @@ export interface LegendEntry {
 
 export const EXPORT_SIZE = { width: 900, height: 480 }
 const LINE_HEIGHT = 18
+/** Browsers make no larger canvas. */
+const [LONGEST_SIDE, MOST_PIXELS] = [16_000, 100e6]
 
 /** Saves a drawing with a title, a legend and notes below it. */
 export function downloadDrawing(
@@ -42,6 +44,12 @@ export function downloadDrawing(
   if (format === 'svg')
     return download(new Blob([toSvg(whole)], { type: 'image/svg+xml' }), title, 'svg')
   const canvas = document.createElement('canvas')
-  paint(canvas, whole, 2)
+  const { width, height } = whole
+  const fitting = [
+    LONGEST_SIDE / width,
+    LONGEST_SIDE / height,
+    (MOST_PIXELS / width / height) ** 0.5,
+  ]
+  paint(canvas, whole, Math.min(2, ...fitting))
   downloadCanvas(canvas, title)
 }

@@ -40,11 +40,19 @@ export interface Label {
   color: string
   anchor?: 'start' | 'middle' | 'end'
   bold?: boolean
+  size?: number
+  opacity?: number
   /** The colour of an outline that keeps the text readable over lines. */
   halo?: string
 }
 
-export type Shape = Path | Label
+/** A rectangle with round corners. */
+export interface Plate extends Omit<Path, 'points' | 'clipped'> {
+  box: Box
+  radius: number
+}
+
+export type Shape = Path | Label | Plate
 
 export interface Drawing {
   width: number
@@ -73,10 +81,20 @@ export function paint(canvas: HTMLCanvasElement, drawing: Drawing, scale: number
   pen.scale(scale, scale)
   pen.fillStyle = theme.surface
   pen.fillRect(0, 0, drawing.width, drawing.height)
+  paintShapes(pen, drawing.shapes, theme, frame)
+}
+
+/** `frame` is where the shapes that ask for it are cut off. */
+export function paintShapes(
+  pen: CanvasRenderingContext2D,
+  shapes: Shape[],
+  theme: Theme,
+  frame: Box,
+) {
   pen.lineJoin = pen.lineCap = 'round'
   pen.textBaseline = 'middle'
   let isClipped = false
-  for (const shape of drawing.shapes) {
+  for (const shape of shapes) {
     // Clipping is costly, so it is switched only between shapes that differ in it.
     if (isClipped !== ('clipped' in shape && !!shape.clipped)) {
       isClipped = !isClipped
@@ -95,9 +113,12 @@ function clipTo(pen: CanvasRenderingContext2D, { left, top, right, bottom }: Box
   pen.clip()
 }
 
+export const fontOf = ({ bold, size = FONT_SIZE }: Partial<Label>, theme: Theme) =>
+  `${bold ? 600 : 400} ${size}px ${theme.font}`
+
 function paintLabel(pen: CanvasRenderingContext2D, label: Label, theme: Theme) {
-  pen.globalAlpha = 1
-  pen.font = `${label.bold ? 600 : 400} ${FONT_SIZE}px ${theme.font}`
+  pen.globalAlpha = label.opacity ?? 1
+  pen.font = fontOf(label, theme)
   pen.fillStyle = label.color
   pen.textAlign = label.anchor === 'middle' ? 'center' : (label.anchor ?? 'start')
   if (label.halo) {
@@ -108,10 +129,13 @@ function paintLabel(pen: CanvasRenderingContext2D, label: Label, theme: Theme) {
   pen.fillText(label.text, label.x, label.y)
 }
 
-function paintPath(pen: CanvasRenderingContext2D, path: Path) {
+function paintPath(pen: CanvasRenderingContext2D, path: Path | Plate) {
   pen.globalAlpha = path.opacity ?? 1
   pen.beginPath()
-  trace(path.points, (x, y, isStart) => (isStart ? pen.moveTo(x, y) : pen.lineTo(x, y)))
+  if ('box' in path) {
+    const { left, top, right, bottom } = path.box
+    pen.roundRect(left, top, right - left, bottom - top, path.radius)
+  } else trace(path.points, (x, y, isStart) => (isStart ? pen.moveTo(x, y) : pen.lineTo(x, y)))
   if (path.fill) {
     pen.fillStyle = path.fill
     pen.fill()
@@ -140,21 +164,29 @@ export function toSvg({ width, height, frame, shapes, theme }: Drawing): string 
   ].join('\n')
 }
 
-function svgLabel({ text, x, y, color, anchor = 'start', bold, halo }: Label): string {
-  const style = `fill="${color}" text-anchor="${anchor}" font-weight="${bold ? 600 : 400}"`
+function svgLabel(label: Label): string {
+  const { text, x, y, color, anchor = 'start', bold, halo, size = FONT_SIZE, opacity = 1 } = label
+  const font = `font-weight="${bold ? 600 : 400}" font-size="${size}"`
+  const style = `fill="${color}" opacity="${opacity}" text-anchor="${anchor}" ${font}`
   const outline = halo ? ` stroke="${halo}" stroke-width="3.5" paint-order="stroke"` : ''
   return `<text x="${x}" y="${y}" dominant-baseline="central" ${style}${outline}>${escaped(text)}</text>`
 }
 
-function svgPath({ points, fill, stroke, width = 1, dash, opacity = 1, clipped }: Path): string {
-  let data = ''
-  trace(
-    points,
-    (x, y, isStart) => (data += `${isStart ? 'M' : 'L'}${x.toFixed(2)} ${y.toFixed(2)}`),
-  )
+function svgPath(path: Path | Plate): string {
+  const { fill, stroke, width = 1, dash, opacity = 1 } = path
   const style = `fill="${fill ?? 'none'}" stroke="${stroke ?? 'none'}" stroke-width="${width}" opacity="${opacity}"`
   const dashes = dash?.length ? ` stroke-dasharray="${dash.join(' ')}"` : ''
-  return `<path d="${data}" ${style}${dashes}${clipped ? ' clip-path="url(#frame)"' : ''}/>`
+  if ('box' in path) {
+    const { left, top, right, bottom } = path.box
+    const place = `x="${left}" y="${top}" width="${right - left}" height="${bottom - top}"`
+    return `<rect ${place} rx="${path.radius}" ${style}${dashes}/>`
+  }
+  let data = ''
+  trace(
+    path.points,
+    (x, y, isStart) => (data += `${isStart ? 'M' : 'L'}${x.toFixed(2)} ${y.toFixed(2)}`),
+  )
+  return `<path d="${data}" ${style}${dashes}${path.clipped ? ' clip-path="url(#frame)"' : ''}/>`
 }
 
 /** Dots, as strokes too short to see anything of but their round ends. */

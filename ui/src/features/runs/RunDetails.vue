@@ -1,5 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue'
+import { RouterLink } from 'vue-router'
 import DiagnosticList from '@/components/DiagnosticList.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
@@ -35,6 +36,13 @@ const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.str
           <dd>MindSpore {{ details.mindspore_versions.join(', ') }}</dd>
         </template>
       </dl>
+      <RouterLink
+        v-if="run.has_graph"
+        class="link"
+        :to="{ path: '/graph', query: { 'graph.run': run.name } }"
+      >
+        {{ $t('graph.show') }}
+      </RouterLink>
       <section class="stack">
         <h3>{{ $t('runs.diagnostics') }}</h3>
         <DiagnosticList

@@ -1,0 +1,54 @@
+/** What the colours of a graph mean. */
+import { formatAmount, formatBytes } from '@/lib/format'
+import { mixed } from '@/lib/colors'
+import type { Theme } from '@/plot/scene'
+import type { Item } from './captions'
+
+/** Okabe and Ito's hues, as for runs. They are mixed with the surface, so they suit both themes. */
+export const FAMILY_COLORS: Partial<Record<Item['family'], string>> = {
+  convolution: '#0072b2',
+  product: '#56b4e9',
+  attention: '#d55e00',
+  recurrent: '#882255',
+  embedding: '#cc79a7',
+  normalization: '#e69f00',
+  activation: '#009e73',
+  pooling: '#7a68d9',
+}
+
+/** Where an item has several marks, the first gives it its colour. */
+export const MARK_COLORS = {
+  hit: '#b5379b',
+  added: '#009e73',
+  removed: '#d6402b',
+  changed: '#e69f00',
+  reduced: '#d55e00',
+  cast: '#56b4e9',
+  upstream: '#0072b2',
+  downstream: '#e69f00',
+}
+export type Mark = keyof typeof MARK_COLORS
+
+export const marksOf = (item: Item) =>
+  (Object.keys(MARK_COLORS) as Mark[]).filter((mark) => item.marks[mark])
+
+/** The values that an overlay's colours span. */
+export interface Scale {
+  overlay: string
+  least: number
+  most: number
+}
+
+export function scaleOf(overlay: string, items: Item[]): Scale | undefined {
+  const values = items.flatMap(({ value }) => value ?? [])
+  const end = (pick: typeof Math.min) => values.reduce((a, b) => pick(a, b), 0)
+  return overlay ? { overlay, least: end(Math.min), most: end(Math.max) } : undefined
+}
+
+export const shareOf = ({ least, most }: Scale, value: number) =>
+  most > least ? (value - least) / (most - least) : 0
+
+export const heat = (theme: Theme, share: number) => mixed(theme.surface, '#ee6a1c', share * 0.8)
+
+export const valueText = ({ overlay }: Scale, value: number) =>
+  overlay === 'memory' ? formatBytes(value) : formatAmount(value)
