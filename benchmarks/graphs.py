@@ -5,11 +5,10 @@ from __future__ import annotations
 import statistics
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page
-from playwright.sync_api import Error as BrowserError
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 
 from benchmarks.page import new_page
 from benchmarks.report import Result
@@ -20,7 +19,7 @@ from tests.support.graphs import irregular, saved
 _GRAPHS = {"1,000 nodes": (1000, True), "100,000 nodes": (100_000, True)}
 _FLAT = "20,000 nodes without scopes"
 _ROUNDS = 5
-_PEER_PATIENCE_MS = 300_000
+_PEER_PATIENCE = 180
 _PAN = """async () => {
   const surface = document.querySelector('[role=application]')
   const frame = () => new Promise(requestAnimationFrame)
@@ -70,20 +69,25 @@ def _ours(browser: Browser, tool: MindInsight, file: Path, size: int) -> list[fl
     return [cold, *map(statistics.median, zip(*rounds))]
 
 
-def _peers(browser: Browser, file: Path) -> float | None:
-    """None if it has drawn nothing when patience ends. It may reach no other host."""
+def _peers(browser: Browser, file: Path) -> tuple[float | None, str]:
+    """Netron's time, or else why there is none. Its page may reach no other host."""
     with Netron(file) as tool, new_page(browser) as page:
         tool.wait_until(lambda: tool.request("/"))
         page.route(lambda url: not url.startswith((tool.url, "blob:")), lambda route: route.abort())
         # Otherwise it would first ask about its cookies.
         page.context.add_cookies([{"name": "consent", "value": "1", "url": tool.url}])
-        page.set_default_timeout(_PEER_PATIENCE_MS)
         began = time.perf_counter()
         page.goto(tool.url, wait_until="commit")
-        is_drawn = "document.querySelector('body.default .graph-node')"
-        with suppress(BrowserError):
-            return _seconds_until(page, is_drawn, began)
-    return None
+        try:  # It lets no script be evaluated, so only a locator can wait.
+            end = page.locator("body.default .graph-node, body.alert").first
+            end.wait_for(state="attached", timeout=1000 * _PEER_PATIENCE)
+        except BrowserTimeoutError:
+            return None, f" (Netron: none in {_PEER_PATIENCE} s)"
+        seconds = time.perf_counter() - began
+        if page.locator("body.alert").count():
+            error = page.locator("#message-text").text_content()
+            return None, f" (Netron, after {seconds:.0f} s: {error})"
+        return seconds, ""
 
 
 def graph_viewer(scratch: Path) -> Iterator[Result]:
@@ -98,8 +102,7 @@ def graph_viewer(scratch: Path) -> Iterator[Result]:
     _, small_first, _, small_frame = next(iter(figures.values()))
     for place, (title, (cold, first, reveal, frame)) in enumerate(figures.items()):
         with chromium() as browser:
-            peer = _peers(browser, files[title])
-        remark = "" if peer else f" (Netron: none in {_PEER_PATIENCE_MS // 1000} s)"
+            peer, remark = _peers(browser, files[title])
         yield Result(f"Graph, {title}: first picture{remark}", "s", cold, peer)
         limits = (3 * small_first, 2 * small_frame) if place else (None, None)
         yield Result(

@@ -1,4 +1,4 @@
-"""Finding the folders that hold event files, at any depth, and noticing what changed."""
+"""Finding the folders that hold event files or models, at any depth, and noticing what changed."""
 
 from __future__ import annotations
 

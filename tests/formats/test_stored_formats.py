@@ -31,6 +31,11 @@ def test_version_2():
     assert pairs(run.scalars("loss")) == [(3, 0.5)]
     assert run.origin["command"] == "python train.py --rate 0.1"
     assert run.origin["git"] == {"commit": "0" * 40, "branch": "main", "dirty": False}
+    graph = run.graph("net")
+    assert (graph.format, graph.parameters) == ("Traced call", 10)
+    names = ["x", "fc.weight", "fc.bias", "fc/linear", "chunk", "relu", "output"]
+    assert [node.name for node in graph.nodes] == names
+    assert (graph.node("chunk").attributes["dim"], graph.node("relu").shapes) == (1, ((3, 1),))
 
 
 def test_trial_version_1():

@@ -28,10 +28,13 @@ def test_files_of_mindspore_2_0(tmp_path, mindspore_2_0):
     assert_matches_mindspore(run)
 
 
-def test_our_collector_under_mindspore_2_0(tmp_path, mindspore_2_0, monkeypatch):
+@pytest.mark.parametrize("options", [(), ("--pynative",)], ids=["graph", "pynative"])
+def test_our_collector_under_mindspore_2_0(tmp_path, mindspore_2_0, monkeypatch, options):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    witnessed = json.loads(train(tmp_path, python=mindspore_2_0).stdout.splitlines()[-1])
+    witnessed = json.loads(train(tmp_path, *options, python=mindspore_2_0).stdout.splitlines()[-1])
     assert check_training(tmp_path, witnessed).mindspore_versions == ["2.0.0"]
+    graph = mi.open_graph(tmp_path)
+    assert "input" in [one.role for one in graph.upstream(graph.search("type:^MatMul$")[0])]
 
 
 RECORDING_1_0 = """
