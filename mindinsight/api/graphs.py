@@ -30,7 +30,9 @@ class Graph:
     parameters: int | None
     flops: int | None
     unestimated: int
-    """How many operators `parameters` and `flops` leave out, for want of shapes."""
+    """How many operators `parameters` and `flops` leave out, since their cost is unknown."""
+    has_dynamic_shapes: bool
+    """Some sizes are not fixed. In `flops` they count as 1."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis

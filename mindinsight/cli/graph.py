@@ -93,8 +93,12 @@ def _print_summary(summary: dict[str, Any], others: Sequence[str]) -> None:
     for name, unit in (("parameters", "parameter"), ("flops", "FLOP")):
         figures += [] if summary[name] is None else [counted(summary[name], unit)]
     click.echo(", ".join(figures))
+    if summary["has_dynamic_shapes"]:
+        click.echo("Sizes that are not fixed count as 1.")
     if missing := summary["unestimated"]:
-        click.echo(f"Parameters and FLOPs leave out {counted(missing, 'operator')} without shapes.")
+        click.echo(
+            f"Parameters and FLOPs leave out {counted(missing, 'operator')} of unknown cost."
+        )
     for flag, names in (("--name", others), ("--function", summary["functions"])):
         if names:
             more = f", and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)

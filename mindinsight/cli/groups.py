@@ -66,6 +66,8 @@ def _row(group: Group) -> list[str]:
 def _remark(score: Score, runs: int) -> str:
     if score.is_best:
         verdict = "best"
+    elif not score.count:
+        verdict = "no finite result"
     elif score.p_value is None:
         verdict = "too few runs to tell"
     else:

@@ -220,7 +220,7 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         self._add("scalar" if values.size == 1 else "tensor", tag, values)
 
     def _watch_network(self, state: Any) -> None:
-        self._graph = NetworkGraph(state.network)
+        self._graph = NetworkGraph(mindspore.called_network(state))
 
     def _add_graph(self, state: Any) -> None:
         if self._graph:

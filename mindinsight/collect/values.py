@@ -67,7 +67,10 @@ def _scalar(value: Any) -> float:
     if isinstance(value, (float, int)):
         return float(value)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):
-        number = value.item()  # Much faster than a snapshot.
+        try:
+            number = value.item()  # Much faster than a snapshot.
+        except ValueError:  # MindSpore 2.0 refuses it without a dimension.
+            number = None
         if isinstance(number, (float, int)):
             return float(number)
     array = snapshot(value).values

@@ -54,6 +54,12 @@ def without_training(network: Any) -> Any:
     return network.network if isinstance(network, nn.TrainOneStepCell) else network
 
 
+def called_network(state: Any) -> Any:
+    """The model's network, unless mixed precision has put a rewritten one in its place."""
+    is_within = any(cell is state.network for _, cell in state.train_network.cells_and_names())
+    return state.network if is_within else state.train_network
+
+
 def find_optimizer(state: Any) -> Any:
     """The optimizer given to the model, or else the one inside a custom training cell."""
     if state.get("optimizer") is not None:

@@ -8,9 +8,10 @@ through `Cell.__call__`, since a hook on a cell would be compiled along with it.
 from __future__ import annotations
 
 import inspect
+import re
 import sys
 import types
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
@@ -22,19 +23,26 @@ from mindinsight.model.graph import Input
 
 _OPERATORS = ("mindspore.ops.", "mindspore.mint.", "mindspore.numpy.", "mindspore.common.")
 _JIT = "staging_specialize"
+# `Tensor(x)` is made in C++, which only has its arguments checked by `_init`.
+_KINDS = {_JIT: "jit", "_init": "array"}
+_INITIALIZING = ("initializer", "init_data", "set_data")
 _LAYERS = "mindspore.mint.nn.layer."
 # Python calls these while it builds other objects, which a wrapper would only slow down.
 _UNWRAPPED = ("__dir__", "__format__", "__reduce__", "__reduce_ex__", "__sizeof__")
+_ARITHMETIC = re.compile(
+    "__(call|array|iter|[gs]etitem|neg|pos|abs|invert|round|eq|ne|[gl][te]|"
+    "[ri]?(add|sub|mul|matmul|truediv|floordiv|mod|pow|and|x?or))__"
+)
 _DECLARATIONS = ("input_names", "output_names")
 
 
 class _Call(NamedTuple):
-    """An operator that is under way."""
+    """A call that is under way. Without a `kind` it is no operator."""
 
     frame: types.FrameType
-    kind: str
-    operands: list[Input]
-    settings: dict[str, Any]
+    kind: str = ""
+    operands: Sequence[Input] = ()
+    settings: Mapping[str, Any] = types.MappingProxyType({})
 
 
 class MindSporeWatch(Watch):
@@ -96,10 +104,17 @@ class MindSporeWatch(Watch):
             if event == "call":
                 self._call = self._safely(_operator, self._trace, frame)
         elif event == "return" and frame is self._call.frame:
-            (_, kind, operands, settings), self._call = self._call, None
-            if kind == "setitem":
-                result = next(self._trace.tensors(settings))
-            self._safely(self._trace.add, kind, operands, settings, result, frame.f_back)
+            call, self._call = self._call, None
+            if call.kind:
+                self._safely(_add, self._trace, call, result)
+
+
+def _add(trace: Trace, call: _Call, result: Any) -> None:
+    if call.kind == "setitem":
+        result = next(trace.tensors(call.settings))
+    elif call.kind == "array":
+        result = None
+    trace.add(call.kind, list(call.operands), call.settings, result, call.frame.f_back)
 
 
 def _operator(trace: Trace, frame: types.FrameType) -> _Call | None:
@@ -109,19 +124,21 @@ def _operator(trace: Trace, frame: types.FrameType) -> _Call | None:
     is_listed = module.startswith(_OPERATORS) and not module.startswith(_LAYERS)
     if not (is_listed or is_ours or name == _JIT):
         return None
+    # An object that is being made or inspected is not to be touched: that can crash MindSpore.
+    if name in _INITIALIZING or (name.startswith("__") and not _ARITHMETIC.fullmatch(name)):
+        return _Call(frame)
     names, rest, keywords, values = inspect.getargvalues(frame)
     settings = {one: values.get(one) for one in names}
     settings.update((f"argument {i}", arg) for i, arg in enumerate(values[rest] if rest else ()))
     settings.update(values[keywords] if keywords else {})
     if isinstance(primitive := settings.get("self"), ops.Primitive):
-        del settings["self"]
-        name = primitive.name
-        settings.update((k, v) for k, v in primitive.attrs.items() if k not in _DECLARATIONS)
+        if name != "__call__":
+            return _Call(frame)
+        name, declared = primitive.name, primitive.attrs.items()
+        settings.update({"self": None}, **{k: v for k, v in declared if k not in _DECLARATIONS})
     elif is_ours:
         name = values["original"].__name__
-    elif name == _JIT:
-        name = "jit"
-    return _Call(frame, name.strip("_"), trace.operands(settings), settings)
+    return _Call(frame, _KINDS.get(name, name.strip("_")), trace.operands(settings), settings)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
@@ -16,12 +16,14 @@ from torch.overrides import TorchFunctionMode, get_testing_overrides
 from mindinsight.frameworks.trace import Contents, Trace, named_arguments
 from mindinsight.frameworks.watch import Watch
 
+_PARALLEL = (torch.nn.DataParallel, torch.nn.parallel.DistributedDataParallel)
+
 
 class TorchWatch(Watch):
     def __init__(self, network: Any) -> None:
         super().__init__(network)
-        self._inner = getattr(network, "_orig_mod", network)  # Within torch.compile's wrapper.
         self._depth = 0
+        self._is_own_call = False
         self._during = ExitStack()
         self._handles = [
             hooks.register_module_forward_pre_hook(self._before),
@@ -37,7 +39,10 @@ class TorchWatch(Watch):
         self._during.close()
 
     def run(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> None:
-        self.network = self._inner
+        # DistributedDataParallel would wait for the other ranks.
+        while isinstance(self.network, _PARALLEL) or hasattr(self.network, "_orig_mod"):
+            [self.network] = self.network.children()
+        self._is_own_call = True
         modes = {module: module.training for module in self.network.modules()}
         try:
             with torch.no_grad(), torch.random.fork_rng(devices=[]):
@@ -59,28 +64,48 @@ class TorchWatch(Watch):
         if torch.compiler.is_compiling():
             return
         if self._thread is None and module is self.network:
-            self._begin(self._start)
+            self._meet()
         elif self._trace and self._is_tracing:
             self._depth += 1
-            if module is not self._inner:
-                self._safely(self._trace.enter, module)
+            self._safely(self._trace.enter, module)
 
     def _after(self, module: Any, args: Any, *rest: Any) -> None:
         """After an exception, PyTorch leaves out the keyword arguments."""
         if torch.compiler.is_compiling() or self._thread != threading.get_ident():
             return
-        if self._trace and self._depth:
+        is_inner = bool(self._trace and self._depth)
+        if self._trace and len(rest) == 2 and isinstance(module, torch.jit.ScriptModule):
+            given = args, rest[0], list(module.parameters())
+            self._safely(
+                self._quietly, self._trace.add_opaque, module.original_name, given, rest[1]
+            )
+        if self._trace and is_inner:
             self._depth -= 1
-            if module is not self._inner:
-                self._trace.leave()
+            self._trace.leave()
         elif module is self.network:
             self._during.close()
             if len(rest) == 2:
-                self._finish(self._inner.forward, args, *rest)
+                self._finish(module.forward, args, *rest)
             self.cancel()
 
+    def _quietly(self, action: Callable[..., None], *arguments: Any) -> None:
+        """Looking at a tensor is one of PyTorch's functions too."""
+        with torch._C.DisableTorchFunction():
+            action(*arguments)
+
+    def _meet(self) -> None:
+        """The network is being called."""
+        if any(map(torch.nn.parameter.is_lazy, self.network.parameters())):
+            self._failure = "it has lazy modules, and must be called once before it can be traced"
+        elif not self._is_own_call and any(map(_is_compiled, self.network.modules())):
+            # Run eagerly, the training's own call would draw other random numbers.
+            self._failure = "it is compiled. Use add_graph, which makes a call of its own"
+            self.cancel()
+        else:
+            self._begin(self._start)
+
     def _start(self) -> Trace:
-        inner = self._inner
+        inner = self.network
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # It names functions that are deprecated.
             get_testing_overrides()
@@ -101,14 +126,22 @@ class _Mode(TorchFunctionMode):  # type: ignore[misc]
         return self._watch.note(function, args, kwargs or {})
 
 
+def _is_compiled(module: Any) -> bool:
+    return hasattr(module, "_orig_mod") or getattr(module, "_compiled_call_impl", None) is not None
+
+
 def _add(trace: Trace, function: Any, operands: Any, args: Any, kwargs: Any, result: Any) -> None:
     name = getattr(function, "__name__", type(function).__name__)
     if name == "__get__":  # A property, such as `T`.
         name = getattr(function.__self__, "__name__", name)
     if name == "__setitem__":
         result = args[0]
+    kind, settings = name.strip("_") if name.startswith("__") else name.removesuffix("_"), {}
     if any(True for _ in trace.tensors(result)):
         # Most of PyTorch's functions have no signature, but their stand-ins for tests do.
         settings = named_arguments(get_testing_overrides().get(function, function), args)
-        kind = name.strip("_") if name.startswith("__") else name.removesuffix("_")
-        trace.add(kind, operands, {**settings, **kwargs}, result, sys._getframe())
+        is_written = name == "__setitem__" or name.startswith("__i") or name == f"{kind}_"
+        if is_written and result is args[0] and result._base is not None:
+            # What is written into a view changes the tensor that it is a view of.
+            operands, result = operands + trace.operands(result._base), (result, result._base)
+    trace.add(kind, operands, {**settings, **kwargs}, result, sys._getframe())

@@ -14,7 +14,11 @@ from mindinsight.model.graph import ROOT, Graph, Input, Node, Origin, Role, Scop
 
 _SOURCE_LINES = 4
 _MOST_ITEMS, _MOST_CHARACTERS, _MOST_DEPTH = 16, 100, 5
+_SPELLED = ("str", "slice", "ellipsis", "dtype", "device", "layout", "memory_format")
 _CONVERSIONS = ("astype", "cast", "Cast", "to", "type", "type_as", "float", "contiguous")
+# Data that leaves as an array is taken to come back in the next tensor that is made of one.
+_ESCAPES = ("numpy", "asnumpy", "array", "tolist")
+_RETURNS = ("from_numpy", "tensor", "as_tensor")
 _LIBRARIES = ("torch", "mindspore", "mindinsight.frameworks", "mindinsight.collect", "contextlib")
 
 
@@ -24,6 +28,14 @@ class Contents(NamedTuple):
     modules: Iterable[tuple[str, Any]]
     weights: Iterable[tuple[str, Any]]
     buffers: Iterable[tuple[str, Any]] = ()
+
+
+class _Open(NamedTuple):
+    """A module's call. `path` is its dotted name, and `prefix` begins the names of its nodes."""
+
+    scope: int
+    path: str
+    prefix: str
 
 
 class Trace:
@@ -42,7 +54,8 @@ class Trace:
         }
         self._values: dict[int, tuple[Callable[[], Any], Input]] = {}
         self._foreign: dict[int, Node] = {}
-        self._open = [(ROOT, "", "")]
+        self._open = [_Open(ROOT, "", "")]
+        self._escaped: list[Input] = []
         self._uses = Counter[str]()
 
     def enter(self, module: Any) -> None:
@@ -51,11 +64,17 @@ class Trace:
         path = self._paths.get(id(module))
         name = (path or kind).removeprefix(f"{outer}.").replace("/", "_")
         name = self._unique(prefix, name)
-        self._open.append((len(self._graph.scopes), path or outer, f"{prefix}{name}/"))
+        self._open.append(_Open(len(self._graph.scopes), path or outer, f"{prefix}{name}/"))
         self._graph.scopes.append(Scope(name, kind, parent))
 
     def leave(self) -> None:
         self._open.pop()
+        self._escaped.clear()
+
+    def add_opaque(self, kind: str, given: Any, result: Any) -> None:
+        """One node for a call whose insides cannot be seen, if no operator gave its result."""
+        if unknown := [one for one in self.tensors(result) if not self._knows(one)]:
+            self.add(kind, self.operands(given), {}, unknown, None)
 
     def operands(self, arguments: Any) -> list[Input]:
         """To be asked before the operator runs, since it may change them in place."""
@@ -71,7 +90,10 @@ class Trace:
     ) -> None:
         """Note an operator, if it gave any tensor. `frame` is its caller's."""
         if not (results := list(self.tensors(result))):
+            self._escaped += operands if kind in _ESCAPES else []
             return
+        if kind in _RETURNS and not operands:
+            operands, self._escaped = self._escaped, []
         if (
             kind in _CONVERSIONS
             and operands
@@ -108,9 +130,14 @@ class Trace:
             for item in value.values() if isinstance(value, Mapping) else value:
                 yield from self.tensors(item, depth - 1)
 
-    def _source_of(self, tensor: Any) -> Input:
+    def _knows(self, tensor: Any) -> bool:
         known = self._values.get(id(tensor))
-        if known is None or known[0]() is not tensor:
+        return known is not None and known[0]() is tensor
+
+    def _source_of(self, tensor: Any) -> Input:
+        if self._escaped and not self._knows(tensor) and id(tensor) not in self._stored:
+            self.add("tensor", [], {}, tensor, None)
+        if not self._knows(tensor):
             name, role = self._stored.get(id(tensor), ("constant", Role.CONSTANT))
             # A number would be taken for an operator's.
             name = self._unique(":", f"_{name}" if name.isdigit() else name)
@@ -150,9 +177,10 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value[:_MOST_ITEMS]] + ["…"] * (len(value) > _MOST_ITEMS)
     if value is None or isinstance(value, (int, float)):
         return value
-    text = str(value)
-    # An address would make two traces of one network differ.
-    return type(value).__name__ if " at 0x" in text else text[:_MOST_CHARACTERS]
+    # Asking any other object for its text would run its code.
+    kind = type(value)
+    is_plain = kind.__name__ in _SPELLED or kind.__module__.endswith("typing")
+    return str(value)[:_MOST_CHARACTERS] if is_plain else kind.__name__
 
 
 def _source(frame: FrameType | None) -> tuple[str, ...]:

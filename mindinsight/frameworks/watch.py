@@ -45,7 +45,7 @@ class Watch:
         try:
             return action(*arguments)
         except Exception as error:  # noqa: BLE001 - recording must never end a training
-            self._trace, self._failure = None, f"tracing failed: {reason(error)}"
+            self._trace, self._failure = None, f"tracing failed: {reason(error).rstrip('.')}"
             return None
 
     def _begin(self, make: Callable[[], Trace]) -> None:

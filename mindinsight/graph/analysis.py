@@ -26,11 +26,12 @@ from mindinsight.graph.scope_tree import ScopeTree
 from mindinsight.graph.scopes import tidy_scopes
 from mindinsight.graph.search import Index, reached
 from mindinsight.graph.shapes import infer_shapes
-from mindinsight.model.graph import Graph, Model
+from mindinsight.model.graph import Graph, Model, Origin, Role
 
 T = TypeVar("T")
 
 _MOST_SUGGESTED = 5000
+_CUT_OFF_FLOW = "No input leads to an output. The data may have passed code that is not traced."
 
 
 class Drawing(NamedTuple):
@@ -61,7 +62,17 @@ class Analysis:
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return [Diagnostic(self.file, None, problem) for problem in self.graph.problems]
+        problems = [*self.graph.problems, *[_CUT_OFF_FLOW] * self._has_lost_flow]
+        return [Diagnostic(self.file, None, problem) for problem in problems]
+
+    @cached_property
+    def _has_lost_flow(self) -> bool:
+        if self.graph.origin is not Origin.TRACE:
+            return False
+        nodes = self.graph.nodes
+        inputs = [number for number in self.flow.shown if nodes[number].role is Role.INPUT]
+        fed = self.flow.traced(inputs, is_upstream=False)
+        return bool(inputs) and not any(nodes[number].role is Role.OUTPUT for number in fed)
 
     @cached_property
     def scopes(self) -> ScopeTree:
@@ -73,7 +84,7 @@ class Analysis:
 
     @cached_property
     def flops(self) -> Overlay:
-        return Overlay(costs.flops(self.graph))
+        return Overlay(costs.flops(self.graph, set(self.functions)))
 
     @cached_property
     def reductions(self) -> list[Reduction]:
@@ -98,6 +109,7 @@ class Analysis:
         """The counts cover what the format itself counts as nodes, and the edges between those."""
         nodes = self.graph.nodes
         counted = [node for node in nodes if node.is_counted]
+        shapes = {kind.shape or () for node in nodes for kind in node.outputs}
         return {
             "name": self.name,
             "format": self.format,
@@ -107,10 +119,11 @@ class Analysis:
             "edge_count": sum(nodes[s.node].is_counted for node in counted for s in node.inputs),
             "op_types": dict(Counter(node.type for node in counted).most_common()),
             **self.costs_of(slice(None)),
+            "has_dynamic_shapes": any(not isinstance(size, int) for s in shapes for size in s),
         }
 
     def costs_of(self, numbers: Any) -> dict[str, Any]:
-        """`unestimated` counts the operators that the sums leave out, for want of shapes."""
+        """`unestimated` counts the operators of unknown cost, which the sums leave out."""
         totals = (overlay.over(numbers) for overlay in (self.parameters, self.flops))
         parameters, flops = (None if total is None else int(total) for total in totals)
         is_unknown = np.isnan(self.parameters.values[numbers] + self.flops.values[numbers])

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from mindinsight.graph.flow import Flow
-from mindinsight.graph.operators import Family, family, stem
+from mindinsight.graph.operators import UNSIZED_PRODUCTS, Family, family, stem
 from mindinsight.model.graph import Graph, Node, Origin, Role, TensorType
 from mindinsight.model.series import Floats
 
 _FREE = (Family.BOOKKEEPING, Family.MOVEMENT, Family.CAST, Family.EMBEDDING)
-_MOST = 1e300
+_MOST = 1e200
+"""Keeps sums finite, whatever sizes a file claims."""
 
 
 def parameters(flow: Flow) -> Floats:
     """A weight counts once, for its first user. Running statistics and an optimizer's do not."""
+
+    def is_state(number: int) -> bool:
+        return family(nodes[number].type) is Family.STATE
+
     nodes = flow.graph.nodes
     counts = np.zeros(len(nodes))
     weights = {number: own for number in flow.tucked if (own := flow.weights(number))}
@@ -29,7 +34,8 @@ def parameters(flow: Flow) -> Floats:
         for statistic in own[2:]
     }
     for number, own in weights.items():
-        if family(nodes[number].type) is not Family.STATE:
+        users = flow.users[number]
+        if not is_state(number) and not (users and all(map(is_state, users))):
             sizes = [nodes[one].output().size for one in own if one not in counted]
             counts[number] = sum(math.nan if size is None else min(size, _MOST) for size in sizes)
             counted.update(own)
@@ -38,9 +44,13 @@ def parameters(flow: Flow) -> Floats:
     return counts
 
 
-def flops(graph: Graph) -> Floats:
+def flops(graph: Graph, functions: Collection[str]) -> Floats:
     """Products count two for each multiply-add. Other arithmetic counts one for each element."""
-    return np.array([_estimate(graph, node) for node in graph.nodes], np.float64)
+    estimates = [
+        math.nan if _calls_another(node, functions) else _estimate(graph, node)
+        for node in graph.nodes
+    ]
+    return np.minimum(estimates, _MOST)
 
 
 def output_bytes(graph: Graph) -> Floats:
@@ -60,12 +70,28 @@ def bits_of(dtype: str) -> int:
     return int(found[0]) if found else 0
 
 
+def _calls_another(node: Node, functions: Collection[str]) -> bool:
+    """Whether its work is in a graph other than this one."""
+    if node.role is not Role.OPERATOR or (node.type and not functions):
+        return False
+    named = (node.type, *(value for value in node.attributes.values() if isinstance(value, str)))
+    return not node.type or any(name in functions for name in named)
+
+
+def _is_elementwise(operands: Sequence[TensorType]) -> bool:
+    """An unknown operator on matrices that do not fit each other may be a product of any cost."""
+    matrices = [_sizes(kind)[::-1] for kind in operands if len(kind.shape or ()) > 1]
+    return all(len(set(sizes) - {1}) <= 1 for sizes in zip(*matrices))
+
+
 def _estimate(graph: Graph, node: Node) -> float:
     sort = family(node.type)
     if node.role is not Role.OPERATOR or sort in _FREE:
         return 0
     operands = graph.operands(node)
     try:
+        if sort is Family.OTHER and len(operands) > 1 and not _is_elementwise(operands):
+            return math.nan
         if sort not in _PRODUCTS:
             sizes = (kind.size or 0 for kind in operands)
             return float(max(_size(node.output()), *sizes) if operands else 0)
@@ -99,6 +125,8 @@ def _convolution(origin: Origin, node: Node, operands: Sequence[TensorType]) -> 
 
 def _product(_: Origin, node: Node, operands: Sequence[TensorType]) -> int:
     name, result = stem(node.type), _sizes(node.output())
+    if name in UNSIZED_PRODUCTS.split():
+        raise LookupError
     if name == "einsum":
         return _einsum(node, operands)
     left = _sizes(operands[1 if name in ("addmm", "baddbmm") else 0])

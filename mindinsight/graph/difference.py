@@ -10,14 +10,15 @@ from mindinsight.formats.graphs.anf import INSTANCE
 from mindinsight.graph.flow import Flow
 from mindinsight.graph.matching import Side, matched
 from mindinsight.graph.operators import stem
-from mindinsight.model.graph import Role
+from mindinsight.model.graph import Input, Node, Role
 
 # These name a node or its place. They do not change what it computes.
 _NAMING = (INSTANCE, "shared_name", "f")
+_COMMUTATIVE = ("add", "addn", "sum", "mul", "maximum", "minimum", "equal", "and", "or")
 
 
 class Change(NamedTuple):
-    """`what` is `type`, `output`, `weights`, `constants`, `inputs`, or an attribute's name."""
+    """`what` is `type`, `output`, `weights`, `constants`, `inputs`, `slots`, or an attribute."""
 
     what: str
     old: Any
@@ -47,12 +48,13 @@ def difference(old: Flow, new: Flow) -> Difference:
     for before in filter(pairs.__contains__, old.shown):
         after = pairs[before]
         changes = list(_changes(facts[0][before], facts[1][after]))
-        sources = [pairs.get(source) for source in old.sources[before]], new.sources[after]
+        mapped, sources = [pairs.get(source) for source in old.sources[before]], new.sources[after]
+        arranged = set if stem(facts[1][after]["type"]) in _COMMUTATIVE else list
         # Where a source is new or gone, that is the news. Otherwise it was wired differently.
         if (
-            None not in sources[0]
-            and taken.issuperset(sources[1])
-            and set(sources[0]) != set(sources[1])
+            None not in mapped
+            and taken.issuperset(sources)
+            and arranged(mapped) != arranged(sources)
         ):
             changes.append(Change("inputs", _source_names(old, before), _source_names(new, after)))
         if changes:
@@ -74,12 +76,21 @@ def _facts(flow: Flow, number: int) -> dict[str, Any]:
         "type": node.type,
         "output": ", ".join(map(str, node.outputs)),
         "weights": ", ".join(str(one.output()) for one in tucked if one.role is Role.PARAMETER),
+        "slots": [slot for one in node.inputs if (slot := _slot(nodes, one))],
         "constants": [
             str(one.output()) if one.value is None else one.value
             for one in tucked
             if one.role is Role.CONSTANT
         ],
     }
+
+
+def _slot(nodes: list[Node], source: Input) -> Any:
+    """Which of a node's outputs is taken, if not the first. MindSpore has a node for that."""
+    taker = nodes[source.node]
+    if stem(taker.type) == "tuplegetitem" and len(taker.inputs) == 2:
+        return nodes[taker.inputs[1].node].value
+    return max(source.slot, 0)
 
 
 def _side(flow: Flow, facts: dict[int, dict[str, Any]]) -> Side:

@@ -6,6 +6,7 @@ Bookkeeping can be hidden, and the data then flows past it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -15,7 +16,9 @@ from mindinsight.graph.search import reached
 from mindinsight.model.graph import CONTROL, UNKNOWN, Graph, Input, Node, Role, TensorType
 
 _STORED = (Role.PARAMETER, Role.CONSTANT)
-_ADAPTERS = {"reshape", "transpose", "t", "transdata", "dequantizelinear", "unsqueeze", "squeeze"}
+_ADAPTERS = re.compile(
+    "reshape|transpose|t|transdata|dequantizelinear|(un)?squeeze|split|chunk|slice|concat"
+)
 _SHAPE_ARITHMETIC = {"add", "sub", "mul", "div", "floordiv", "floordivide", "mod", "equal", "where"}
 _PASSES_FIRST = {"load", "depend", "tuplegetitem", "listgetitem"}
 _PASSES_NONE = {"updatestate", "controldepend", "noop", "size"}
@@ -122,7 +125,7 @@ class Flow:
 
     def _only_prepares(self, node: Node, tucked: Sequence[int]) -> bool:
         name, sort = stem(node.type), family(node.type)
-        if name in _ADAPTERS or sort is Family.CAST:
+        if _ADAPTERS.fullmatch(name) or sort is Family.CAST:
             return True
         has_weight = any(self.graph.nodes[one].role is Role.PARAMETER for one in tucked)
         return not has_weight and (sort is Family.MOVEMENT or name in _SHAPE_ARITHMETIC)

@@ -6,10 +6,12 @@ first, so their numbers are the same whether or not the bookkeeping is shown.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from mindinsight.graph.operators import Family, family
 from mindinsight.graph.order import topological
 from mindinsight.graph.scope_tree import ScopeTree
 from mindinsight.graph.stretches import Members
-from mindinsight.model.graph import ROOT, Role
+from mindinsight.model.graph import ROOT, Role, TensorType
 from mindinsight.model.series import Integers
 
 _CROWDED, _CROWDED_SCOPE = 16, 28
@@ -150,8 +152,9 @@ class Hierarchy:
 
         if is_crowded and not is_block:
             members = members.folded(stretches.blocks(members, self._is_finish), block)
-        if len(members.items) > _CROWDED and is_crowded:
-            members = members.folded(stretches.periods(members, signatures()), block)
+        if len(members.items) > _CROWDED:
+            turns = 2 if is_crowded else stretches.MANY
+            members = members.folded(stretches.periods(members, signatures(), turns), block)
         sizes = [self._sizes.get(item, 1) for item in members.items]
         members = members.folded(list(stretches.repeats(members, signatures(), sizes)), repeat)
         return self._in_parts(members)
@@ -179,9 +182,9 @@ class Hierarchy:
         """Equal for nodes of one type, with results and weights of the same shapes."""
         node = self._nodes[number]
         if node.role is not Role.OPERATOR:
-            return self._code((node.role, node.outputs))
+            return self._code((node.role, node.outputs, re.sub(r"\d", "", node.name)))
         weights = tuple(self._nodes[one].outputs for one in self.flow.weights(number))
-        return self._code((node.type, node.outputs, weights))
+        return self._code((node.type, tuple(map(_unnamed, node.outputs)), weights))
 
     def _code(self, key: Hashable) -> int:
         return self._codes.setdefault(key, len(self._codes))
@@ -200,6 +203,13 @@ class Hierarchy:
     def common_types(self, item: int) -> Iterator[tuple[str, int]]:
         """The types of the nodes within an item, the commonest first."""
         yield from Counter(self._nodes[n].type for n in self.nodes_in(item).tolist()).most_common()
+
+
+@lru_cache(maxsize=1024)
+def _unnamed(kind: TensorType) -> TensorType:
+    """Exporters make up a new name for the same size in each layer."""
+    sizes = (size if isinstance(size, int) else None for size in kind.shape or ())
+    return kind if kind.shape is None else TensorType(kind.dtype, tuple(sizes))
 
 
 def _ordered(items: list[int], links: set[tuple[int, int]]) -> Members:

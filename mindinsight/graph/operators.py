@@ -32,6 +32,9 @@ def _any_of(words: str) -> str:
     return f"^({'|'.join(words.split())})$"
 
 
+UNSIZED_PRODUCTS = "tensordot bilinear inner dot mv addmv addbmm kron cdist multidot"
+"""Products for which there is no estimate."""
+
 _PATTERNS = {
     Family.BOOKKEEPING: _any_of(
         "load depend controldepend updatestate (tuple|list)getitem make(tuple|list) return "
@@ -43,7 +46,8 @@ _PATTERNS = {
     Family.CAST: _any_of("cast(like)? astype to tocopy type(as)? half float bfloat16 double"),
     Family.ATTENTION: "attention|^attn$",
     Family.CONVOLUTION: "conv(?!ert)",
-    Family.PRODUCT: "matmul|" + _any_of("gemm b?mm addmm baddbmm linear dense einsum"),
+    Family.PRODUCT: "matmul|"
+    + _any_of("gemm b?mm addmm baddbmm linear dense einsum " + UNSIZED_PRODUCTS),
     Family.RECURRENT: _any_of("(lstm|gru|rnn)(cell|tanh|relu)?"),
     Family.EMBEDDING: "^embedding",
     Family.NORMALIZATION: "(batch|layer|group|instance|rms)norm|^lrn$",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mindinsight.graph.analysis import Analysis
-from mindinsight.model.graph import ROOT, Shape
+from mindinsight.model.graph import ROOT, Role, Shape
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def node_report(analysis: Analysis, number: int) -> GraphNode:
         tuple(source.node for source in node.inputs),
         tuple(kind.shape for kind in node.outputs),
         tuple(kind.dtype for kind in node.outputs),
-        deepcopy({**node.attributes, **(value if node.role.value == "constant" else {})}),
+        deepcopy({**node.attributes, **(value if node.role is Role.CONSTANT else {})}),
         node.source,
         parameters,
         flops,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.patterns import search_all
-from mindinsight.model.graph import Graph, Node
+from mindinsight.model.graph import ROOT, Graph, Node, Role
 
 _FIELDS: dict[str, Callable[[Node], str]] = {
     "name": lambda node: node.name,
@@ -15,6 +15,10 @@ _FIELDS: dict[str, Callable[[Node], str]] = {
     "attribute": lambda node: "\n".join(f"{k}={value}" for k, value in node.attributes.items()),
     "source": lambda node: "\n".join(node.source),
 }
+
+
+_CLASS = "class"
+_STORED = (Role.PARAMETER, Role.CONSTANT)
 
 
 class Index:
@@ -28,14 +32,20 @@ class Index:
     def search(self, query: str) -> list[int]:
         """The nodes that hold a text. If none does, it is taken as a pattern.
 
-        A field's name and a colon before the text limit the search to that field.
+        A field's name and a colon before the text limit the search to that field. A type that no
+        node has is looked for among the classes of scopes.
         """
         last_query, found = self._last
         if query != last_query:
             field, colon, text = query.partition(":")
             is_limited = colon and field in _FIELDS
             fields, text = ([field], text) if is_limited else (list(_FIELDS), query)
-            self._last = query, (found := self._search(fields, text.strip()))
+            found = self._search(fields, text.strip())
+            if not found and field in ("type", text):
+                found = self._search([_CLASS], text.strip())
+            # Weights are found at their users, which would otherwise be shown several times over.
+            found.sort(key=lambda number: self._graph.nodes[number].role in _STORED)
+            self._last = query, found
         return found
 
     def _search(self, fields: Sequence[str], text: str) -> list[int]:
@@ -51,8 +61,20 @@ class Index:
 
     def _column(self, field: str) -> list[str]:
         if field not in self._texts:
-            self._texts[field] = [_FIELDS[field](node).lower() for node in self._graph.nodes]
+            texts = self._classes() if field == _CLASS else map(_FIELDS[field], self._graph.nodes)
+            self._texts[field] = [text.lower() for text in texts]
         return self._texts[field]
+
+    def _classes(self) -> Iterator[str]:
+        """A scope's class is found at its first operator."""
+        scopes, seen = self._graph.scopes, {ROOT}
+        for node in self._graph.nodes:
+            scope, kinds = node.scope, []
+            while scope not in seen and node.role is Role.OPERATOR:
+                seen.add(scope)
+                kinds.append(scopes[scope].type)
+                scope = scopes[scope].parent
+            yield "\n".join(kinds)
 
 
 def _matching(pattern: str, texts: Sequence[str]) -> list[int]:

@@ -17,7 +17,7 @@ MOST_MEMBERS = 64
 """A box holds no more, so that laying it out is always quick."""
 _LONGEST_PERIOD = 200
 _LEAST_BLOCK = 3
-_MANY = 4
+MANY = 4
 
 
 class Members(NamedTuple):
@@ -78,11 +78,11 @@ def blocks(members: Members, is_finish: Callable[[int], bool]) -> list[Span]:
     return spans
 
 
-def periods(members: Members, signatures: Sequence[int]) -> list[Span]:
+def periods(members: Members, signatures: Sequence[int], least_turns: int) -> list[Span]:
     """Each turn of a stretch in which several items come again and again."""
     codes, widths = np.array(signatures), members.widths()
     found = []
-    for period in range(1, min(len(codes) // 2, _LONGEST_PERIOD) + 1):
+    for period in range(1, min(len(codes) // least_turns, _LONGEST_PERIOD) + 1):
         same = np.concatenate([[False], codes[period:] == codes[:-period], [False]])
         starts, stops = np.flatnonzero(same[1:] != same[:-1]).reshape(-1, 2).T
         is_long = stops - starts >= max(period, 3)
@@ -90,7 +90,7 @@ def periods(members: Members, signatures: Sequence[int]) -> list[Span]:
     is_taken, spans = np.zeros(len(codes), bool), list[Span]()
     for _, period, start, stop in sorted(found):
         free = np.flatnonzero(~is_taken[start:stop])
-        if len(free) < 2 * period or free[-1] - free[0] >= len(free):
+        if len(free) < least_turns * period or free[-1] - free[0] >= len(free):
             continue
         start, (turns, slack) = start + free[0], divmod(len(free), period)
         # Of the places where a turn could begin, the one that cuts the fewest links.
@@ -106,7 +106,7 @@ def repeats(members: Members, signatures: Sequence[int], sizes: Sequence[int]) -
     start, links = 0, None
     for _, equal in groupby(signatures):
         stop = start + len(list(equal))
-        if stop - start >= _MANY:
+        if stop - start >= MANY:
             yield start, stop
         elif stop - start > 1 and sizes[start] >= _LEAST_BLOCK:
             links = set(members.links) if links is None else links

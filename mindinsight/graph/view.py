@@ -109,13 +109,19 @@ class View:
             own = {"name": box.name, "type": box.type, "family": family(box.type).value}
         elif box.form is Form.BLOCK:
             kinds = [kind for kind, _ in self.hierarchy.common_types(item)]
-            own = {"name": "", "type": ", ".join(kinds[:_NAMED_TYPES])}
+            own = {"name": self._main_scope(box), "type": ", ".join(kinds[:_NAMED_TYPES])}
         else:
             first, last = (self._end(item, place) for place in (0, -1))
             names = [label["name"] for label in (first, last)]
             own = {**(first if box.form is Form.REPEAT else {"type": ""}), "weights": ""}
             own["name"] = " … ".join(names) if all(names) else ""
         return {**own, "form": box.form.value}
+
+    def _main_scope(self, block: Box) -> str:
+        """The name of the one scope that a block holds, if it holds just one."""
+        boxes = self.hierarchy.boxes
+        names = [boxes[one].name for one in block.members if one in boxes and boxes[one].name]
+        return names[0] if len(names) == 1 else ""
 
     def _end(self, item: int, place: int) -> dict[str, str]:
         """The label of a row's first or last item. In a part, that is one with a name."""

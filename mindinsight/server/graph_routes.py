@@ -11,7 +11,7 @@ from mindinsight.graph.analysis import Analysis
 from mindinsight.graph.reports import difference_report, node_report, precision_reports
 from mindinsight.graph.sources import Library, run_sources
 from mindinsight.graph.view import View
-from mindinsight.model.graph import CONTROL
+from mindinsight.model.graph import CONTROL, Role
 from mindinsight.server import graph_schemas as schemas
 from mindinsight.server.routing import Route, page_values
 from mindinsight.server.schemas import Nothing
@@ -105,6 +105,8 @@ def details(
         **{name: [] for name in ("inputs", "users")},
     }
     if is_node:
+        if nodes[item].role is Role.PARAMETER:  # In the sums, it counts at its user.
+            answer["parameters"] = nodes[item].output().size
         sources, users = nodes[item].inputs, analysis.users.get(item, [])
         answer["inputs"] = [_link(analysis, *source) for source in sources[:MOST_LISTED]]
         answer["users"] = [_link(analysis, user, 0) for user in users[:MOST_LISTED]]
@@ -133,7 +135,7 @@ def _link(analysis: Analysis, number: int, slot: int) -> dict[str, Any]:
         "type": node.type,
         "role": node.role.value,
         "tensor": "" if kind.shape is None and not kind.dtype else str(kind),
-        "value": node.value if node.role.value == "constant" else None,
+        "value": node.value if node.role is Role.CONSTANT else None,
         "is_control": slot == CONTROL,
     }
 

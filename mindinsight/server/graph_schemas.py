@@ -102,6 +102,7 @@ class GraphSummary(GraphCosts):
     functions = many(fields.String())
     node_count = _whole()
     edge_count = _whole()
+    has_dynamic_shapes = fields.Boolean(required=True)
 
 
 class ItemLabel(Schema):

@@ -198,3 +198,81 @@ def test_what_has_no_graph(tmp_path, caplog):
         with pytest.raises(ValueError, match="its call ran no operator"):
             record.add_graph(nn.Identity(), torch.ones(1))
     assert "cannot record the network's graph: it was not called" in caplog.text
+
+
+def recorded(folder, network, inputs):
+    with mi.SummaryRecord(folder) as record:
+        record.add_graph(network, inputs)
+    return mi.open_graph(folder)
+
+
+def feeding_the_output(graph):
+    return {one.name for one in graph.upstream("output")}
+
+
+def test_cells_that_make_their_operators_as_they_run(tmp_path):
+    graph = recorded(tmp_path, ms.nn.LSTM(8, 4), ones(5, 2, 8))
+    assert "x" in feeding_the_output(graph)
+    assert graph.parameters == 4 * 4 * (8 + 4 + 2)
+
+
+@pytest.mark.filterwarnings("ignore:`torch.jit.script` is deprecated")
+def test_data_is_followed_through_views_numpy_and_scripts(tmp_path):
+    class Detours(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.scripted = torch.jit.script(nn.Linear(4, 4))
+
+        def forward(self, x):
+            whole = torch.zeros(2, 8)
+            whole[:, :4].copy_(x.sin())
+            whole[:, 4:].add_(self.scripted(x))
+            return torch.from_numpy(whole.numpy() * 2).cos()
+
+    class Rewrapped(ms.nn.Cell):
+        def construct(self, x):
+            return ms.Tensor(ms.Tensor(x.sin().asnumpy()).exp()).cos()
+
+    graph = recorded(tmp_path / "a", Detours(), torch.ones(2, 4))
+    assert feeding_the_output(graph) >= {"x", "sin", "scripted/Linear"}
+    assert (graph.parameters, graph.unestimated, graph.diagnostics) == (20, 1, [])
+    assert feeding_the_output(recorded(tmp_path / "b", Rewrapped(), ones(2))) >= {"x", "sin", "exp"}
+
+
+def test_a_flow_that_is_lost_gives_a_warning(tmp_path):
+    class Lossy(nn.Module):
+        def forward(self, x):
+            return torch.full((1,), x.sum().item())
+
+    [warning] = recorded(tmp_path, Lossy(), torch.ones(2)).diagnostics
+    assert warning.message.startswith("No input leads to an output.")
+
+
+@pytest.mark.filterwarnings("ignore:Using `torch.compile")
+def test_a_compiled_training_is_left_alone_and_a_lazy_one_awaited(tmp_path, caplog):
+    for network in (torch.compile(TorchNet(), backend="eager"), nn.LazyLinear(2)):
+        with mi.SummaryRecord(tmp_path, network=network):
+            network(torch.ones(2, 4))
+            network(torch.ones(2, 4))
+    assert "it is compiled. Use add_graph" in caplog.text
+    run = mi.open(tmp_path).runs["."]
+    assert (run.graphs, run.graph().parameters) == (["graph"], 10)
+
+
+def test_branches_in_mindspore(tmp_path):
+    class Branching(ms.nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.left, self.right = ms.nn.Dense(4, 4), ms.nn.Dense(4, 4, has_bias=False)
+
+        def construct(self, x):
+            return self.left(x) if x.sum() > 0 else self.right(x)
+
+    ms.set_context(mode=ms.GRAPH_MODE)
+    compiled = recorded(tmp_path / "a", Branching(), ones(2, 4))
+    assert "branches of an `if`" in compiled.diagnostics[0].message
+    assert ("x" in feeding_the_output(compiled), compiled.unestimated) == (True, 1)
+    ms.export(Branching(), ones(2, 4), file_name=str(tmp_path / "b"), file_format="MINDIR")
+    exported = mi.open_graph(tmp_path / "b.mindir")
+    assert [one.type for one in exported.upstream("output")].count("MatMul") == 2
+    assert (exported.parameters, exported.diagnostics) == (36, [])

@@ -10,7 +10,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import mindinsight as mi
 from mindinsight.graph.operators import Family, family
-from tests.support.graphs import node, saved, value
+from tests.support.graphs import model, node, saved, value
 from tests.support.torch_models import examples
 
 PRODUCTS = (Family.CONVOLUTION, Family.PRODUCT, Family.ATTENTION, Family.RECURRENT)
@@ -67,6 +67,7 @@ def test_shapes_that_a_graph_computes_for_itself(tmp_path):
     graph = mi.open_graph(saved(tmp_path / "a.onnx", nodes, constants, [value("x", ("n", 3, 4))]))
     shapes = [graph.node(name).shapes for name in ("flat", "cut", "left right", "mean")]
     assert shapes == [(("n", 12),), (("n", 11),), (("n", 6), ("n", 5)), (("n",),)]
+    assert (graph.has_dynamic_shapes, graph.node("mean").flops) == (True, 5)
 
 
 def test_what_cannot_be_known_is_counted_and_not_guessed(tmp_path):
@@ -133,3 +134,35 @@ def test_other_products(tmp_path, network, shapes):
     with mi.SummaryRecord(tmp_path) as record:
         record.add_graph(network, inputs)
     assert products(mi.open_graph(tmp_path)) == counted_by_torch(network, inputs) > 0
+
+
+class Decoder(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.up = nn.ConvTranspose2d(4, 6, 3, 2, 1, output_padding=1, groups=2)
+        self.memory = nn.LSTM(16, 5, 2, bidirectional=True)
+
+    def forward(self, x):
+        wide = nn.functional.interpolate(self.up(x), scale_factor=2.0)
+        return self.memory(wide[0])[0].relu()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_shapes_of_a_decoder(tmp_path):
+    torch.onnx.export(Decoder(), (torch.zeros(1, 4, 3, 4),), tmp_path / "a.onnx", dynamo=False)
+    graph = mi.open_graph(tmp_path / "a.onnx")
+    shapes = [graph.search(f"type:{kind}")[-1].shapes[0] for kind in ("ConvT", "Resize", "LSTM")]
+    assert shapes == [(1, 6, 6, 8), (1, 6, 12, 16), (6, 2, 12, 5)]
+    assert graph.unestimated == 0
+
+
+def test_rare_products_and_calls_are_not_taken_for_cheap(tmp_path):
+    with mi.SummaryRecord(tmp_path) as record:
+        record.add_graph(nn.Bilinear(4, 4, 4), (torch.zeros(4, 4), torch.zeros(4, 4)))
+    assert (mi.open_graph(tmp_path).flops, mi.open_graph(tmp_path).unestimated) == (None, 1)
+    function = onnx.helper.make_function("own", "Layer", ["p"], ["q"], [node("Neg", "p", "q")], [])
+    source = model([node("Layer", "x", "y")], functions=[function])
+    source.graph.value_info.append(value("y"))
+    del source.graph.output[:]
+    onnx.save(source, tmp_path / "a.onnx")
+    assert mi.open_graph(tmp_path / "a.onnx").unestimated == 1

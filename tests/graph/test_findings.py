@@ -161,3 +161,26 @@ def test_two_real_networks(tmp_path):
     found = traced(tmp_path / "d", network, inputs).difference(old)
     assert (found.added, found.removed) == ((), ())
     assert [one.changes["type"] for one in found.changed] == [("gelu", "silu")] * 6
+
+
+def test_operands_that_swap_and_another_output_of_a_node(tmp_path):
+    def graph(name, order, half):
+        start = [node("Exp", "x", "e"), node("Sub", order, "s"), node("Add", order, "a")]
+        end = [
+            node("Mul", "s a", "m"),
+            node("Split", "m", "p q", "cut", axis=1),
+            node("Abs", half, "y"),
+        ]
+        return mi.open_graph(saved(tmp_path / name, start + end))
+
+    found = graph("new.onnx", "e x", "q").difference(graph("old.onnx", "x e", "p"))
+    assert {one.new.name: list(one.changes) for one in found.changed} == {
+        "s": ["inputs"],
+        "y": ["slots"],
+    }
+
+
+def test_a_class_is_found_once_for_each_call(recorded_models):
+    graph = mi.open_graph(recorded_models / "torch-traced" / "transformer")
+    assert [len(graph.search(query)) for query in ("type:LayerNorm", "type:Sequential")] == [12, 6]
+    assert [one.role for one in graph.search("name:head")] == ["operator", "parameter", "parameter"]

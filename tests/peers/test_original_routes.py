@@ -39,9 +39,8 @@ def servers(tmp_path_factory, mindspore_runs, shared_data):
             record.add_value(plugin, "x", 0.5 if plugin == "scalar" else values)
             record.record(1)
 
-    commands = kept(
-        "mindinsight-2.3.1", interpreter("3.9"), "mindinsight==2.3.1", "numpy<2", "pandas<2"
-    ).parent
+    packages = ("mindinsight==2.3.1", "numpy<2", "pandas<2", "marshmallow<4")
+    commands = kept("mindinsight-2.3.1", interpreter("3.9"), *packages).parent
     options = {
         "command": [commands / "mindinsight"],
         "env": {**os.environ, "PATH": f"{commands}{os.pathsep}{os.environ['PATH']}"},

@@ -27,6 +27,10 @@ INSTANCE = "instance_name"
 """The attribute for the name under which a cell keeps an operator."""
 
 _TUPLE, _LIST = 31, 32
+_NO_BRANCHES = (
+    "MindSpore has left out the graphs that this one calls, such as the branches of an `if`. "
+    "A MindIR export has them."
+)
 _INPUT_NAME = re.compile(rb"(inputs?|args?)_?\d*|[xy]\d*|data|labels?")
 _SOURCE_LINE = re.compile(r"In file (.+?)[:(](\d+)[^/]*/(.*)/")
 _ROLES = {role.value.encode(): role for role in (Role.INPUT, Role.PARAMETER, Role.CONSTANT)}
@@ -67,7 +71,10 @@ def _graph(source: Any) -> Graph:
         builder.declare(node, parameter.name)
     for constant in source.constants:
         builder.declare(_constant(constant), constant.name)
-    for one in source.nodes:
+    for place, one in enumerate(source.nodes):
+        if not one.id and not one.type:
+            _add_call(builder, place, source.nodes[place - 1])
+            continue
         scope, kind = decoded(one.scope), decoded(one.type)
         node = Node(
             decoded(one.full_name) or f"{scope}/{kind}-op{decoded(one.id)}".lstrip("/"),
@@ -88,9 +95,17 @@ def _graph(source: Any) -> Graph:
     graph = builder.finish()
     for node in graph.nodes:
         if node.type.replace("_", "").lower() == "tuplegetitem" and len(node.inputs) == 2:
-            packed, place = (graph.nodes[source.node] for source in node.inputs)
-            _note_item(packed, place, node.output())
+            packed, taken = (graph.nodes[source.node] for source in node.inputs)
+            _note_item(packed, taken, node.output())
     return graph
+
+
+def _add_call(builder: GraphBuilder, place: int, before: Any) -> None:
+    """A call of another graph is an empty node. Nodes are numbered from 1, so it can be found."""
+    inputs = [(before.id, 0)] if before.type.startswith((b"Switch", b"Partial")) else []
+    builder.add(Node(f"call {place + 1}", ""), inputs, [b"%d" % (place + 1)])
+    if _NO_BRANCHES not in builder.graph.problems:
+        builder.graph.problems.append(_NO_BRANCHES)
 
 
 def _note_item(packed: Node, index: Node, kind: TensorType) -> None:

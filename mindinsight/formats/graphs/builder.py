@@ -87,8 +87,8 @@ class GraphBuilder:
         node.is_counted = False
         self.add(node, names=[name])
 
-    def add_output(self, name: str, source: Reference, scope: int = ROOT) -> None:
-        self.add(Node(name, "Output", Role.OUTPUT, scope, is_counted=False), [source])
+    def add_output(self, name: str, source: Reference) -> None:
+        self.add(Node(name, "Output", Role.OUTPUT, is_counted=False), [source])
 
     def finish(self, may_repeat: bool = False) -> Graph:
         missing = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -25,51 +26,61 @@ def read_model(data: bytes, most_nodes: int) -> Model:
 
 
 class _Reader:
-    """Functions use their callers' values, so all go into one graph, each in a scope."""
+    """Each function goes into a scope of the one graph, as if it stood where it is first called.
+
+    So its arguments are that caller's values, and its name stands for its result.
+    """
 
     def __init__(self, model: Any) -> None:
         self._model = model
         self._builder = GraphBuilder(Origin.MINDSPORE, cell_level)
         self._primitives = {one.name: _primitive(one) for one in model.primitives}
-        self._functions = {function.name for function in model.functions}
+        self._unread = {function.name: function for function in model.functions}
+        self._calls: list[tuple[Any, list[bytes]]] = []
 
     def graph(self) -> Graph:
-        self._add_graph(self._model.graph, ROOT)
-        for function in self._model.functions:
-            self._add_graph(function, self._builder.nested([(decoded(function.name), "Function")]))
+        self._add_graph(self._model.graph, ROOT, [])
+        for one in self._model.graph.outputs:
+            self._builder.add_output("output", (one.name, None))
+        while self._calls or self._unread:
+            function, arguments = (
+                self._calls.pop(0) if self._calls else (self._unread.popitem()[1], [])
+            )
+            name = re.sub(r"^\d+_\d+_", "", decoded(function.name))
+            self._add_graph(function, self._builder.nested([(name, "Function")]), arguments)
+            for result in function.outputs[:1]:
+                self._builder.alias(function.name, result.name)
         return self._builder.finish(may_repeat=True)
 
-    def _add_graph(self, graph: Any, scope: int) -> None:
+    def _add_graph(self, graph: Any, scope: int, arguments: list[bytes]) -> None:
         def short(name: bytes) -> str:
             return decoded(name.removeprefix(graph.name + b":"))
 
-        for one in graph.inputs:
-            kinds = tuple(map(_type, one.tensors))
-            self._builder.declare(
-                Node(short(one.name), "Input", Role.INPUT, scope, kinds), one.name
-            )
+        for one, argument in zip(graph.inputs, arguments):
+            self._builder.alias(one.name, argument)
+        for one in (one for one in graph.inputs if not self._builder.has(one.name)):
+            node = Node(short(one.name), "Input", Role.INPUT, scope, tuple(map(_type, one.tensors)))
+            self._builder.declare(node, one.name)
         for one in graph.parameters:
             node = Node(short(one.name), "Parameter", Role.PARAMETER, scope, (_type(one),))
             self._builder.declare(node, one.name)
         for one in graph.nodes:
             self._add_node(one, scope)
-        for one in graph.outputs:
-            self._builder.add_output("output", (one.name, None), scope)
 
     def _add_node(self, one: Any, scope: int) -> None:
         name = decoded(one.full_name or one.name)
         node = Node(name, decoded(one.type), scope=scope)
         if one.full_name:
             node.scope = self._builder.scope(name.rpartition("/")[0], scope)
-        inputs = list(one.inputs)
+        inputs = [name.removeprefix(_REFERENCE) for name in one.inputs]
         if one.type.startswith(_REFERENCE):
             callee = one.type.removeprefix(_REFERENCE)
             if callee in self._primitives:
                 node.type, shared = self._primitives[callee]
                 node.attributes.update(shared)
             else:
-                node.type = "Call"
-                inputs.insert(0, one.type if callee in self._functions else callee)
+                node.type, node.name = "Call", f"call {name}" if name.isdigit() else name
+                inputs.insert(0, callee)
         for attribute in one.attributes:
             if attribute.name == b"shape" or attribute.legacy_kind.startswith(b"shape:"):
                 node.outputs = tuple(_outputs(attribute))
@@ -81,11 +92,9 @@ class _Reader:
             node.outputs = tuple(
                 _type(tensor) for tensor in tensors if tensor.content or tensor.dims
             )
-        for reference in inputs:
-            if reference.startswith(_REFERENCE) and not self._builder.has(reference):
-                function = decoded(reference.removeprefix(_REFERENCE))
-                constant = Node(function, "Function", Role.CONSTANT, value=function)
-                self._builder.declare(constant, reference)
+        if inputs and (function := self._unread.pop(inputs[0], None)):
+            self._calls.append((function, inputs[1:]))
+            del inputs[1:]
         self._builder.add(node, [(name, None) for name in inputs], one.outputs[:1])
 
 

@@ -14,6 +14,8 @@ from mindinsight.server.errors import Code, CodedError
 from mindinsight.server.legacy.names import OPTIMIZED, loaded_run
 from mindinsight.store.store import Store
 
+_DEEPEST = 200
+"""Some answers are nested as the scopes are."""
 _SCOPE = "name_scope"
 _TYPES = {Role.CONSTANT: "Const", Role.PARAMETER: "Parameter", Role.INPUT: "Parameter"}
 _FRAME = re.compile(r"(.+?):(\d{1,9})(?:: (.*))?", re.DOTALL)
@@ -139,6 +141,8 @@ def _tree(store: Store, graphs: Library, train_id: str, tag: str | None, mode: s
         analysis = graphs.open(run, tag and tag.removesuffix(OPTIMIZED))
     except (NotFoundError, FormatError, TooLargeError) as error:
         raise CodedError(Code.GRAPH, str(error)) from None
+    if max(analysis.scopes.depths) > _DEEPEST:
+        raise TooLargeError(f"These routes take graphs of up to {_DEEPEST} levels of scopes.")
     return analysis.remembered((_Tree, mode), lambda: _Tree(analysis, mode == "optimize"))
 
 

@@ -3152,6 +3152,7 @@ export interface components {
             functions: string[];
             node_count: number;
             edge_count: number;
+            has_dynamic_shapes: boolean;
         };
         GraphItem: {
             id: number;

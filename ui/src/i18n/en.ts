@@ -101,6 +101,7 @@ export const en = {
     deselect: 'Back to the whole graph’s figures',
     details: 'Details',
     downstream: 'Trace outputs',
+    dynamic: 'Sizes that are not fixed count as 1.',
     edges: 'Edges',
     elsewhere: 'It has no box of its own, and is found at the one that is marked.',
     fit: 'Fit',
@@ -141,7 +142,7 @@ export const en = {
     types: 'Operators',
     unchanged: '{0} unchanged',
     unestimated:
-      '1 operator is not counted: the file lacks its shapes. | {n} operators are not counted: the file lacks their shapes.',
+      '1 operator is not counted, since its cost is unknown. | {n} operators are not counted, since their cost is unknown.',
     upstream: 'Trace inputs',
     users: 'Used by',
     whole: 'Show the whole graph',
@@ -469,6 +470,7 @@ export const en = {
     best: 'best',
     differs: 'differs',
     luck: 'may be luck',
+    noResult: 'no finite result',
     tooFew: 'too few runs to tell',
   },
   views: {
@@ -484,6 +486,7 @@ export const en = {
     mindspore: 'From MindSpore',
     missing:
       'The folder {folder} does not exist. Once it does, MindInsight looks in it, at any depth, for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard).',
+    models: 'It also looks for models, named *.onnx, *.mindir or *.pb.',
     searched:
       'MindInsight searched {folder} for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard), and found none. | MindInsight searched the {count} folders of {folder} for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard), and found none.',
     title: 'No runs here yet',

@@ -101,6 +101,7 @@ export const zh: typeof en = {
     deselect: '返回整张图的数据',
     details: '详情',
     downstream: '追踪输出',
+    dynamic: '不固定的维度按 1 计算。',
     edges: '边',
     elsewhere: '它没有自己的方框，位于被标出的方框处。',
     fit: '适应窗口',
@@ -138,7 +139,7 @@ export const zh: typeof en = {
     stopComparing: '停止对比',
     types: '算子',
     unchanged: '{0} 个未变',
-    unestimated: '1 个算子未计入：文件缺少它的形状。 | {n} 个算子未计入：文件缺少它们的形状。',
+    unestimated: '1 个算子的开销未知，未计入。 | {n} 个算子的开销未知，未计入。',
     upstream: '追踪输入',
     users: '被用于',
     whole: '显示整张图',
@@ -444,7 +445,13 @@ export const zh: typeof en = {
     study: '调参任务',
     trials: '试验',
   },
-  verdicts: { best: '最佳', differs: '确有差别', luck: '可能是偶然', tooFew: '训练太少，无法判断' },
+  verdicts: {
+    best: '最佳',
+    differs: '确有差别',
+    luck: '可能是偶然',
+    noResult: '没有有限的结果',
+    tooFew: '训练太少，无法判断',
+  },
   views: {
     filterTags: '筛选标签',
     noMatch: '没有匹配的标签。',
@@ -458,6 +465,7 @@ export const zh: typeof en = {
     mindspore: '在 MindSpore 中',
     missing:
       '目录 {folder} 不存在。目录创建后，MindInsight 会在其各级子目录中查找名为 {mindspore}（MindSpore）或 {tensorboard}（TensorBoard）的文件。',
+    models: '它还会查找名为 *.onnx、*.mindir 或 *.pb 的模型。',
     searched:
       'MindInsight 在 {folder} 的 {count} 个目录中查找了名为 {mindspore}（MindSpore）或 {tensorboard}（TensorBoard）的文件，没有找到。',
     title: '这里还没有训练',

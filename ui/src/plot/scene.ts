@@ -41,6 +41,8 @@ export interface Label {
   anchor?: 'start' | 'middle' | 'end'
   bold?: boolean
   size?: number
+  /** Its measured width. A file that is opened with another font keeps to it. */
+  length?: number
   opacity?: number
   /** The colour of an outline that keeps the text readable over lines. */
   halo?: string
@@ -169,7 +171,10 @@ function svgLabel(label: Label): string {
   const font = `font-weight="${bold ? 600 : 400}" font-size="${size}"`
   const style = `fill="${color}" opacity="${opacity}" text-anchor="${anchor}" ${font}`
   const outline = halo ? ` stroke="${halo}" stroke-width="3.5" paint-order="stroke"` : ''
-  return `<text x="${x}" y="${y}" dominant-baseline="central" ${style}${outline}>${escaped(text)}</text>`
+  const length = label.length
+    ? ` textLength="${label.length.toFixed(1)}" lengthAdjust="spacingAndGlyphs"`
+    : ''
+  return `<text x="${x}" y="${y}"${length} dominant-baseline="central" ${style}${outline}>${escaped(text)}</text>`
 }
 
 function svgPath(path: Path | Plate): string {

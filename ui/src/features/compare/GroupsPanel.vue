@@ -50,8 +50,10 @@ const percent = computed(() => {
   const scale = scaleLinear(padded(extent(ends) ?? [0, 1], false, 0.15), [0, 100]).clamp(true)
   return (value: unknown, shift = 0) => `${scale(Number(value) + shift)}%`
 })
-const verdictOf = ({ is_best, p_value }: Schemas['Score']) =>
-  is_best ? 'best' : p_value === null ? 'tooFew' : p_value < LUCK ? 'differs' : 'luck'
+const verdictOf = ({ is_best, p_value, count }: Schemas['Score']) => {
+  if (is_best || !count) return is_best ? 'best' : 'noResult'
+  return p_value === null ? 'tooFew' : p_value < LUCK ? 'differs' : 'luck'
+}
 const grouped = computed(() =>
   [...selection.groupBy, selection.groupPattern].filter(Boolean).join(', '),
 )

@@ -33,6 +33,7 @@ const exactly = (type: string) => `type:^${type.replace(/[^\w:]/g, '\\$&')}$`
   <p v-if="costs.unestimated && types.length" class="muted">
     {{ $t('graph.unestimated', costs.unestimated) }}
   </p>
+  <slot name="notes" />
   <section v-if="types.length">
     <h3>{{ $t('graph.types') }}</h3>
     <NodeButton

@@ -19,6 +19,9 @@ const settings = useGraphSettings()
     <dd class="figure">{{ formatCount(answer.summary.node_count) }}</dd>
     <dt>{{ $t('graph.edges') }}</dt>
     <dd class="figure">{{ formatCount(answer.summary.edge_count) }}</dd>
+    <template v-if="answer.summary.has_dynamic_shapes" #notes>
+      <p class="muted">{{ $t('graph.dynamic') }}</p>
+    </template>
   </CostFigures>
   <p class="muted">{{ $t('graph.help') }}</p>
 </template>

@@ -9,6 +9,8 @@ export type Item = Schemas['GraphItem']
 export interface Caption {
   title: string
   note: string
+  titleWidth: number
+  noteWidth: number
   width: number
   height: number
 }
@@ -27,7 +29,7 @@ export function wording(item: Schemas['ItemLabel']): [title: string, note: strin
   const { t } = i18n.global
   const { form, name, type } = item
   if (form === 'operator') return [type || name, type && !isTelling(name, type) ? '' : name]
-  if (form === 'block' || (form === 'repeat' && !name)) return [t('boxes.block'), type]
+  if (form === 'block' || (form === 'repeat' && !name)) return [name || t('boxes.block'), type]
   if (form === 'part') return [name || t('boxes.part'), '']
   if (form === 'repeat') return type ? [type, name] : [name, '']
   if (form === 'scope') return type && /^\d+$/.test(name) ? [type, name] : [name, type]
@@ -61,6 +63,6 @@ export function captioner(theme: Theme): (item: Item) => Caption {
     const room =
       PADDING + (isBox(item) ? CHEVRON_ROOM : PADDING) + (item.count > 1 ? COUNT_ROOM : 0)
     const width = Math.ceil(Math.max(LEAST_WIDTH, Math.max(titleWidth, noteWidth) + room))
-    return { title, note, width, height: note ? 38 : 26 }
+    return { title, note, titleWidth, noteWidth, width, height: note ? 38 : 26 }
   }
 }

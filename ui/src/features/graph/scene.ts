@@ -163,7 +163,7 @@ function itemPiece(item: Placed, look: Look, opacity: number): Piece {
   }
   const details = [...texts(item, look), ...(isOpen ? [] : remarks(item, look))]
   return {
-    bounds: { ...grown(top, 16), right: top.right + 70 },
+    bounds: grown(top, 40),
     shapes,
     details: opacity < 1 ? details.map((shape) => ({ ...shape, opacity })) : details,
   }
@@ -178,6 +178,7 @@ function texts(item: Placed, { theme, scale }: Look): Shape[] {
   const shapes: Shape[] = [
     {
       text: caption.title,
+      length: caption.titleWidth,
       ...place,
       y: middle - (caption.note ? 7 : 0),
       color: theme.text,
@@ -185,6 +186,7 @@ function texts(item: Placed, { theme, scale }: Look): Shape[] {
     },
     {
       text: caption.note,
+      length: caption.noteWidth,
       ...place,
       y: middle + 8,
       color: scale ? theme.text : theme.muted,
@@ -215,37 +217,24 @@ function texts(item: Placed, { theme, scale }: Look): Shape[] {
   return shapes
 }
 
-/** Beside a closed item: its value, and how many marked nodes a box holds. */
+/** On a closed item's upper edge: its value, and how many marked nodes a box holds. */
 function remarks(item: Placed, { theme, scale }: Look): Shape[] {
-  const { right, top, bottom } = item.box
-  const shapes: Shape[] = []
-  if (scale && item.value) {
-    const place = { x: right + (item.count > 1 ? 12 : 6), y: (top + bottom) / 2 }
-    shapes.push({
-      text: valueText(scale, item.value),
-      ...place,
-      color: theme.text,
-      halo: theme.surface,
-    })
-  }
-  let edge = right + 4
-  for (const mark of isBox(item) ? marksOf(item).toReversed() : []) {
-    const text = formatCount(item.marks[mark])
-    const box = { left: edge - 10 - 6.5 * text.length, top: top - 9, right: edge, bottom: top + 7 }
-    const color = MARK_COLORS[mark]
-    shapes.push(
-      { box, radius: 8, fill: mixed(theme.surface, color, 0.3), stroke: color },
-      {
-        text,
-        x: (box.left + edge) / 2,
-        y: top - 0.5,
-        anchor: 'middle',
-        color: theme.text,
-        bold: true,
-        size: 10,
-      },
-    )
-    edge = box.left - 3
-  }
-  return shapes
+  const badges = (isBox(item) ? marksOf(item) : []).map((mark) => ({
+    text: formatCount(item.marks[mark]),
+    fill: mixed(theme.surface, MARK_COLORS[mark], 0.3),
+    stroke: MARK_COLORS[mark],
+  }))
+  if (scale && item.value)
+    badges.push({ text: valueText(scale, item.value), fill: theme.surface, stroke: outline(theme) })
+  const { top } = item.box
+  let right = item.box.right + 8
+  return badges.toReversed().flatMap(({ text, fill, stroke }) => {
+    const box = { left: right - 10 - 6 * text.length, top: top - 11, right, bottom: top + 4 }
+    const place = { x: (box.left + right) / 2, y: top - 3, anchor: 'middle' as const }
+    right = box.left - 3
+    return [
+      { box, radius: 8, fill, stroke },
+      { text, ...place, color: theme.text, bold: true, size: 10 },
+    ]
+  })
 }

@@ -45,6 +45,7 @@ with mi.SummaryRecord(${folder.value}) as record:
           ><code>{{ status.patterns[1] }}</code></template
         >
       </I18nT>
+      <p class="muted">{{ $t('welcome.models') }}</p>
       <DiagnosticList v-if="status.base_dir_exists" :diagnostics="status.diagnostics" />
       <template v-for="(code, name) in examples" :key="name">
         <h3>{{ $t(`welcome.${name}`) }}</h3>

@@ -36,6 +36,10 @@ export function draw(study: Schemas['Study'], size: Size, theme: Theme): Plot {
   )
   const marked = (state: string) =>
     study.trials.map((trial) => (trial.state === state && trial.value === null ? NaN : 0))
+  // Trials without a result are marked at the edge where the bad ones are.
+  const { frame } = result
+  const edge =
+    study.goal === 'minimize' ? result : { ...result, frame: { ...frame, top: frame.bottom - 6 } }
   const shapes = [
     { points: stairs, stroke: theme.accent, width: 2, clipped: true },
     { ...dots(placed(result, numbers, values), theme.muted, 7), clipped: true },
@@ -48,9 +52,9 @@ export function draw(study: Schemas['Study'], size: Size, theme: Theme): Plot {
       theme.accent,
       9,
     ),
-    ...nonFiniteMarks(result, numbers, marked('pruned'), theme.muted),
+    ...nonFiniteMarks(edge, numbers, marked('pruned'), theme.muted),
     ...['failed', 'complete'].flatMap((state) =>
-      nonFiniteMarks(result, numbers, marked(state), theme.danger),
+      nonFiniteMarks(edge, numbers, marked(state), theme.danger),
     ),
   ]
   return { ...result, shapes: [...result.shapes, ...shapes] }
