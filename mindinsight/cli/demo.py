@@ -62,6 +62,9 @@ def command(
         addresses = _save_views(folder, home)
         server = process.spawn(settings, process.listen(settings))
     tuner = study.start(folder, home) if importlib.util.find_spec("optuna") else None
+    click.echo(
+        f"Training takes a few minutes. {settings.address} shows each run as it goes.", err=True
+    )
 
     def show() -> None:
         announce(settings)
