@@ -27,14 +27,9 @@ class NetworkGraph:
 
     def run(self, inputs: Any) -> None:
         """Call the network: with a tuple of arguments, a mapping of them, or else one."""
-        args = (
-            ()
-            if isinstance(inputs, Mapping)
-            else inputs
-            if isinstance(inputs, tuple)
-            else (inputs,)
-        )
-        kwargs = inputs if isinstance(inputs, Mapping) else {}
+        args, kwargs = inputs if isinstance(inputs, tuple) else (inputs,), {}
+        if isinstance(inputs, Mapping):
+            args, kwargs = (), dict(inputs)
         try:
             if self._watch:
                 self._watch.run(args, kwargs)
@@ -57,4 +52,4 @@ class NetworkGraph:
             self._watch.cancel()
 
     def _compiled(self) -> bytes | None:
-        return mindspore.compiled_graph(self.network) or None if self._is_cell else None
+        return (self._is_cell and mindspore.compiled_graph(self.network)) or None

@@ -13,6 +13,7 @@ import torch
 from torch.nn.modules import module as hooks
 from torch.overrides import TorchFunctionMode, get_testing_overrides
 
+from mindinsight.core.errors import InvalidValueError
 from mindinsight.frameworks.trace import Contents, Trace, named_arguments
 from mindinsight.frameworks.watch import Watch
 
@@ -22,6 +23,8 @@ _PARALLEL = (torch.nn.DataParallel, torch.nn.parallel.DistributedDataParallel)
 class TorchWatch(Watch):
     def __init__(self, network: Any) -> None:
         super().__init__(network)
+        if not hasattr(hooks, "_global_forward_hooks_with_kwargs"):
+            raise InvalidValueError(f"PyTorch {torch.__version__} is too old to be traced.")
         self._depth = 0
         self._is_own_call = False
         self._during = ExitStack()
@@ -105,13 +108,15 @@ class TorchWatch(Watch):
             self._begin(self._start)
 
     def _start(self) -> Trace:
-        inner = self.network
+        network = self.network
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # It names functions that are deprecated.
             get_testing_overrides()
         if "torch._dynamo" in sys.modules:
             self._during.enter_context(torch.compiler.set_stance("force_eager"))
-        contents = Contents(inner.named_modules(), inner.named_parameters(), inner.named_buffers())
+        contents = Contents(
+            network.named_modules(), network.named_parameters(), network.named_buffers()
+        )
         trace = Trace(torch.Tensor, contents)
         self._during.enter_context(_Mode(self))
         return trace

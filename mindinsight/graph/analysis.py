@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -48,7 +48,10 @@ class Analysis:
     `flow` hides the bookkeeping.
     """
 
-    def __init__(self, file: str, name: str, model: Model, function: str) -> None:
+    def __init__(
+        self, file: str, name: str, model: Model, function: str, diagnostics: Sequence[Diagnostic]
+    ) -> None:
+        self._diagnostics = diagnostics
         self.file, self.name, self.function, self.format = file, name, function, model.format
         self.functions = sorted(filter(None, model.parts))
         self.graph: Graph = model.parts[function]()
@@ -63,7 +66,7 @@ class Analysis:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         problems = [*self.graph.problems, *[_CUT_OFF_FLOW] * self._has_lost_flow]
-        return [Diagnostic(self.file, None, problem) for problem in problems]
+        return [*self._diagnostics, *(Diagnostic(self.file, None, one) for one in problems)]
 
     @cached_property
     def _has_lost_flow(self) -> bool:

@@ -6,11 +6,12 @@ import os
 import re
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError, TooLargeError, reason
 from mindinsight.core.garbage import collector_paused
 from mindinsight.core.settings import MOST_GRAPH_NODES, folder_path, workspace_path
@@ -35,6 +36,8 @@ class Source(NamedTuple):
     file: str
     state: Hashable
     read: Callable[[int], Model]
+    diagnostics: Sequence[Diagnostic] = ()
+    """Those of a recorded graph's run: what was skipped there may have been a later graph."""
 
 
 def run_sources(run: Run) -> dict[str, Source]:
@@ -45,7 +48,10 @@ def run_sources(run: Run) -> dict[str, Source]:
         times = run.remembered((run_sources, key), partial(_times, run, key))
         for place in reversed(range(len(times))):
             source = Source(
-                path_text(run.path), (key, place, times[place]), partial(_record, run, key, place)
+                path_text(run.path),
+                (key, place, times[place]),
+                partial(_record, run, key, place),
+                run.snapshot.diagnostics,
             )
             name = f"{tag} ({place + 1})" if place else tag
             (secondary if tag in _SECONDARY else recorded)[name] = source
@@ -109,7 +115,7 @@ def opened(
         if function not in model.parts:
             hint = suggestion(function, model.parts)
             raise NotFoundError(f"There is no function {function!r} in {name}.{hint}")
-        analysis = Analysis(source.file, name, model, function)
+        analysis = Analysis(source.file, name, model, function, source.diagnostics)
         if not any(node.is_counted or node.inputs for node in analysis.graph.nodes):
             raise FormatError("it holds no node")
     except (OSError, FormatError, TooLargeError) as error:

@@ -118,6 +118,16 @@ def test_every_graph_of_the_2016_files(shared_data, run, count):
     check_tensorflow(mi.open_graph(next((folder / run).glob("*tfevents*"))), graphs[-1])
 
 
+def test_an_earlier_graph_does_not_silently_stand_in_for_a_damaged_one(shared_data, tmp_path):
+    [file] = (shared_data / "tfevents" / "tf1-2016").glob("*tfevents*")
+    data = bytearray(file.read_bytes())
+    last = [event.graph_def for event in tensorboard_events(file.parent) if event.graph_def][-1]
+    data[data.rindex(last) + 100] ^= 1
+    (tmp_path / file.name).write_bytes(data)
+    [warning] = mi.open_graph(tmp_path / file.name).diagnostics
+    assert warning.message.startswith("Skipped")
+
+
 def test_keras_layers(shared_data):
     folder = shared_data / "tfevents" / "keras-2021" / "train"
     events = (

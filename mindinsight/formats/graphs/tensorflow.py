@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from google.protobuf import text_format
-
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
 from mindinsight.formats.graphs import torchscript
@@ -53,6 +51,8 @@ def read_run_metadata(data: bytes, most_nodes: int) -> Model:
 
 def from_text(name: str, data: bytes) -> bytes:
     """A message in protobuf's text form, as bytes."""
+    from google.protobuf import text_format  # Importing it would slow every start.
+
     text = data.decode("utf-8-sig", "replace")
     text = _TYPE_WORD.sub(lambda found: f" {TENSORFLOW_WORDS.get(found[1], 0)}", text)
     try:
