@@ -11,7 +11,7 @@ demo: ## Train real runs and serve them. Options go into ARGS: make demo ARGS="-
 test: lint ## All checks and tests
 	build/generate.sh --check
 	cd ui && npm run --silent test
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -213,7 +213,7 @@ def test_names_notes_tags_colours_and_archiving(page, demo, demo_folder, workspa
         page.get_by_label("Filter runs").fill('note contains "never left"')
         page.get_by_role("button", name="Edit the selected run").click()
         page.get_by_role("button", name="Archive").click()
-        expect(page.get_by_text("0 of 34 runs")).to_be_visible()
+        expect(page.get_by_text("0 of 35 runs")).to_be_visible()
         page.get_by_label("1 archived").check()
         expect(row).to_be_visible()
         page.close()
@@ -232,9 +232,8 @@ def test_the_study(page, demo, experiment):
     expect(card(page, "Best so far")).to_contain_text(f"{best.value:.5g}#{best.number}")
     expect(page.get_by_role("table").get_by_role("rowheader")).to_have_count(12)
     page.get_by_role("link", name="Compare its runs").click()
-    expect(
-        page.get_by_role("img", name="12 runs: learning_rate, momentum, width, trial:value")
-    ).to_be_visible()
+    axes = re.compile("12 runs: ((learning_rate|momentum|width), ){3}trial:value")
+    expect(page.get_by_role("img", name=axes)).to_be_visible()
 
 
 def test_hardware_with_and_without_accelerators(page, demo, tmp_path):

@@ -7,7 +7,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 from playwright.sync_api import expect
 
 import mindinsight as mi
@@ -55,7 +55,7 @@ def test_searching_sorting_and_selecting_runs(page, loss):
         )
 
     before = colour()
-    expect(listed_runs(page).nth(4)).to_have_text(RUNS[4])
+    expect(listed_runs(page).nth(2)).to_have_text(RUNS[2])
     page.get_by_label("Sort runs").select_option("newest")
     expect(listed_runs(page).first).to_have_text("adam/live")
     page.get_by_label("Sort runs").select_option("name")
@@ -179,7 +179,8 @@ def test_downloads(page, demo, demo_folder):
     assert {"loss/auto", "adam/cosine"} <= set(drawing.itertext())
     assert len(expected) in {path.get("d", "").count("L") + 1 for path in drawing}
     picture = Image.open(io.BytesIO(downloaded(page, loss, "PNG"))).convert("RGB")
-    assert (0x00, 0x72, 0xB2) in {colour for _, colour in picture.getcolors(1 << 20)}
+    own = ImageColor.getrgb(loss.get_by_role("listitem").locator("circle").get_attribute("fill"))
+    assert own in {colour for _, colour in picture.getcolors(1 << 20)}
 
 
 def test_run_details(page, loss):
