@@ -193,7 +193,8 @@ class Hierarchy:
         self._starts: dict[int, int] = {}
         leaves, waiting = list[int](), [self.root]
         while waiting:
-            self._starts[item := waiting.pop()] = len(leaves)
+            item = waiting.pop()
+            self._starts[item] = len(leaves)
             if item < self.root:
                 leaves.append(item)
             else:

@@ -75,7 +75,8 @@ class Levels:
 
         opened, seen = list[int](), list(boxes[hierarchy.root].members)
         while len(opened) < _DEEPEST and (closed := [item for item in seen if item in boxes]):
-            box = boxes[item := max(closed, key=share)]
+            item = max(closed, key=share)
+            box = boxes[item]
             is_wanted = box.count == 1 and (len(seen) <= _FEW or share(item) > _DOMINANT)
             if len(seen) > 1 and not (is_wanted and len(seen) + len(box.members) <= _MOST_AT_FIRST):
                 break

@@ -111,7 +111,8 @@ def scope_reports(analysis: Analysis, depth: int | None = None) -> list[GraphSco
         children.setdefault(tidy.scopes[scope].parent, []).append(scope)
     reports, waiting = [], children.get(ROOT, [])[::-1]
     while waiting:
-        own = members[scope := waiting.pop()]
+        scope = waiting.pop()
+        own = members[scope]
         waiting += children.get(scope, [])[::-1]
         costs, count = analysis.costs_of(own), sum(analysis.graph.nodes[n].is_counted for n in own)
         place = tidy.path(scope), tidy.scopes[scope].type, tidy.depths[scope]

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import card, chromium
 from tests.support.environments import create, interpreter
+from tests.support.graphs import chain, saved
 from tests.support.processes import ROOT, checked, run, script, serving
 
 pytestmark = pytest.mark.acceptance
@@ -70,8 +71,11 @@ def test_an_install(tmp_path, repository, source, version):
     command = [python.with_name("mindinsight")]
     checked("export", "runs", "-o", "all.parquet", command=command, cwd=tmp_path)
     assert "[mindspore] extra" in run("demo", command=command, cwd=tmp_path).stderr
+    saved(tmp_path / "runs" / "a" / "model.onnx", chain(["Relu"]))
     with serving("runs", command=command, cwd=tmp_path) as server, chromium() as browser:
         assert "/api/runs" in server.json("/api/openapi.json")["paths"]
         page = browser.new_page(locale="en-US")
         page.goto(server.url)
         expect(card(page, "loss").get_by_role("listitem")).to_have_text("a0.25")
+        page.get_by_role("link", name="Graph").click()
+        expect(page.get_by_role("application", name="with 3 items")).to_be_visible()
