@@ -9,27 +9,22 @@ from numpy.typing import NDArray
 
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.entries import element_count, elements, shaped
+from mindinsight.formats.value_types import TENSORFLOW_NAMES
 from mindinsight.model.values import Tensor
 
 STRING = 7
 
-# For each type: its name, and the field that holds its elements when `content` does not.
-_TYPES = {
-    1: ("float32", "floats"),
-    2: ("float64", "doubles"),
-    3: ("int32", "integers"),
-    4: ("uint8", "integers"),
-    5: ("int16", "integers"),
-    6: ("int8", "integers"),
-    9: ("int64", "longs"),
-    10: ("bool", "booleans"),
-    14: ("bfloat16", "halves"),
-    17: ("uint16", "integers"),
-    19: ("float16", "halves"),
-    22: ("uint32", "unsigned_integers"),
-    23: ("uint64", "unsigned_longs"),
-    24: ("float8_e5m2", "float8"),
-    25: ("float8_e4m3fn", "float8"),
+# The types that are read, each with the field that holds its elements when `content` does not.
+_FIELDS = {
+    "float32": "floats",
+    "float64": "doubles",
+    "int64": "longs",
+    "bool": "booleans",
+    "uint32": "unsigned_integers",
+    "uint64": "unsigned_longs",
+    **dict.fromkeys(("int32", "int16", "int8", "uint16", "uint8"), "integers"),
+    **dict.fromkeys(("bfloat16", "float16"), "halves"),
+    **dict.fromkeys(("float8_e5m2", "float8_e4m3fn"), "float8"),
 }
 
 
@@ -40,9 +35,10 @@ def shape_of(source: Any) -> list[int]:
 
 def numeric(source: Any) -> Tensor:
     """The numbers in a parsed `tb.Tensor`."""
-    if source.data_type not in _TYPES:
+    name = TENSORFLOW_NAMES.get(source.data_type, "")
+    if name not in _FIELDS:
         raise FormatError(f"its element type (number {source.data_type}) is not supported")
-    name, field = _TYPES[source.data_type]
+    field = _FIELDS[name]
     shape = shape_of(source)
     dtype = _dtype(name)
     if source.content or field == "float8":

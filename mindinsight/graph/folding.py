@@ -6,12 +6,12 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from mindinsight.formats.graphs.attributes import MOST_ITEMS
 from mindinsight.model.graph import TensorType
 
 Setting = Callable[..., Any]
 """Gives an attribute by its name, a default, and the place of the operand that may hold it."""
 
-_MOST_ITEMS = 64
 _ARITHMETIC = {
     "add": operator.add,
     "sub": operator.sub,
@@ -35,7 +35,7 @@ def folded(
         return [values[0][index] for index in values[1]]
     if name == "concat" and setting("axis") is not None:
         items = [item for value in values for item in value]
-        return items if len(items) <= _MOST_ITEMS else None
+        return items if len(items) <= MOST_ITEMS else None
     if name == "slice":
         [(_, part)] = sliced(setting)
         return list(values[0][part])

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
@@ -89,19 +89,16 @@ class Hierarchy:
         links, is_flat = self._links(), len(contents[ROOT]) == len(places)
         stand_ins: dict[int, int] = {}
         for scope in reversed(range(len(scopes))):
-            own, (name, kind, parent) = (
-                sorted(contents[scope], key=places.__getitem__),
-                scopes[scope],
-            )
-            item = self.root + scope
-            if scope != ROOT and not own:
-                continue
+            name, kind, parent = scopes[scope]
+            item, own = self.root + scope, sorted(contents[scope], key=places.__getitem__)
             if scope != ROOT:
+                if not own:
+                    continue
                 contents[parent].append(item)
                 places[item] = places[own[0]]
-            if scope != ROOT and len(own) == 1:
-                stand_ins[item] = self._merged(stand_ins.get(own[0], own[0]), name, kind)
-                continue
+                if len(own) == 1:
+                    stand_ins[item] = self._merged(stand_ins.get(own[0], own[0]), name, kind)
+                    continue
             members = _ordered(own, links.get(scope, set()))
             members = members._replace(items=[stand_ins.get(one, one) for one in members.items])
             is_crowded = len(own) > (_CROWDED if is_flat else _CROWDED_SCOPE)
@@ -201,9 +198,9 @@ class Hierarchy:
                 waiting += reversed(self.boxes[item].members)
         self.leaves = np.array(leaves, np.int64)
 
-    def common_types(self, item: int) -> Iterator[tuple[str, int]]:
+    def common_types(self, item: int) -> list[tuple[str, int]]:
         """The types of the nodes within an item, the commonest first."""
-        yield from Counter(self._nodes[n].type for n in self.nodes_in(item).tolist()).most_common()
+        return Counter(self._nodes[n].type for n in self.nodes_in(item).tolist()).most_common()
 
 
 @lru_cache(maxsize=1024)

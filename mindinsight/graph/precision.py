@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mindinsight.graph.costs import bits_of
 from mindinsight.graph.operators import Family, family
+from mindinsight.graph.search import reached
 from mindinsight.model.graph import CONTROL, Graph, Input, Role
 
 _PASSING = (Family.CAST, Family.MOVEMENT, Family.BOOKKEEPING)
@@ -24,8 +25,8 @@ class Reduction(NamedTuple):
 
 def reductions(graph: Graph) -> list[Reduction]:
     """An input counts as it was before any cast. MindSpore on Ascend also marks such operators."""
-    narrow = {kind.dtype for node in graph.nodes for kind in node.outputs if kind.is_float}
-    widest = max(map(bits_of, narrow), default=0)
+    floats = {kind.dtype for node in graph.nodes for kind in node.outputs if kind.is_float}
+    widest = max(map(bits_of, floats), default=0)
     users: dict[int, list[int]] = {}
     for number, node in enumerate(graph.nodes):
         if family(node.type) in _PASSING and node.inputs:
@@ -43,7 +44,7 @@ def reductions(graph: Graph) -> list[Reduction]:
         types = [kind.dtype for kind in map(graph.type_of, before) if kind.is_float]
         given = max(types, key=bits_of, default="")
         if is_marked or bits_of(given) > bits_of(own.dtype):
-            near = [*(source.node for source in before), *_following(users, number)]
+            near = [*(source.node for source in before), *reached([number], [users], _FARTHEST)]
             casts = (one for one in near if family(graph.nodes[one].type) is Family.CAST)
             found.append(Reduction(number, given, own.dtype, tuple(dict.fromkeys(casts))))
     return found
@@ -57,10 +58,3 @@ def _way(graph: Graph, source: Input) -> Iterator[Input]:
         if family(node.type) not in _PASSING or not node.inputs:
             return
         source = node.inputs[0]
-
-
-def _following(users: dict[int, list[int]], number: int) -> Iterator[int]:
-    reached = [number]
-    for _ in range(_FARTHEST):
-        reached = [user for one in reached for user in users.get(one, ())]
-        yield from reached

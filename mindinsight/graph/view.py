@@ -22,7 +22,7 @@ _LONGEST_LABEL = 120
 
 class View:
     def __init__(self, analysis: Analysis, has_bookkeeping: bool, overlay: str = "") -> None:
-        self._analysis, self._nodes = analysis, analysis.graph.nodes
+        self._nodes = analysis.graph.nodes
         self.flow, self.hierarchy, self.levels = analysis.drawing(has_bookkeeping)
         self._overlay = analysis.overlay(overlay, has_bookkeeping) if overlay else None
         self._marks: dict[str, Any] = {}

@@ -93,6 +93,8 @@ def details(
         raise NotFoundError(f"There is no item {item} in {analysis.name}.")
     inside = [item] if is_node else view.hierarchy.nodes_in(item)
     path = [] if place is None else view.hierarchy.path(place)
+    sources = nodes[item].inputs if is_node else []
+    users = analysis.users.get(item, [])
     answer = {
         "id": item,
         **view.label(item),
@@ -102,17 +104,13 @@ def details(
         "op_types": {} if is_node else dict(view.hierarchy.common_types(item)),
         **analysis.costs_of(inside),
         "node": asdict(node_report(analysis, item)) if is_node else None,
-        **{name: [] for name in ("inputs", "users")},
+        "inputs": [_link(analysis, *source) for source in sources[:MOST_LISTED]],
+        "users": [_link(analysis, user, 0) for user in users[:MOST_LISTED]],
+        "user_count": len(users),
     }
-    if is_node:
-        if nodes[item].role is Role.PARAMETER:  # In the sums, it counts at its user.
-            answer["parameters"] = nodes[item].output().size
-        sources, users = nodes[item].inputs, analysis.users.get(item, [])
-        answer["inputs"] = [_link(analysis, *source) for source in sources[:MOST_LISTED]]
-        answer["users"] = [_link(analysis, user, 0) for user in users[:MOST_LISTED]]
-    result: dict[str, Any] = page_values(
-        {**answer, "user_count": len(analysis.users.get(item, []))}
-    )
+    if is_node and nodes[item].role is Role.PARAMETER:  # In the sums, it counts at its user.
+        answer["parameters"] = nodes[item].output().size
+    result: dict[str, Any] = page_values(answer)
     return result
 
 
