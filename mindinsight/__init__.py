@@ -14,9 +14,12 @@ from mindinsight.core.version import VERSION as __version__  # noqa: N811
 if TYPE_CHECKING:
     from mindinsight.api.comparing import Table
     from mindinsight.api.graphs import Graph, open_graph
+    from mindinsight.api.profiles import Profile, open_profile, open_profiles, write_dlprof_reports
     from mindinsight.api.reading import Entry, Experiment, Run, open  # noqa: A004
     from mindinsight.api.tools import hardware, tune
     from mindinsight.collect.collector import SummaryCollector as SummaryCollector
+    from mindinsight.collect.profile_collector import ProfileCollector as ProfileCollector
+    from mindinsight.collect.profiling import ProfileRecord, annotate_nvtx
     from mindinsight.collect.record import SummaryRecord
     from mindinsight.core.diagnostics import Diagnostic
     from mindinsight.core.errors import (
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
         NotFoundError,
         WriteError,
     )
+    from mindinsight.core.findings import Finding
     from mindinsight.graph.reports import GraphDifference, GraphNode, GraphScope
     from mindinsight.lineage.groups import Group
     from mindinsight.lineage.importance import Importance
@@ -45,6 +49,7 @@ _MODULES = {
     "Entry": "api.reading",
     "Experiment": "api.reading",
     "FilterError": "core.errors",
+    "Finding": "core.findings",
     "FormatError": "core.errors",
     "Graph": "api.graphs",
     "GraphDifference": "graph.reports",
@@ -60,6 +65,9 @@ _MODULES = {
     "MindInsightError": "core.errors",
     "NotFoundError": "core.errors",
     "Points": "model.series",
+    "Profile": "api.profiles",
+    "ProfileCollector": "collect.profile_collector",
+    "ProfileRecord": "collect.profiling",
     "Run": "api.reading",
     "Stage": "lineage.pipeline",
     "Statistics": "model.values",
@@ -69,13 +77,17 @@ _MODULES = {
     "Table": "api.comparing",
     "Tensor": "model.values",
     "WriteError": "core.errors",
+    "annotate_nvtx": "collect.profiling",
     "hardware": "api.tools",
     "open": "api.reading",
     "open_graph": "api.graphs",
+    "open_profile": "api.profiles",
+    "open_profiles": "api.profiles",
     "tune": "api.tools",
+    "write_dlprof_reports": "api.profiles",
 }
 
-# SummaryCollector is left out, so that `import *` works without MindSpore.
+# The collectors are left out, so that `import *` works without MindSpore.
 __all__ = [
     "Accelerator",
     "Annotation",
@@ -83,6 +95,7 @@ __all__ = [
     "Entry",
     "Experiment",
     "FilterError",
+    "Finding",
     "FormatError",
     "Graph",
     "GraphDifference",
@@ -98,6 +111,8 @@ __all__ = [
     "MindInsightError",
     "NotFoundError",
     "Points",
+    "Profile",
+    "ProfileRecord",
     "Run",
     "Stage",
     "Statistics",
@@ -107,10 +122,14 @@ __all__ = [
     "Tensor",
     "WriteError",
     "__version__",
+    "annotate_nvtx",
     "hardware",
     "open",
     "open_graph",
+    "open_profile",
+    "open_profiles",
     "tune",
+    "write_dlprof_reports",
 ]
 
 

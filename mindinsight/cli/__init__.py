@@ -20,6 +20,7 @@ COMMANDS = (
     "annotate",
     "hardware",
     "graph",
+    "profile",
     "export",
     "parse_summary",
 )

@@ -21,7 +21,7 @@ from mindinsight.cli import options
 from mindinsight.cli.output import Failure, warn
 from mindinsight.cli.start import announce, start_failures
 from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
-from mindinsight.demo import study
+from mindinsight.demo import profiles, study
 from mindinsight.demo.recipes import FINISHED, LIVE, MODELS, SWEEP, VIEWS
 from mindinsight.server import process
 from mindinsight.store.notebook import Notebook
@@ -126,6 +126,9 @@ def _train(
             warn("The demo has no study, since tuning needs the [tune] extra.")
         elif tuner.wait():
             warn("The demo's study failed. The page's tab Tuning says why.")
+
+        for remark in profiles.record_all(folder):  # Now that nothing else trains.
+            warn(remark)
 
         def advance(task: progress.TaskID, _: int) -> None:
             bars.advance(task)

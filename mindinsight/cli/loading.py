@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from mindinsight.cli.output import Failure, warn
 from mindinsight.core.text import counted, path_text
 from mindinsight.store.discovery import PATTERNS
-from mindinsight.store.store import Progress, Store
+from mindinsight.store.store import Store
 
 
-def load(store: Store) -> None:
+@contextmanager
+def progress_bar(title: str, size: int) -> Iterator[Callable[[float], None]]:
+    """Gives a function that takes the share of the bytes that is done."""
     if not sys.stderr.isatty():
-        store.load()
+        yield lambda _: None
         return
     from rich import progress  # Slow to import, and of no use in a pipe.
     from rich.console import Console
 
-    columns = (progress.TextColumn("Indexing"), progress.BarColumn(), progress.DownloadColumn())
+    columns = (progress.TextColumn(title), progress.BarColumn(), progress.DownloadColumn())
     with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", visible=False)
+        task = bar.add_task("", total=size, visible=False)
+        yield lambda share: bar.update(task, completed=share * size, visible=True)
 
-        def report(state: Progress) -> None:
-            bar.update(task, completed=state.bytes_done, total=state.bytes, visible=True)
 
-        store.load(report)
+def load(store: Store) -> None:
+    with progress_bar("Indexing", sum(run.size for run in store.runs.values())) as report:
+        store.load(lambda state: report(state.bytes_done / max(state.bytes, 1)))
 
 
 def nothing_found(store: Store) -> str:

@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 
 from mindinsight.collect import lineage, options
+from mindinsight.collect.callback import Callback
 from mindinsight.collect.graphs import NetworkGraph
+from mindinsight.collect.profile_collector import ProfileCollector
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.schedule import Schedule, step_offset
 from mindinsight.collect.values import prepared
@@ -20,14 +22,6 @@ from mindinsight.formats import lineage_encoding
 from mindinsight.frameworks import mindspore
 from mindinsight.frameworks.arrays import snapshot
 from mindinsight.optimizer.hyper_config import VARIABLE, HyperConfig
-
-try:
-    from mindspore.train.callback import Callback
-except ModuleNotFoundError as error:
-    raise ImportError(
-        "SummaryCollector needs MindSpore, which is not installed. Install MindInsight with "
-        "its [mindspore] extra, or use SummaryRecord, which needs no framework."
-    ) from error
 
 _log = logging.getLogger("mindinsight")
 
@@ -38,6 +32,8 @@ class SummaryCollector(Callback):  # type: ignore[misc]
     """Records a training into `summary_dir`. It takes the arguments of MindSpore's own.
 
     >>> model.train(5, data, callbacks=[SummaryCollector("runs/a")])
+
+    With MINDINSIGHT_PROFILE set, it also profiles those steps as a `ProfileCollector` does.
 
     Args:
         summary_dir: The run's folder. It is created if need be.
@@ -91,13 +87,19 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         self._step = 0
         self._graph: NetworkGraph | None = None
         self._recorded_graph = b""
+        self._profile = ProfileCollector(summary_dir, steps=None)
 
     @property
     def lost(self) -> int:
         """How many records could not be written, or were in a file that vanished."""
         return self._recorder.lost
 
+    def __enter__(self) -> SummaryCollector:
+        self._profile.__enter__()
+        return self
+
     def __exit__(self, *exception: object) -> None:
+        self._profile.__exit__(*exception)
         if self._graph:
             self._graph.cancel()
         self._recorder.finish()
@@ -118,7 +120,11 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         self._emitted: dict[tuple[str, str], Any] = {}
         self._try("collect_graph", self._watch_network, state)
 
+    def on_train_epoch_begin(self, run_context: Any) -> None:
+        self._profile.on_train_epoch_begin(run_context)
+
     def on_train_step_begin(self, run_context: Any) -> None:
+        self._profile.on_train_step_begin(run_context)
         mindspore.take_operator_values()  # What an evaluation emitted is not this step's.
 
     def on_train_step_end(self, run_context: Any) -> None:
@@ -134,8 +140,10 @@ class SummaryCollector(Callback):  # type: ignore[misc]
             self._describe_training(state)
         if not self._is_sunk:
             self._collect_step(state)
+        self._profile.on_train_step_end(run_context)
 
     def on_train_epoch_end(self, run_context: Any) -> None:
+        self._profile.on_train_epoch_end(run_context)
         state = run_context.original_args()
         if self._is_sunk:
             self._collect_step(state)

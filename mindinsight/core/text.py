@@ -7,9 +7,11 @@ import hashlib
 import math
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import quote
+
+from mindinsight.core.errors import InvalidValueError
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Quotes also tell a spreadsheet that a name like 1e+3 or 50% is no number.
@@ -83,3 +85,39 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     """` Did you mean 'loss'?`, to end a message with. Empty if nothing is similar."""
     similar = difflib.get_close_matches(wrong[:100], list(known), 1, 0.5)
     return f" Did you mean {similar[0]!r}?" if similar else ""
+
+
+def duration_text(nanoseconds: float) -> str:
+    """Three digits and a unit: `12.3 ms`."""
+    return _scaled(nanoseconds, ("ns", "µs", "ms", "s"))
+
+
+def size_text(size: float) -> str:
+    """Three digits and a unit: `1.25 GB`."""
+    return _scaled(size, ("B", "kB", "MB", "GB", "TB"))
+
+
+def _scaled(value: float, units: tuple[str, ...]) -> str:
+    value = float(f"{value:.3g}")
+    power = sum(abs(value) >= 1000**one for one in range(1, len(units)))
+    return f"{value / 1000**power:g} {units[power]}"
+
+
+def csv_lines(rows: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    """A header, and a line for each row. A list is one field, and None an empty one."""
+
+    def field(value: Any) -> str:
+        text = "; ".join(value) if isinstance(value, list) else value
+        return csv_field(text) if isinstance(text, str) else "" if text is None else str(text)
+
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    for values in ([columns] if rows else []) + [list(map(row.get, columns)) for row in rows]:
+        yield ",".join(map(field, values)) + "\n"
+
+
+def step_range(text: str, what: str) -> tuple[int | None, int | None]:
+    """`5:10`, `5:`, `:10` or `5`."""
+    if not (found := re.fullmatch(r"(\d{0,15})(?:([:-])(\d{0,15}))?", text.strip())) or not text:
+        raise InvalidValueError(f"{what} must be a first and a last step, like 5:10, not {text!r}.")
+    first, last = (int(one) if one else None for one in (found[1], found[3]))
+    return first, last if found[2] else first

@@ -87,6 +87,14 @@ _SWEPT = 'name contains "sweep/"'
 MODELS = "models"
 """The run that holds only graphs."""
 
+SLOW_LOADER = "profiled/mindspore-slow-loader"
+PROFILES = {
+    SLOW_LOADER: "mindspore",
+    "profiled/mindspore": "mindspore",
+    "profiled/pytorch": "torch",
+}
+"""The trainings that are profiled, each with its framework."""
+
 VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     "Five trainings": ("scalars", {"where": 'name matches "^(adam|sgd)/"'}),
     "The sweep: every run": ("compare", {"where": _SWEPT, "panel": "parallel", "differing": 1}),
@@ -99,5 +107,6 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
         "graph",
         {"graph.run": MODELS, "graph.name": "transformer-float16", "graph.precision": 1},
     ),
+    "Why is this step slow?": ("profile", {"profile.name": SLOW_LOADER}),
 }
 """The views that the demo saves: each one's tab and settings. It opens with the first."""

@@ -12,6 +12,7 @@ from mindinsight.graph.analysis import Analysis
 from mindinsight.graph.hierarchy import Box, Form
 from mindinsight.graph.levels import Edge, Level, edge_label
 from mindinsight.graph.operators import Family, family
+from mindinsight.graph.overlays import Overlay
 from mindinsight.graph.search import reached
 from mindinsight.model.graph import Role
 
@@ -21,10 +22,12 @@ _LONGEST_LABEL = 120
 
 
 class View:
-    def __init__(self, analysis: Analysis, has_bookkeeping: bool, overlay: str = "") -> None:
+    def __init__(
+        self, analysis: Analysis, has_bookkeeping: bool, overlay: Overlay | None = None
+    ) -> None:
         self._nodes = analysis.graph.nodes
         self.flow, self.hierarchy, self.levels = analysis.drawing(has_bookkeeping)
-        self._overlay = analysis.overlay(overlay, has_bookkeeping) if overlay else None
+        self._overlay = overlay
         self._marks: dict[str, Any] = {}
 
     def mark(self, marks: Mapping[str, Iterable[int]]) -> None:

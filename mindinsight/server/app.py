@@ -11,16 +11,19 @@ from mindinsight.core.settings import ServerSettings
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
+from mindinsight.profiler.library import Profiles
 from mindinsight.server import (
     band_routes,
     graph_routes,
     hardware_routes,
     media_routes,
     notebook_routes,
+    profile_routes,
     run_routes,
     scalar_routes,
     study_routes,
     table_routes,
+    timeline_routes,
 )
 from mindinsight.server.access import check_write, protect, under_prefix
 from mindinsight.server.errors import error_response
@@ -49,6 +52,8 @@ ROUTES = {
     "studies": study_routes.ROUTES,
     "hardware": hardware_routes.ROUTES,
     "graphs": graph_routes.ROUTES,
+    "profiles": profile_routes.ROUTES,
+    "timelines": timeline_routes.ROUTES,
     "media": media_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
     "openapi": (Route("GET", "/api/openapi.json", openapi, Nothing),),
@@ -63,7 +68,8 @@ def create_app(store: Store, settings: ServerSettings, monitor: Monitor | None =
     protect(app, settings)
     app.register_blueprint(page_blueprint())
     monitor = monitor or Monitor(settings.base_dir)
-    services = Services(store, settings, Tables(store), monitor, Library(settings.max_graph_nodes))
+    graphs = Library(settings.max_graph_nodes)
+    services = Services(store, settings, Tables(store), monitor, graphs, Profiles(store))
     for name, routes in ROUTES.items():
         app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))
     if settings.url_path_prefix:

@@ -12,12 +12,15 @@ from mindinsight.graph.reports import difference_report, node_report, precision_
 from mindinsight.graph.sources import Library, run_sources
 from mindinsight.graph.view import View
 from mindinsight.model.graph import CONTROL, Role
+from mindinsight.profiler.graph_time import time_overlay
+from mindinsight.profiler.library import Profiles
 from mindinsight.server import graph_schemas as schemas
 from mindinsight.server.routing import Route, page_values
 from mindinsight.server.schemas import Nothing
 from mindinsight.store.store import Store
 
 MOST_LISTED = 200
+_TIME = "time"
 
 Choice = dict[str, Any]
 
@@ -34,12 +37,19 @@ def listing(store: Store) -> dict[str, Any]:
     return {"runs": [{"run": run.name, "graphs": list(run_sources(run))} for run in runs]}
 
 
-def picture(store: Store, graphs: Library, graph: Choice, **given: Any) -> dict[str, Any]:
+def picture(
+    store: Store, graphs: Library, profiles: Profiles, graph: Choice, **given: Any
+) -> dict[str, Any]:
     """A graph's figures, and what is inside each open box."""
     analysis = _open(store, graphs, graph)
-    # The page keeps its overlay from graph to graph, and the next may lack that attribute.
-    overlay = given["overlay"] if given["overlay"] in analysis.overlay_names else ""
-    view = View(analysis, given["bookkeeping"], overlay)
+    profile = given["profile"] or profiles.last_in(store.run(graph["run"]).path)
+    overlay, has_bookkeeping = None, given["bookkeeping"]
+    if given["overlay"] == _TIME and profile:
+        times = time_overlay(analysis.graph, profiles.open(profile).whole)
+        overlay = times.hosted(analysis.drawing(has_bookkeeping).flow)
+    elif given["overlay"] in analysis.overlay_names:  # The page keeps it from graph to graph.
+        overlay = analysis.overlay(given["overlay"], has_bookkeeping)
+    view = View(analysis, has_bookkeeping, overlay)
     if other := given["against"]:
         view.mark(_differences(analysis, _open(store, graphs, other), given["is_old"]))
     view.mark(_marks(analysis, view, given))
@@ -53,7 +63,7 @@ def picture(store: Store, graphs: Library, graph: Choice, **given: Any) -> dict[
         levels = [level]
     return {
         "summary": page_values(analysis.summary),
-        "overlays": analysis.overlay_names,
+        "overlays": [_TIME] * bool(profile) + analysis.overlay_names,
         "diagnostics": analysis.diagnostics,
         "levels": list(map(view.described, levels)),
         "revealed": revealed,

@@ -71,6 +71,10 @@ class PictureRequest(GraphRequest):
     around = _item("Show only the nodes within `hops` edges of this one.")
     hops = fields.Integer(load_default=2, validate=validate.Range(1, 20))
     overlay = fields.String(load_default="")
+    profile = fields.String(
+        load_default="",
+        metadata={"description": "For the overlay `time`. By default the last in the run."},
+    )
     query = fields.String(load_default="", validate=validate.Length(max=1000))
     upstream = _item("Mark all that this item's data comes from.")
     downstream = _item("Mark all that this item's data goes into.")

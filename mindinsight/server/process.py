@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from mindinsight.core.errors import MindInsightError, reason
+from mindinsight.core.jobs import IMPORT_ROOT
 from mindinsight.core.settings import ServerSettings
 
 if TYPE_CHECKING:
@@ -39,8 +40,6 @@ _TUNING = {
 }
 _START_SECONDS = 60
 _STOP_SECONDS = 3
-# `python -m` imports from its working folder first, which must not be a folder of users' files.
-_IMPORT_ROOT = Path(__file__).resolve().parents[2]
 
 
 class AlreadyServingError(MindInsightError):
@@ -95,7 +94,7 @@ def _refusal(settings: ServerSettings, error: Exception) -> MindInsightError:
 def become_server(settings: ServerSettings, listener: socket.socket) -> NoReturn:
     """Replace this process with the server."""
     listener.set_inheritable(True)
-    os.chdir(_IMPORT_ROOT)
+    os.chdir(IMPORT_ROOT)
     sys.stdout.flush()
     os.execve(sys.executable, [sys.executable, "-m", _MODULE], _environment(settings, listener))
 
@@ -114,7 +113,7 @@ def spawn(settings: ServerSettings, listener: socket.socket) -> subprocess.Popen
             stdin=subprocess.DEVNULL,
             stdout=log or subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
-            cwd=_IMPORT_ROOT,
+            cwd=IMPORT_ROOT,
             env=_environment(settings, listener),
             pass_fds=[listener.fileno()],
             start_new_session=True,

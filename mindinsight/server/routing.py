@@ -18,6 +18,7 @@ from mindinsight.core.text import json_safe
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
+from mindinsight.profiler.library import Profiles
 from mindinsight.store.store import Store
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Services:
     tables: Tables
     monitor: Monitor
     graphs: Library
+    profiles: Profiles
 
 
 @dataclass(frozen=True)

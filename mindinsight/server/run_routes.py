@@ -34,6 +34,8 @@ class Status(Schema):
     version = fields.String(required=True)
     revision = fields.Integer(required=True)
     notebook_revision = fields.Integer(required=True)
+    profile_revision = fields.Integer(required=True)
+    profile_count = fields.Integer(required=True, allow_none=True)
     is_read_only = fields.Boolean(required=True)
     time = fields.Float(required=True)
     base_dir = fields.String(required=True)
@@ -48,12 +50,14 @@ class Status(Schema):
 def status(store: Store, settings: ServerSettings) -> dict[str, Any]:
     """The revision, which grows with every change, and how far the first loading has come."""
     was_searched = store.was_searched.is_set()
-    progress = store.progress()
+    progress, profiles = store.progress(), store.profiles.found
     is_loading = not was_searched or progress is not None
     return {
         "version": VERSION,
         "revision": store.revision,
         "notebook_revision": store.notebook.revision,
+        "profile_revision": store.profiles.revision,
+        "profile_count": None if profiles is None else len(profiles),
         "is_read_only": settings.is_read_only,
         "time": time.time(),
         "base_dir": path_text(store.base_dir),

@@ -32,6 +32,11 @@ def texts() -> fields.List[Any]:
     return fields.List(fields.String(), load_default=list)
 
 
+def whole(**options: Any) -> fields.Integer:
+    """An integer that NumPy can add to another."""
+    return fields.Integer(validate=validate.Range(-(2**61), 2**61), **options)
+
+
 def bound(description: str) -> fields.Float:
     """One end of a range. Left out, it is the end of the data."""
     limits = validate.Range(-_FARTHEST, _FARTHEST)

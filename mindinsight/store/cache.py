@@ -1,4 +1,4 @@
-"""The workspace's cache: one file of segments for each event file. It can always be rebuilt."""
+"""The workspace's cache: one file for each event file and profile. It can always be rebuilt."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
 from mindinsight.core.text import path_text
 from mindinsight.store.segment import CACHE_VERSION, Segment
+from mindinsight.store.trace_file import TRACE_CACHE_VERSION
 
 
 class Cache:
@@ -30,6 +31,11 @@ class Cache:
     def path_for(self, source: Path) -> Path:
         """The cache file of an event file."""
         return self._folder / f"{hashlib.sha256(os.fsencode(source)).hexdigest()[:32]}.index"
+
+    def profile_path(self, identity: object) -> Path:
+        """The cache file of one state of a profile."""
+        digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]
+        return self.root / f"profiles-{TRACE_CACHE_VERSION}" / f"{digest}.index"
 
     @contextmanager
     def locked(self, path: Path) -> Iterator[bool]:

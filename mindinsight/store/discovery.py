@@ -1,4 +1,4 @@
-"""Finding the folders that hold event files or models, at any depth, and noticing what changed."""
+"""Finding the folders that hold event files, models or profiles, and noticing what changed."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
 from mindinsight.core.text import path_text
 from mindinsight.formats.event_names import Dialect, EventName, parse_name
+from mindinsight.formats.profiles.sources import is_candidate
 
 PATTERNS = ("*summary.<time>*", "*tfevents*")
 """The file names that are looked for, as shown to users."""
@@ -40,9 +41,13 @@ class EventFile(NamedTuple):
 
 @dataclass
 class Found:
-    """The result of a search. `runs` maps a run's name to its folder and its files."""
+    """The result of a search. `runs` maps a run's name to its folder and its files.
+
+    `candidates` has each folder's files that may belong to a profile.
+    """
 
     runs: dict[str, tuple[str, dict[str, EventFile]]] = field(default_factory=dict)
+    candidates: dict[str, list[str]] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     folders: int = 0
 
@@ -52,6 +57,7 @@ class _Contents(NamedTuple):
     files: list[tuple[str, EventName]]
     folders: list[str]
     links: list[str]
+    candidates: list[str]
 
 
 class Discovery:
@@ -82,6 +88,8 @@ class Discovery:
                 continue
             folders += listed.folders
             links += [link for link in listed.links if self._leads_to_new_folder(link)]
+            if listed.candidates:
+                found.candidates[path] = listed.candidates
             if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
                 found.runs[path_text(path[len(self._base) :].lstrip(os.sep)) or "."] = (path, files)
         self._contents, found.folders = contents, len(contents)
@@ -93,7 +101,7 @@ class Discovery:
         if known and known.stamp == stamp:
             return known
         is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-        contents = _Contents(stamp if is_settled else None, [], [], [])
+        contents = _Contents(stamp if is_settled else None, [], [], [], [])
         # The models that come with a package are not the user's.
         is_installed = _PACKAGES.search(path, len(self._base))
         with os.scandir(path) as entries:
@@ -105,6 +113,8 @@ class Discovery:
                 name = parse_name(entry.name)
                 if name and (name.dialect is not Dialect.MODEL or not is_installed):
                     contents.files.append((entry.name, name))
+                elif not is_installed and is_candidate(entry.name):
+                    contents.candidates.append(entry.name)
                 if entry.is_symlink():
                     contents.links.append(entry.path)
         return contents

@@ -26,11 +26,13 @@ def _follow(store: Store, interval: float) -> None:
         try:
             if time.monotonic() < next_search:
                 store.check_recent()
+                store.load()
             else:
                 began = time.thread_time()
                 store.search()
+                store.load()
+                store.find_profiles()
                 next_search = time.monotonic() + (time.thread_time() - began) / _SEARCH_SHARE
-            store.load()
         except Exception:  # noqa: BLE001 - one bad round must not end all following
             _log.exception("Following %s failed.", store.base_dir)
         if not interval:

@@ -19,6 +19,7 @@ from mindinsight.formats.event_names import EventName
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import Discovery, describe_files
 from mindinsight.store.notebook import Notebook
+from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
 from mindinsight.store.run import Run
 
 # The scanner, NumPy and file access all release the interpreter lock, so threads use the cores.
@@ -47,11 +48,13 @@ class Store:
         self.base_dir = Path(os.path.realpath(base_dir))
         self.runs: dict[str, Run] = {}
         self.notebook = Notebook(cache.workspace)
+        self.profiles = ProfileFinder(self.base_dir)
         self.folders_searched = 0
         self.was_searched = threading.Event()
         # Starting from the clock makes revisions of an earlier server look outdated.
         self.revision = self.removal_revision = time.time_ns() // 1000
-        self._cache = cache
+        self.cache = cache
+        self._candidates: dict[str, list[str]] = {}
         self._discovery = Discovery(self.base_dir, Path(os.path.realpath(cache.root)))
         self._search_diagnostics: list[Diagnostic] = []
         self._pending: OrderedDict[str, Run] = OrderedDict()
@@ -61,7 +64,7 @@ class Store:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """Problems that belong to no run."""
-        failures = (self._cache.failure, self.notebook.failure)
+        failures = (self.cache.failure, self.notebook.failure)
         return self._search_diagnostics + [failure for failure in failures if failure]
 
     def all_diagnostics(self) -> list[Diagnostic]:
@@ -103,7 +106,7 @@ class Store:
         found = self._discovery.search()
         runs, changed = {}, []
         for name, (folder, listing) in found.runs.items():
-            run = self.runs.get(name) or Run(name, Path(folder), self._cache, self._note_change)
+            run = self.runs.get(name) or Run(name, Path(folder), self.cache, self._note_change)
             runs[name], run.listing = run, listing
             if run.is_outdated:
                 changed.append(run)
@@ -118,9 +121,13 @@ class Store:
             if were_removed:
                 self.removal_revision = self.revision
             self.runs, self._search_diagnostics = runs, found.diagnostics
-            self.folders_searched = found.folders
+            self.folders_searched, self._candidates = found.folders, found.candidates
             self._pending = OrderedDict((run.name, run) for run in changed)
         self.was_searched.set()
+
+    def find_profiles(self) -> dict[str, FoundProfile]:
+        """Look into the files that the last search found. This is apart since it opens them."""
+        return self.profiles.update(self._candidates)
 
     def restrict(self, names: Iterable[str]) -> None:
         """Forget all other runs until the next search, so that `load` skips them."""
@@ -154,10 +161,13 @@ class Store:
                     self._pending.clear()  # On Ctrl-C, finish only the runs in hand.
         for worker in workers:
             worker.result()
-        if self._cache.needs_trimming(first_time=not self._was_trimmed):
+        if self.cache.needs_trimming(first_time=not self._was_trimmed):
             self._was_trimmed = True
-            files = (file for run in self.runs.values() for file in run.snapshot.files)
-            self._cache.trim({self._cache.path_for(file.path) for file in files})
+            self.trim_cache()
+
+    def trim_cache(self) -> None:
+        files = (file for run in self.runs.values() for file in run.snapshot.files)
+        self.cache.trim({self.cache.path_for(file.path) for file in files})
 
     def changes_since(self, revision: int) -> tuple[int, Iterable[Run], bool]:
         """The present revision, the runs changed after another, and whether those are all."""

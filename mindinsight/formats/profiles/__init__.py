@@ -1,0 +1,1 @@
+"""Profilers' files. Every reader fills one `Recording`."""

@@ -1,0 +1,1 @@
+"""The eight reports of NVIDIA's DLProf, from any profile."""
