@@ -121,6 +121,8 @@ class Device(NamedTuple):
 
 
 HOST = "Host"
+IDLE = "Device idle"
+"""The group of the track that has the gaps."""
 
 
 class Pool(NamedTuple):

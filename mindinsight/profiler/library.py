@@ -23,13 +23,14 @@ from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
 from mindinsight.store.store import Store, unloaded_store
 from mindinsight.store.trace_file import DamagedCacheError, TraceFile
 
-SOUGHT = (
+_SOUGHT = (
     "Chrome and PyTorch traces (*.json, *.gz), PyTorch memory snapshots, Nsight Systems exports, "
     "and the folders of MindSpore's and Ascend's profilers"
 )
 
 _KEPT = 6
 _IMPORTS_AT_ONCE = 2
+_ATTEMPTS = 3
 
 
 def _build(source: Source, target: Path, report: Callable[[float], None]) -> None:
@@ -68,7 +69,7 @@ def find(
     else:
         found = unloaded_store(real, workspace).find_profiles()
     if not found:
-        raise NotFoundError(f"There is no profile in {path_text(real)}. Looked for {SOUGHT}.")
+        raise NotFoundError(f"There is no profile in {path_text(real)}. Looked for {_SOUGHT}.")
     return list(found.values())
 
 
@@ -179,17 +180,16 @@ class Profiles:
 
     def open(self, name: str) -> Imported:
         """Waits for the import."""
-        is_repeated = False
-        while not isinstance(job := self.prepare(name), Imported):
+        # Files that change cancel their import, and the next one takes its place.
+        for _ in range(_ATTEMPTS):
+            if isinstance(job := self.prepare(name), Imported):
+                return job
             job.finished.wait()
-            # Files that change cancel their import, and the next one takes its place.
-            if job.state == "failed" or (job.state == "cancelled" and is_repeated):
-                raise self.failure(name, job)
-            is_repeated = True
-        return job
+        raise self.failure(name, job)
 
     def failure(self, name: str, job: Job) -> FormatError:
-        return _refusal(self.found[name], job.error or "its import was cancelled")
+        cause = "its import was cancelled" if job.state == "cancelled" else "it keeps changing"
+        return _refusal(self.found[name], job.error or cause)
 
     def cancel(self, name: str) -> None:
         if known := self._jobs.get(name):

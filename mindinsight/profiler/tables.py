@@ -46,7 +46,10 @@ def _units(excerpt: Excerpt, _: str) -> list[Row]:
 
 
 def _counters(excerpt: Excerpt, _: str) -> list[Row]:
-    return [{"name": name, **own} for name, own in operators.hardware_counters(excerpt).items()]
+    """The kernel with the most time first."""
+    times = {one.name: one.total_ns for one in operators.kernels(excerpt)}
+    rows = [{"name": name, **own} for name, own in operators.hardware_counters(excerpt).items()]
+    return sorted(rows, key=lambda row: -times.get(str(row["name"]), 0))
 
 
 TABLES: dict[str, Callable[[Excerpt, str], list[Row]]] = {
@@ -92,3 +95,16 @@ def views(profile: Imported) -> list[str]:
         "input": pipeline.operators or pipeline.curves or profile.has(Work.INPUT, Work.RUNTIME),
     }
     return [view for view, is_there in has.items() if is_there]
+
+
+def kernel_lists(profile: Imported) -> list[str]:
+    """The groupings and tables of kernels that have something to show."""
+    kernels = [label for label in profile.labels if label.work is Work.KERNEL]
+    has = {
+        "name": True,
+        "type": any(label.type for label in kernels),
+        "operator": profile.has(Work.OPERATOR),
+        "units": profile.matrix_unit,
+        "counters": profile.header.metrics,
+    }
+    return [name for name, is_there in has.items() if is_there]

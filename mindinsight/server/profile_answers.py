@@ -19,7 +19,6 @@ class ListedProfile:
 @dataclass
 class ProfileList:
     profiles: list[ListedProfile]
-    sought: str
 
 
 @dataclass
@@ -44,6 +43,7 @@ class ProfileFacts:
     has_device: bool
     matrix_unit: Optional[str]
     views: list[str]
+    kernel_lists: list[str]
     span: int
     steps: list[StepPlace]
     graph_run: Optional[str]
@@ -98,7 +98,6 @@ class InputAnswer:
 class TimelineTrack:
     group: str
     name: str
-    is_device: bool
     first_row: int
     rows: int
 
@@ -119,7 +118,10 @@ class TimelineLayout:
 
 @dataclass
 class TimelineRow:
-    """An entry that counts several slices has the `id` and `label` of the longest."""
+    """An entry that counts several slices has the `id` and `label` of the longest.
+
+    `total` is the sum of their durations.
+    """
 
     row: int
     start: list[int]
@@ -127,6 +129,7 @@ class TimelineRow:
     id: list[int]
     label: list[int]
     count: list[int]
+    total: list[float]
 
 
 @dataclass

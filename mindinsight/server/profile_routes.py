@@ -17,7 +17,7 @@ from mindinsight.profiler import memory, overview, perfetto, tables
 from mindinsight.profiler.advice import findings
 from mindinsight.profiler.difference import difference
 from mindinsight.profiler.inputs import input_pipeline
-from mindinsight.profiler.library import SOUGHT, Profiles
+from mindinsight.profiler.library import Profiles
 from mindinsight.profiler.modules import modules
 from mindinsight.profiler.profile import Excerpt, Imported
 from mindinsight.profiler.results import ProfileDifference
@@ -92,7 +92,7 @@ def listing(profiles: Profiles) -> answers.ProfileList:
         )
         for name, one in profiles.found.items()
     ]
-    return answers.ProfileList(listed, SOUGHT)
+    return answers.ProfileList(listed)
 
 
 def open_profile(store: Store, profiles: Profiles, name: str, again: bool) -> dict[str, Any]:
@@ -125,6 +125,7 @@ def _facts(profile: Imported, run: str | None) -> answers.ProfileFacts:
         profile.has_device,
         profile.matrix_unit,
         tables.views(profile),
+        tables.kernel_lists(profile),
         header.span,
         [answers.StepPlace(*step) for step in profile.steps[["number", "start", "end"]].tolist()],
         run,

@@ -9,7 +9,7 @@ import msgspec
 from marshmallow import fields, validate
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.model.trace import Array, Doubt
+from mindinsight.model.trace import IDLE, Array, Doubt
 from mindinsight.profiler import timeline
 from mindinsight.profiler.critical_path import critical_path
 from mindinsight.profiler.library import Profiles
@@ -54,12 +54,14 @@ class StepQuery(ProfileName):
 
 
 def layout(profiles: Profiles, name: str) -> answers.TimelineLayout:
-    """The tracks with their lines, and the counters."""
+    """The tracks with their lines, and the counters. Devices come first, then why they idle."""
     header, tracks = profiles.open(name).header, []
     for number, own in groupby(enumerate(header.rows), lambda pair: pair[1]):
         rows, track = [row for row, _ in own], header.tracks[number]
-        is_device = track.device is not None
-        tracks.append(answers.TimelineTrack(track.group, track.name, is_device, rows[0], len(rows)))
+        tracks.append(answers.TimelineTrack(track.group, track.name, rows[0], len(rows)))
+    devices = {track.group for track in header.tracks if track.is_stream}
+    hosts = {track.group for track in header.tracks if track.device is None} - devices
+    tracks.sort(key=lambda one: (one.group not in devices, one.group != IDLE, one.group in hosts))
     return answers.TimelineLayout(tracks, [answers.TimelineCounter(*one) for one in header.series])
 
 
@@ -76,7 +78,7 @@ def viewport(profiles: Profiles, name: str, start: int, end: int, **given: Any) 
         )
         return [[row, *_columns(own, columns)] for row, own in found if own is not None]
 
-    rows = lines("slices", given["rows"], "start", "end", "id", "label", "count")
+    rows = lines("slices", given["rows"], "start", "end", "id", "label", "count", "total")
     counters = lines("counters", given["counters"], "start", "end", "least", "most")
     arrows = timeline.arrows(profile, start, end) if given["arrows"] else None
     ends = None if arrows is None else arrows[["source_row", "start", "target_row", "end"]].tolist()

@@ -15,14 +15,15 @@ const server = useServer()
 const route = useRoute()
 const tool = computed(() => TOOLS.find(({ path }) => path === route.path)?.name)
 
-// A folder that holds only models opens on their graphs.
+// A folder without series opens on its profiles, or else on its graphs.
 const [router, tags] = [useRouter(), useTags()]
 watch(
-  () => route.redirectedFrom && server.status?.is_loading === false && !tags.isLoading,
+  () => route.redirectedFrom && server.isSearched && !tags.isLoading,
   (isSettled) => {
-    const hasSeries = VIEWS.some(({ kind }) => tags.of(kind).length)
-    if (isSettled && !hasSeries && [...server.runs.values()].some((run) => run.has_graph))
-      void router.replace({ path: '/graph', query: route.query })
+    if (!isSettled || VIEWS.some(({ kind }) => tags.of(kind).length)) return
+    const hasGraph = [...server.runs.values()].some((run) => run.has_graph)
+    const path = server.status?.profile_count ? '/profile' : hasGraph && '/graph'
+    if (path) void router.replace({ path, query: route.query })
   },
 )
 useTitle(() =>
@@ -33,13 +34,13 @@ useTitle(() =>
 <template>
   <div class="app">
     <AppHeader />
-    <div v-if="server.runs.size || tool === 'hardware'" class="body">
+    <div v-if="server.runs.size || tool === 'hardware' || tool === 'profile'" class="body">
       <RunList v-if="!tool" />
       <main><RouterView /></main>
       <RunDetails />
     </div>
     <main v-else>
-      <WelcomePage v-if="server.status && !server.status.is_loading" :status="server.status" />
+      <WelcomePage v-if="server.status && server.isSearched" :status="server.status" />
       <EmptyState v-else :title="server.error ?? $t('status.searching')" :busy="!server.error" />
     </main>
   </div>

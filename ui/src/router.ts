@@ -7,6 +7,7 @@ import {
   Network,
   Table2,
   Target,
+  Timer,
   Type,
 } from '@lucide/vue'
 import { createRouter, createWebHashHistory } from 'vue-router'
@@ -32,6 +33,12 @@ export const TOOLS = [
     path: '/graph',
     icon: Network,
     component: () => import('@/features/graph/GraphView.vue'),
+  },
+  {
+    name: 'profile',
+    path: '/profile',
+    icon: Timer,
+    component: () => import('@/features/profile/ProfileView.vue'),
   },
   {
     name: 'compare',

@@ -15,6 +15,7 @@ from mindinsight.formats.profiles.times import MICROSECOND, MILLISECOND, nanosec
 from mindinsight.model.trace import Curve, DatasetOperator
 
 _TIMES = {"0": "Fetching", "1": "Pushing", "2": "Batch"}
+_QUEUES = "operator_queues"
 
 
 class _Queue(msgspec.Struct):
@@ -46,6 +47,7 @@ class _Samples(msgspec.Struct):
     sampling_interval: float = 0
     device_info: Optional[_Load] = None
     process_info: Optional[_Load] = None
+    time_stamp: list[float] = []
 
 
 def _sampled(chart: str, name: str, values: list[float], interval_ms: float) -> Curve:
@@ -60,7 +62,7 @@ def _add_operator(
     recording.pipeline.operators.append(operator)
     if operator.fill:
         name, percent = f"{operator.type} {operator.id}", [100 * one for one in operator.fill]
-        recording.pipeline.curves.append(_sampled("operator_queues", name, percent, interval_ms))
+        recording.pipeline.curves.append(_sampled(_QUEUES, name, percent, interval_ms))
 
 
 def read_pipeline(path: Path, recording: Recording) -> None:
@@ -104,6 +106,19 @@ def read_load(path: Path, recording: Recording) -> None:
             for name, load in loads.items()
             if load
         ]
+        _set_times(recording.pipeline.curves, samples.time_stamp)
+
+
+def _set_times(curves: list[Curve], stamps_ms: list[float]) -> None:
+    """The sampler falls far behind its interval, and only this file has its true times.
+
+    It also pads some series with zeros.
+    """
+    times = [(stamp - stamps_ms[0]) / 1000 for stamp in stamps_ms]
+    for curve in curves if times else ():
+        if curve.chart == "cpu" or (curve.chart == _QUEUES and len(curve.y) <= len(times) + 1):
+            curve.y = curve.y[: len(times)]
+            curve.x = times[: len(curve.y)]
 
 
 def read_batches(path: Path, recording: Recording) -> None:

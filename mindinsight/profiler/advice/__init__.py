@@ -20,6 +20,7 @@ RULES = {
     "conversions": device.conversions,
     "small-kernels": device.small_kernels,
     "low-occupancy": device.low_occupancy,
+    "exposed-communication": device.exposed_communication,
     "memory-underused": memory.underused,
     "memory-fragmented": memory.fragmented,
 }

@@ -10,6 +10,7 @@ from mindinsight.model.trace import Label, Work
 from mindinsight.profiler.advice.evidence import CHEAP_TO_MEND, Evidence, Verdict, greatest, short
 from mindinsight.profiler.matrix_units import is_eligible, uses_unit
 from mindinsight.profiler.operators import could_use_unit, dimensions, listed
+from mindinsight.profiler.overview import mean_split
 from mindinsight.profiler.reasons import Reason
 
 _CONVERSION = re.compile(
@@ -20,6 +21,7 @@ _SMALL_NS = 10_000
 _MANY_KERNELS = 100
 _LOW_OCCUPANCY = 0.2
 _PICTURE_CHANNELS = 4
+_EXPOSED = 0.1
 
 
 def matrix_units_unused(evidence: Evidence) -> Verdict | None:
@@ -166,5 +168,25 @@ def low_occupancy(evidence: Evidence) -> Verdict | None:
         "kernel of your own, use more blocks, or fewer registers and less shared memory.",
         evidence.link("kernels", search=name[:100]),
         min(gain, evidence.step_ns),
+        name,
+    )
+
+
+def exposed_communication(evidence: Evidence) -> Verdict | None:
+    """One rank cannot tell a slow link from a wait for another rank."""
+    excerpt, split = evidence.excerpt, mean_split(evidence.excerpt)
+    if not split or not evidence.exceeds(split.communication, _EXPOSED):
+        return None
+    rows = listed(excerpt, excerpt.stepped, Work.COLLECTIVE, Work.HOST_COLLECTIVE)
+    name = greatest(rows, lambda row: row.label.name) if rows else None
+    hidden = split.overlap / (split.overlap + split.communication)
+    return Verdict(
+        f"Nothing computes during communication for {evidence.of_step(split.communication)}. "
+        f"{hidden:.0%} of the communication is overlapped."
+        + (f" The longest is {short(name)}." if name else ""),
+        "This includes waiting for slower ranks, so look at their steps first. If they are alike, "
+        "overlap the collectives with the backward pass, or send less, or less often.",
+        evidence.link("timeline", search=name[:100]) if name else evidence.link("steps"),
+        split.communication,
         name,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Label, Track, Work
+from mindinsight.model.trace import DEVICE_WORK, IDLE, NONE, Array, Label, Track, Work
 from mindinsight.profiler.forest import follow
 from mindinsight.profiler.header import ROOT
 from mindinsight.profiler.indexing.draft import Draft
@@ -34,7 +34,7 @@ def add_gaps(draft: Draft, steps: Steps, is_split: Array) -> None:
     tests = _reasons(draft, start, end, launcher)
     labels = [draft.labels[Label(reason.value, Work.GAP)] for reason in (*tests, Reason.UNKNOWN)]
     draft.append(
-        Track("Device idle", "Reason", 0),
+        Track(IDLE, "Reason", 0),
         start=start,
         end=end,
         label=np.select(list(tests.values()), labels[:-1], labels[-1]),

@@ -28,7 +28,13 @@ export async function body<T>(
   return data
 }
 
-export function imageAddress(query: paths['/api/image']['get']['parameters']['query']): string {
-  const pairs = Object.entries(query).map(([name, value]) => [name, String(value)])
-  return `${root}/api/image?${new URLSearchParams(pairs)}`
+type FilePath = '/api/image' | '/api/profile/table.csv' | '/api/profile/export'
+
+/** Where a file is that the browser fetches by itself. */
+export function addressOf<Path extends FilePath>(
+  path: Path,
+  query: paths[Path]['get']['parameters']['query'],
+): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined)
+  return `${root}${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`
 }

@@ -1258,6 +1258,849 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/profiles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The profiles below the base folder. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ProfileList"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a profile's import if need be, and say how far it is. Other routes wait for it. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["OpenRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OpenedProfile"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop a profile's import. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ProfileName"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Nothing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The steps, their means, and the findings. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ProfileSummary"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/table": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The first rows of a table. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                    table: "steps" | "operators" | "kernels" | "units" | "counters" | "idle";
+                    by?: string;
+                    search?: string;
+                    /** @description A column. */
+                    sort?: string;
+                    ascending?: boolean;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ProfileTable"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/table.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All rows of a table. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                    table: "steps" | "operators" | "kernels" | "units" | "counters" | "idle";
+                    by?: string;
+                    search?: string;
+                    /** @description A column. */
+                    sort?: string;
+                    ascending?: boolean;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/modules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Time by modules and scopes, depth first. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ModuleTree"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/memory": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A device's memory over time, and what is alive at a moment: by default, at the peak. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                    device?: string | null;
+                    moment?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["MemoryAnswer"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/input": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The input pipeline. The dataset engine's samples always cover the whole profile. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["InputAnswer"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/difference": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What changed in a mean step since a baseline. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                    baseline: string;
+                    baseline_first?: number | null;
+                    baseline_last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ProfileDifference"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The timeline as a Chrome trace, for Perfetto. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/tracks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The tracks with their lines, and the counters. Devices come first, then why they idle. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TimelineLayout"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/viewport": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Some lines between two times. What is narrower than a pixel is merged, and counted. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ViewportRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Viewport"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/slice": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All that is known of a slice. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    id: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SliceDetails"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The next slice in time whose name holds a text. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    text: string;
+                    after?: number | null;
+                    backwards?: boolean;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SliceHit"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/range": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What runs between two times, by name. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    start: number;
+                    end: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Tallies"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/profile/critical-path": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The chain of events that sets the length of a step. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CriticalPath"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/entries": {
         parameters: {
             query?: never;
@@ -2589,6 +3432,8 @@ export interface components {
             version: string;
             revision: number;
             notebook_revision: number;
+            profile_revision: number;
+            profile_count: number | null;
             is_read_only: boolean;
             time: number;
             base_dir: string;
@@ -3117,6 +3962,11 @@ export interface components {
             hops?: number;
             /** @default  */
             overlay?: string;
+            /**
+             * @description For the overlay `time`. By default the last in the run.
+             * @default
+             */
+            profile?: string;
             /** @default  */
             query?: string;
             /**
@@ -3300,6 +4150,330 @@ export interface components {
             counts: {
                 [key: string]: number;
             };
+        };
+        ListedProfile: {
+            name: string;
+            bytes: number;
+            digest: string;
+        };
+        ProfileList: {
+            profiles: components["schemas"]["ListedProfile"][];
+        };
+        OpenRequest: {
+            name: string;
+            /**
+             * @description Restart an import that failed or was cancelled.
+             * @default false
+             */
+            again?: boolean;
+        };
+        ProfileDevice: {
+            name: string;
+            memory: number | null;
+        };
+        StepPlace: {
+            step: number;
+            start: number;
+            end: number;
+        };
+        ProfileFacts: {
+            format: string;
+            platform: string;
+            rank: number | null;
+            devices: components["schemas"]["ProfileDevice"][];
+            has_device: boolean;
+            matrix_unit: string | null;
+            views: string[];
+            kernel_lists: string[];
+            span: number;
+            steps: components["schemas"]["StepPlace"][];
+            graph_run: string | null;
+        };
+        OpenedProfile: {
+            /** @enum {string} */
+            state: "waiting" | "running" | "done" | "failed" | "cancelled";
+            progress: number;
+            error: string;
+            facts: components["schemas"]["ProfileFacts"] | null;
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        ProfileName: {
+            name: string;
+        };
+        Nothing: Record<string, never>;
+        Split: {
+            compute: number;
+            overlap: number;
+            communication: number;
+            copy: number;
+            input: number;
+            host: number;
+            idle: number;
+        };
+        Overview: {
+            step_count: number;
+            step_ns: number | null;
+            split: components["schemas"]["Split"] | null;
+            interval_ns: number | null;
+            forward_backward_ns: number | null;
+            tail_ns: number | null;
+            utilisation: number | null;
+            sm_efficiency: number | null;
+            occupancy: number | null;
+            overlap_share: number | null;
+            matrix_share: number | null;
+            kernel_ns: number;
+            suspect_ns: number;
+        };
+        ProfileStep: {
+            step: number;
+            start_ns: number;
+            duration_ns: number;
+            compute_ns: number | null;
+            communication_ns: number;
+            overlap_ns: number | null;
+            idle_ns: number | null;
+            split: components["schemas"]["Split"] | null;
+            active_ns: number | null;
+            preparing_ns: number | null;
+            interval_ns: number | null;
+            forward_backward_ns: number | null;
+            tail_ns: number | null;
+        };
+        Finding: {
+            rule: string;
+            /** @enum {string} */
+            severity: "info" | "warning" | "error";
+            message: string;
+            advice: string;
+            link: string;
+            rank: number | null;
+            step: number | null;
+            name: string | null;
+            gain_ns: number | null;
+        };
+        ProfileSummary: {
+            overview: components["schemas"]["Overview"];
+            steps: components["schemas"]["ProfileStep"][];
+            findings: components["schemas"]["Finding"][];
+        };
+        ProfileTable: {
+            rows: {
+                [key: string]: unknown;
+            }[];
+            count: number;
+            /** @description These are the profiler's own sums. */
+            is_reported: boolean;
+        };
+        Module: {
+            name: string;
+            path: string;
+            parent: number | null;
+            is_operator: boolean;
+            host_ns: number;
+            device_ns: number;
+            backward_ns: number;
+        };
+        ModuleTree: {
+            modules: components["schemas"]["Module"][];
+        };
+        Component: {
+            name: string;
+            bytes: number | null;
+            peak_bytes: number;
+        };
+        Allocator: {
+            name: string;
+            count: number;
+            bytes: number;
+            alive_bytes: number;
+        };
+        Allocation: {
+            name: string;
+            bytes: number;
+            start_ns: number | null;
+            end_ns: number | null;
+            stack: string;
+        };
+        Memory: {
+            device: string;
+            devices: string[];
+            is_ordered: boolean;
+            capacity_bytes: number | null;
+            peak_ns: number;
+            peak_bytes: number;
+            peak_reserved_bytes: number | null;
+            moment_ns: number;
+            allocated_bytes: number;
+            reserved_bytes: number | null;
+            unexplained_bytes: number;
+            components: components["schemas"]["Component"][];
+            operators: components["schemas"]["Allocator"][];
+            alive: components["schemas"]["Allocation"][];
+        };
+        SampledCurve: {
+            chart: string;
+            name: string;
+            x: number[];
+            y: number[];
+        };
+        MemoryAnswer: {
+            memory: components["schemas"]["Memory"];
+            operator_count: number;
+            alive_count: number;
+            curves: components["schemas"]["SampledCurve"][];
+        };
+        DatasetStage: {
+            name: string;
+            depth: number;
+            workers: number;
+            fill: number | null;
+            empty_share: number | null;
+            cpu_percent: number | null;
+            is_bottleneck: boolean;
+        };
+        Tally: {
+            name: string;
+            kind: string;
+            count: number;
+            total_ns: number;
+        };
+        InputPipeline: {
+            wait_ns: number | null;
+            bottleneck: string | null;
+            stages: components["schemas"]["DatasetStage"][];
+            waits: components["schemas"]["Tally"][];
+            host_stages: components["schemas"]["Tally"][];
+        };
+        InputAnswer: {
+            pipeline: components["schemas"]["InputPipeline"];
+            curves: components["schemas"]["SampledCurve"][];
+        };
+        Change: {
+            name: string;
+            old_ns: number;
+            new_ns: number;
+            change_ns: number;
+            old_count: number | null;
+            new_count: number | null;
+        };
+        ProfileDifference: {
+            step: components["schemas"]["Change"] | null;
+            split: components["schemas"]["Change"][];
+            modules: components["schemas"]["Change"][];
+            operators: components["schemas"]["Change"][];
+            kernels: components["schemas"]["Change"][];
+        };
+        TimelineTrack: {
+            group: string;
+            name: string;
+            first_row: number;
+            rows: number;
+        };
+        TimelineCounter: {
+            group: string;
+            name: string;
+            least: number;
+            most: number;
+        };
+        TimelineLayout: {
+            tracks: components["schemas"]["TimelineTrack"][];
+            counters: components["schemas"]["TimelineCounter"][];
+        };
+        ViewportRequest: {
+            name: string;
+            start: number;
+            end: number;
+            pixels: number;
+            rows?: number[];
+            counters?: number[];
+            /** @default false */
+            arrows?: boolean;
+        };
+        TimelineRow: {
+            row: number;
+            start: number[];
+            end: number[];
+            id: number[];
+            label: number[];
+            count: number[];
+            total: number[];
+        };
+        TimelineSamples: {
+            row: number;
+            start: number[];
+            end: number[];
+            least: number[];
+            most: number[];
+        };
+        TimelineLabel: {
+            id: number;
+            name: string;
+            kind: string;
+            is_suspect: boolean;
+        };
+        TimelineArrow: {
+            source_row: number;
+            start: number;
+            target_row: number;
+            end: number;
+        };
+        Viewport: {
+            rows: components["schemas"]["TimelineRow"][];
+            counters: components["schemas"]["TimelineSamples"][];
+            labels: components["schemas"]["TimelineLabel"][];
+            arrows: components["schemas"]["TimelineArrow"][] | null;
+        };
+        SliceArgument: {
+            name: string;
+            value: string;
+        };
+        SliceBrief: {
+            id: number;
+            name: string;
+            kind: string;
+            row: number;
+            start: number;
+            end: number;
+        };
+        SliceDetails: {
+            id: number;
+            name: string;
+            kind: string;
+            row: number;
+            start: number;
+            end: number;
+            track: string;
+            step: number | null;
+            is_suspect: boolean;
+            shapes: string;
+            dtypes: string;
+            scope: string;
+            stack: string;
+            args: components["schemas"]["SliceArgument"][];
+            parent: components["schemas"]["SliceBrief"] | null;
+            launcher: components["schemas"]["SliceBrief"] | null;
+            owner: components["schemas"]["SliceBrief"] | null;
+            targets: components["schemas"]["SliceBrief"][];
+        };
+        SliceHit: {
+            count: number;
+            place: number;
+            slice: components["schemas"]["SliceBrief"] | null;
+        };
+        Tallies: {
+            tallies: components["schemas"]["Tally"][];
+        };
+        Segment: {
+            name: string;
+            kind: string;
+            start_ns: number;
+            duration_ns: number;
+            slice: number | null;
+            row: number | null;
+        };
+        CriticalPath: {
+            segments: components["schemas"]["Segment"][];
         };
         Entries: {
             step: number[];

@@ -30,6 +30,7 @@ const tools = computed(() => {
   const runs = [...server.runs.values()]
   const isOffered = {
     graph: runs.some((run) => run.has_graph),
+    profile: !!server.status?.profile_count,
     compare: runs.length > 0,
     tuning: runs.some((run) => run.is_trial),
     hardware: true,
@@ -95,7 +96,7 @@ async function copyLink() {
       </template>
       <DiagnosticList :diagnostics="server.status.diagnostics" />
     </PopoverPanel>
-    <SavedViews v-if="server.runs.size" />
+    <SavedViews v-if="server.runs.size || server.status?.profile_count" />
     <IconButton
       :icon="copied ? Check : Link"
       :label="$t(copied ? 'header.copied' : 'header.copyLink')"

@@ -20,7 +20,9 @@ const closeAfter = (event: Event) =>
     <template #trigger>
       <button class="button choice" :aria-label="label" :title="chosen">
         <span class="muted">{{ label }}</span>
-        <span class="clipped">{{ chosen }}</span>
+        <span class="clipped at-start"
+          ><bdi>{{ chosen }}</bdi></span
+        >
         <ChevronDown class="muted" />
       </button>
     </template>

@@ -25,7 +25,9 @@ const ticked = computed(() => new Set(chosen.value))
         :checked="ticked.has(option)"
         @change="chosen = multiple ? toggled(chosen, option) : [option]"
       />
-      <span class="clipped">{{ option }}</span>
+      <span class="clipped at-start"
+        ><bdi>{{ option }}</bdi></span
+      >
     </label>
     <p v-if="found.length > MOST_LISTED" class="muted">
       {{ $t('common.more', [found.length - MOST_LISTED]) }}
@@ -40,7 +42,7 @@ const ticked = computed(() => new Set(chosen.value))
 }
 .options {
   min-width: 280px;
-  max-width: 420px;
+  max-width: 530px;
   min-height: 52px;
   max-height: 260px;
   overflow: auto;

@@ -1,4 +1,7 @@
+import { profileEn } from './profile.en'
+
 export const en = {
+  ...profileEn,
   axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   bands: { confidence: '95 % interval', quartiles: 'Quartiles', range: 'Min to max', std: '± Std' },
   boxes: {
@@ -281,6 +284,7 @@ export const en = {
     flops: 'FLOPs (estimated)',
     memory: 'Size of outputs',
     parameters: 'Parameters',
+    time: 'Time in a step',
   },
   panels: {
     groups: 'Groups',
@@ -416,6 +420,7 @@ export const en = {
     hardware: 'Hardware',
     histogram: 'Histograms',
     image: 'Images',
+    profile: 'Profile',
     scalar: 'Scalars',
     tensor: 'Tensors',
     text: 'Text',
@@ -486,7 +491,8 @@ export const en = {
     mindspore: 'From MindSpore',
     missing:
       'The folder {folder} does not exist. Once it does, MindInsight looks in it, at any depth, for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard).',
-    models: 'It also looks for models, named *.onnx, *.mindir or *.pb.',
+    models: 'It also looks for models, named *.onnx, *.mindir or *.pb, and for profiles.',
+    profiles: 'Open the profile that it found | Open the {n} profiles that it found',
     searched:
       'MindInsight searched {folder} for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard), and found none. | MindInsight searched the {count} folders of {folder} for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard), and found none.',
     title: 'No runs here yet',

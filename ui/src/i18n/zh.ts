@@ -1,6 +1,8 @@
 import type { en } from './en'
+import { profileZh } from './profile.zh'
 
 export const zh: typeof en = {
+  ...profileZh,
   axes: { order: '写入顺序', relative: '相对时间', scalar: '标量', step: '步数', wall: '绝对时间' },
   bands: { confidence: '95 % 置信区间', quartiles: '四分位', range: '最小至最大', std: '± 标准差' },
   boxes: {
@@ -269,6 +271,7 @@ export const zh: typeof en = {
     flops: 'FLOPs（估计）',
     memory: '输出大小',
     parameters: '参数量',
+    time: '每步耗时',
   },
   panels: {
     groups: '分组',
@@ -396,6 +399,7 @@ export const zh: typeof en = {
     hardware: '硬件',
     histogram: '直方图',
     image: '图像',
+    profile: '性能',
     scalar: '标量',
     tensor: '张量',
     text: '文本',
@@ -465,7 +469,8 @@ export const zh: typeof en = {
     mindspore: '在 MindSpore 中',
     missing:
       '目录 {folder} 不存在。目录创建后，MindInsight 会在其各级子目录中查找名为 {mindspore}（MindSpore）或 {tensorboard}（TensorBoard）的文件。',
-    models: '它还会查找名为 *.onnx、*.mindir 或 *.pb 的模型。',
+    models: '它还会查找名为 *.onnx、*.mindir 或 *.pb 的模型，以及性能数据。',
+    profiles: '打开找到的 {n} 份性能数据',
     searched:
       'MindInsight 在 {folder} 的 {count} 个目录中查找了名为 {mindspore}（MindSpore）或 {tensorboard}（TensorBoard）的文件，没有找到。',
     title: '这里还没有训练',

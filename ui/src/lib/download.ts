@@ -12,8 +12,14 @@ export function downloadCanvas(canvas: HTMLCanvasElement, title: string) {
   canvas.toBlob((png) => png && download(png, title, 'png'))
 }
 
-/** Rows of numbers under a header of our own. Users' names are exported by the server. */
+/** A spreadsheet would run a text that begins like a formula, so that gets an apostrophe. */
+export function csvField(value: string | number | null): string {
+  if (typeof value !== 'string' || /^-?Infinity$/.test(value)) return String(value ?? '')
+  const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value
+  return /[",\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
+}
+
 export function downloadCsv(rows: (string | number | null)[][], title: string) {
-  const text = rows.map((row) => `${row.join(',')}\n`).join('')
+  const text = rows.map((row) => `${row.map(csvField).join(',')}\n`).join('')
   download(new Blob([text], { type: 'text/csv' }), title, 'csv')
 }

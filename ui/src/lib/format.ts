@@ -59,10 +59,22 @@ export function formatTime(seconds: number | string): string {
 
 export const formatPercent = (share: number) => `${Math.round(share * 100)} %`
 
-export function formatBytes(bytes: number): string {
-  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4)
-  return `${formatValue(bytes / 1000 ** power, 3)} ${['B', 'kB', 'MB', 'GB', 'TB'][power]}`
+/** With a decimal, and never `0 %` for something. */
+export const formatShare = (share: number) =>
+  share > 0 && share < 0.0005 ? '< 0.1 %' : `${(share * 100).toFixed(1)} %`
+
+/** Each of the units is a thousand of the one before. */
+function scaled(value: number, units: string[], digits: number): string {
+  const size = Math.max(Math.abs(Number(value.toPrecision(digits))), 1)
+  const power = Math.min(Math.floor(Math.log10(size) / 3), units.length - 1)
+  return `${formatValue(value / 1000 ** power, digits)} ${units[power]}`
 }
+
+export const formatBytes = (bytes: number, digits = 3) =>
+  scaled(bytes, ['B', 'kB', 'MB', 'GB', 'TB'], digits)
+
+export const formatNanoseconds = (time: number, digits = 3) =>
+  time ? scaled(time, ['ns', 'µs', 'ms', 's'], digits) : '0'
 
 /** Three digits and a prefix: `25.6 M`, `8.21 G`. */
 export function formatAmount(amount: number | string | null): string {

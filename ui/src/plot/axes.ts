@@ -1,9 +1,16 @@
 import { scaleLinear, scaleLog, scaleTime, type ScaleContinuousNumeric } from 'd3-scale'
-import { formatCompact, formatDuration, formatTime, formatValue } from '@/lib/format'
+import {
+  formatBytes,
+  formatCompact,
+  formatDuration,
+  formatNanoseconds,
+  formatTime,
+  formatValue,
+} from '@/lib/format'
 import type { Range } from './ranges'
 import { FONT_SIZE, type Box, type Drawing, type Shape, type Theme } from './scene'
 
-export type Unit = 'value' | 'count' | 'duration' | 'time'
+export type Unit = 'value' | 'count' | 'duration' | 'time' | 'nanoseconds' | 'bytes'
 export type Scale = ScaleContinuousNumeric<number, number>
 
 export interface Axis {
@@ -43,7 +50,8 @@ export function ticks({ range, unit, isLog }: Axis, count: number): Tick[] {
   if (unit === 'duration')
     return labelled(isLog ? values : durationTicks(range, count, linear), formatDuration)
   // Round places need no rounding, so any digits that are left are wanted.
-  return labelled(values, (value) => formatValue(value, 13))
+  const format = { nanoseconds: formatNanoseconds, bytes: formatBytes, value: formatValue }[unit]
+  return labelled(values, (value) => format(value, 13))
 }
 
 function logTicks([low, high]: Range, count: number): number[] {

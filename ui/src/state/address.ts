@@ -45,11 +45,15 @@ export const useAddress = defineStore('address', () => {
     void flushSoon()
   }
 
+  /** The query without the parameters whose names begin so. */
+  const without = (prefix: string) =>
+    Object.fromEntries([...values].filter(([name]) => !name.startsWith(prefix)))
+
   watch(router.currentRoute, (route) => writes || read(route.query), {
     immediate: true,
     flush: 'sync',
   })
-  return { values, query, set, flush }
+  return { values, query, without, set, flush }
 })
 
 /** A parameter as a ref. `decode` must cope with anything, since people edit addresses. */

@@ -1,6 +1,6 @@
 import { useEventListener } from '@vueuse/core'
 import { defineStore } from 'pinia'
-import { ref, shallowRef } from 'vue'
+import { computed, ref, shallowRef } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
 import { i18n } from '@/i18n'
 
@@ -17,6 +17,10 @@ export const useServer = defineStore('server', () => {
   const error = ref<string>()
   /** Grows each time contact is regained, which repeats all requests. */
   const connections = ref(0)
+  /** Both runs and profiles have been looked for. */
+  const isSearched = computed(
+    () => status.value?.is_loading === false && status.value.profile_count !== null,
+  )
   const created = new Map<string, number>()
   let revision = 0
   let timer: number | undefined
@@ -45,7 +49,11 @@ export const useServer = defineStore('server', () => {
       const isOffline = failure instanceof TypeError
       error.value = isOffline ? i18n.global.t('status.offline') : (failure as Error).message
     }
-    const pace = document.hidden ? 'hidden' : status.value?.is_loading ? 'loading' : 'visible'
+    const pace = document.hidden
+      ? 'hidden'
+      : status.value && !isSearched.value
+        ? 'loading'
+        : 'visible'
     timer = window.setTimeout(poll, POLL_MS[pace])
   }
 
@@ -64,5 +72,5 @@ export const useServer = defineStore('server', () => {
   const createdAt = (name: string) => created.get(name) ?? 0
   const isLive = (run: Run) => !error.value && run.live_until > (status.value?.time ?? Infinity)
 
-  return { status, runs, names, error, connections, revisionOf, createdAt, isLive }
+  return { status, runs, names, error, connections, isSearched, revisionOf, createdAt, isLive }
 })

@@ -37,6 +37,7 @@ const { shown, error, isBusy } = usePicture(
       around: settings.around,
       hops: Math.round(settings.hops),
       overlay: settings.overlay,
+      profile: settings.profile || undefined,
       query: query.value,
       upstream: settings.upstream ? settings.selected : undefined,
       downstream: settings.downstream ? settings.selected : undefined,

@@ -1,5 +1,5 @@
 /** What the colours of a graph mean. */
-import { formatAmount, formatBytes } from '@/lib/format'
+import { formatAmount, formatBytes, formatNanoseconds } from '@/lib/format'
 import { mixed } from '@/lib/colors'
 import type { Theme } from '@/plot/scene'
 import type { Item } from './captions'
@@ -51,4 +51,6 @@ export const shareOf = ({ least, most }: Scale, value: number) =>
 export const heat = (theme: Theme, share: number) => mixed(theme.surface, '#ee6a1c', share * 0.8)
 
 export const valueText = ({ overlay }: Scale, value: number) =>
-  overlay === 'memory' ? formatBytes(value) : formatAmount(value)
+  (overlay === 'memory' ? formatBytes : overlay === 'time' ? formatNanoseconds : formatAmount)(
+    value,
+  )

@@ -64,6 +64,7 @@ export const useGraphSettings = defineStore('graph', () => {
     hops: numberParameter('graph.hops', 2, 1, 20),
     query: textParameter('graph.search'),
     overlay: textParameter('graph.overlay'),
+    profile: textParameter('graph.profile'),
     showsPrecision: flagParameter('graph.precision'),
     reveal,
     forgetItems,

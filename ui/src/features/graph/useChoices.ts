@@ -42,7 +42,7 @@ export function useChoices() {
     get: () => chosen.value?.[0] ?? '',
     set: (text) => {
       ;({ run: settings.run, name: settings.name } = all.value.get(text)!)
-      ;[settings.functions, settings.side] = [[], 'new']
+      ;[settings.functions, settings.side, settings.profile] = [[], 'new', '']
       settings.forgetItems()
     },
   })

@@ -1,15 +1,11 @@
 <script setup lang="ts">
 /** One quantity over time. The legend has its value at the pointer, or else now. */
-import { computed, shallowRef } from 'vue'
-import DataCard from '@/components/DataCard.vue'
-import DownloadMenu from '@/components/DownloadMenu.vue'
-import RunSwatch from '@/components/RunSwatch.vue'
-import { downloadCsv } from '@/lib/download'
+import { computed } from 'vue'
+import ChartCard from '@/components/ChartCard.vue'
 import { formatValue } from '@/lib/format'
 import { nearestIndex } from '@/lib/search'
 import { placed, plot, type Plot, type Size } from '@/plot/axes'
-import { downloadDrawing, EXPORT_SIZE } from '@/plot/export'
-import PlotCanvas, { type Pointer } from '@/plot/PlotCanvas.vue'
+import PlotCursor from '@/plot/PlotCursor.vue'
 import { extent, type Range } from '@/plot/ranges'
 import { dots } from '@/plot/scene'
 import { useAppearance } from '@/state/appearance'
@@ -19,16 +15,15 @@ import type { Look } from './useLooks'
 const props = defineProps<{ gauge: Gauge; looks: Look[]; range: Range }>()
 
 const appearance = useAppearance()
-const size = shallowRef<Size>()
-const pointer = shallowRef<Pointer>()
-
-const title = computed(() => `${props.gauge.title} (${props.gauge.unit})`)
 const times = computed(() => props.looks.map(({ time }) => time))
 const series = computed(() =>
   props.gauge.lines.map(({ read }) => props.looks.map((look) => read(look) ?? NaN)),
 )
+const legend = computed(() =>
+  props.gauge.lines.map(({ label }, index) => ({ label, color: appearance.colorOf(index) })),
+)
 
-function drawAt(at: Size): Plot {
+function draw(at: Size): Plot {
   const { most, least = 0 } = props.gauge
   const top = most || Math.max((extent(series.value.flat())?.[1] ?? 0) * 1.1, least)
   const result = plot(
@@ -43,65 +38,21 @@ function drawAt(at: Size): Plot {
   })
   return { ...result, shapes: [...result.shapes, ...lines.reverse()] }
 }
-const drawing = computed(() => size.value && drawAt(size.value))
-const shown = computed(() =>
-  pointer.value && drawing.value
-    ? nearestIndex(times.value, drawing.value.x.invert(pointer.value.x))
-    : times.value.length - 1,
-)
 
-function save(format: 'png' | 'svg' | 'csv') {
-  const labels = props.gauge.lines.map(({ label }) => label)
-  const rows = times.value.map((time, index) => [
-    time,
-    ...series.value.map((values) => values[index]),
-  ])
-  if (format === 'csv') return downloadCsv([['time', ...labels], ...rows], title.value)
-  downloadDrawing(
-    drawAt(EXPORT_SIZE),
-    format,
-    title.value,
-    labels.map((label, index) => ({ label, color: appearance.colorOf(index) })),
-  )
-}
+const shown = (time = Infinity) => nearestIndex(times.value, time)
+const table = () => [
+  ['time', ...legend.value.map(({ label }) => label)],
+  ...times.value.map((time, index) => [time, ...series.value.map((values) => values[index])]),
+]
 </script>
 
 <template>
-  <DataCard :title :is-loading="false">
-    <template #notes
-      ><span class="muted clipped">{{ gauge.note }}</span></template
-    >
-    <template #actions><DownloadMenu :formats="['png', 'svg', 'csv']" @choose="save" /></template>
-    <PlotCanvas v-model:size="size" v-model:pointer="pointer" :plot="drawing" :label="title">
-      <line
-        v-if="pointer && drawing"
-        class="cursor"
-        :x1="drawing.x(times[shown])"
-        :x2="drawing.x(times[shown])"
-        :y1="drawing.frame.top"
-        :y2="drawing.frame.bottom"
-      />
-    </PlotCanvas>
-    <ul>
-      <li v-for="({ label }, index) in gauge.lines" :key="label" class="row">
-        <RunSwatch :run="index" /><span class="muted">{{ label }}</span>
-        <span class="figure">{{
-          formatValue(Math.round(series[index][shown] * 100) / 100, 3)
-        }}</span>
-      </li>
-    </ul>
-  </DataCard>
+  <ChartCard :title="`${gauge.title} (${gauge.unit})`" :note="gauge.note" :draw :legend :table>
+    <template #default="{ plot: drawn, pointer }">
+      <PlotCursor :plot="drawn" :at="times[shown(drawn.x.invert(pointer.x))]" />
+    </template>
+    <template #figure="{ index, x }">
+      {{ formatValue(Math.round(series[index][shown(x)] * 100) / 100, 3) }}
+    </template>
+  </ChartCard>
 </template>
-
-<style scoped>
-ul {
-  display: flex;
-  flex-wrap: wrap;
-  gap: 0 14px;
-  padding: 0 12px 8px;
-  font-size: 11px;
-}
-li.row {
-  gap: 5px;
-}
-</style>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { Download } from '@lucide/vue'
 import { computed, onUnmounted, ref, watch } from 'vue'
-import { imageAddress } from '@/api/client'
+import { addressOf } from '@/api/client'
 import DataCard from '@/components/DataCard.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import EntryPager from '@/components/EntryPager.vue'
@@ -32,7 +32,9 @@ onUnmounted(() => props.report(card))
 const sources = computed(() => {
   const { position, wallTime, value: count } = entry.value ?? { position: 0, wallTime: 0, value: 0 }
   const query = { run: props.run, tag: props.tag, position, version: String(wallTime) }
-  return Array.from({ length: count }, (_, picture) => imageAddress({ ...query, picture }))
+  return Array.from({ length: count }, (_, picture) =>
+    addressOf('/api/image', { ...query, picture }),
+  )
 })
 const natural = ref<{ width: number; height: number; isEnlarged: boolean }>()
 const broken = ref<string>()

@@ -2,6 +2,7 @@
 /** For a folder without runs: what was looked for, and the lines that record it. */
 import { computed } from 'vue'
 import { I18nT } from 'vue-i18n'
+import { RouterLink } from 'vue-router'
 import type { Schemas } from '@/api/client'
 import CodeBlock from '@/components/CodeBlock.vue'
 import DiagnosticList from '@/components/DiagnosticList.vue'
@@ -46,6 +47,9 @@ with mi.SummaryRecord(${folder.value}) as record:
         >
       </I18nT>
       <p class="muted">{{ $t('welcome.models') }}</p>
+      <RouterLink v-if="status.profile_count" class="link" to="/profile">
+        {{ $t('welcome.profiles', status.profile_count) }}
+      </RouterLink>
       <DiagnosticList v-if="status.base_dir_exists" :diagnostics="status.diagnostics" />
       <template v-for="(code, name) in examples" :key="name">
         <h3>{{ $t(`welcome.${name}`) }}</h3>

@@ -1,0 +1,42 @@
+<script setup lang="ts">
+/** Compares with another profile, or with other steps of the same one. */
+import { computed } from 'vue'
+import ChoiceButton from '@/components/ChoiceButton.vue'
+import EmptyState from '@/components/EmptyState.vue'
+import ChangeTables from './ChangeTables.vue'
+import ImportProgress from './ImportProgress.vue'
+import { useProfileSettings } from './settings'
+import StepRange from './StepRange.vue'
+import { useImport, useProfiles, type Facts } from './useProfiles'
+
+defineProps<{ facts: Facts }>()
+
+const [settings, profiles] = [useProfileSettings(), useProfiles()]
+const baseline = computed({
+  get: () => profiles.find(settings.baseline) ?? '',
+  set: (name) => ([settings.baseline, settings.baselineSteps] = [name, undefined]),
+})
+const job = useImport(() => baseline.value || undefined)
+</script>
+
+<template>
+  <div class="row baseline">
+    <ChoiceButton v-model="baseline" :options="profiles.names" :label="$t('difference.baseline')" />
+    <StepRange
+      v-if="job.facts.value"
+      v-model="settings.baselineSteps"
+      :facts="job.facts.value"
+      :label="$t('difference.baselineSteps')"
+    />
+  </div>
+  <EmptyState v-if="!baseline" :title="$t('difference.choose')" />
+  <ImportProgress v-else-if="!job.facts.value" :job />
+  <ChangeTables v-else :baseline />
+</template>
+
+<style scoped>
+.baseline {
+  gap: 14px;
+  padding: 12px 16px 0;
+}
+</style>

@@ -1,0 +1,73 @@
+<script setup lang="ts">
+import { computed } from 'vue'
+import SegmentedControl from '@/components/SegmentedControl.vue'
+import { choiceParameter } from '@/state/address'
+import { column } from './columns'
+import { PART_COLORS } from './palette'
+import PanelPage from './PanelPage.vue'
+import RowLinks from './RowLinks.vue'
+import ServedTable from './ServedTable.vue'
+import ShapeChart, { type Sized } from './ShapeChart.vue'
+import type { Facts } from './useProfiles'
+import { useTable } from './useTable'
+
+const props = defineProps<{ facts: Facts }>()
+
+const GROUPINGS = ['name', 'type', 'shape', 'stack'] as const
+
+const by = choiceParameter('profile.by', GROUPINGS)
+const table = useTable(() => ({ table: 'operators', by: by.value }))
+const rows = computed(() => table.data.value?.rows ?? [])
+const sized = computed(() => rows.value.filter((row) => row.elements) as unknown as Sized[])
+/** A grouping that the profile has nothing for gives the rows of the plain one. */
+const lacks = computed(() => {
+  const key = { name: '', type: '', shape: 'shapes', stack: 'stack' }[by.value]
+  return key && rows.value.length && !rows.value.some((row) => row[key])
+})
+
+const columns = computed(() => [
+  column('name', 'text'),
+  column('shapes', 'text'),
+  column('stack', 'text'),
+  ...(rows.value.some((row) => row.type !== row.name) ? [column('type', 'text')] : []),
+  column('unit', 'text'),
+  column('count', 'count'),
+  column('device_self_ns', 'time', { bar: PART_COLORS.compute }),
+  column('device_total_ns', 'time'),
+  column('host_self_ns', 'time', { bar: PART_COLORS.host }),
+  column('host_total_ns', 'time'),
+  column('flops', 'amount'),
+  column('matrix_ns', 'time', { title: props.facts.matrix_unit ?? undefined }),
+])
+</script>
+
+<template>
+  <PanelPage>
+    <ShapeChart v-if="by === 'shape' && sized.length > 1" class="chart" :rows="sized" />
+    <ServedTable class="fills" :title="$t('profileViews.operators')" :table :columns>
+      <template #controls>
+        <SegmentedControl
+          v-model="by"
+          :label="$t('profile.groupBy')"
+          :choices="GROUPINGS"
+          names="profileGroupings"
+        />
+        <span v-if="lacks" class="chip warning">{{ $t(`profileLacks.${by}`) }}</span>
+      </template>
+      <template #details="{ row }">
+        <code>{{ row.name }}</code>
+        <code v-if="row.shapes" class="muted">{{ row.shapes }}</code>
+        <pre v-if="row.stack" class="muted" tabindex="0">{{ row.stack }}</pre>
+        <RowLinks
+          :facts
+          :name="String(row.name)"
+          :views="{
+            timeline: {},
+            ...(row.device_self_ns ? { kernels: { kernels: 'operator' } } : {}),
+            ...(by === 'shape' ? {} : { operators: { by: 'shape' } }),
+          }"
+        />
+      </template>
+    </ServedTable>
+  </PanelPage>
+</template>

@@ -1,0 +1,57 @@
+<script setup lang="ts">
+/** A table that the server searches and sorts. */
+import { Download } from '@lucide/vue'
+import { addressOf } from '@/api/client'
+import EmptyState from '@/components/EmptyState.vue'
+import SearchInput from '@/components/SearchInput.vue'
+import type { Column, Row } from './columns'
+import FigureTable from './FigureTable.vue'
+import { useProfileSettings } from './settings'
+import TableFrame from './TableFrame.vue'
+import { useOrder, type useTable } from './useTable'
+
+const { table } = defineProps<{
+  title: string
+  table: ReturnType<typeof useTable>
+  columns: Column[]
+}>()
+defineSlots<{
+  controls?: () => unknown
+  first?: (props: { row: Row }) => unknown
+  details?: (props: { row: Row }) => unknown
+}>()
+const { query, data, error } = table
+const [settings, order] = [useProfileSettings(), useOrder()]
+</script>
+
+<template>
+  <TableFrame :title :listed="data?.rows.length" :count="data?.count">
+    <template v-if="$slots.controls" #controls>
+      <slot name="controls" />
+      <SearchInput
+        v-model="settings.search"
+        :label="$t('common.search')"
+        :title="$t('profile.searchHelp')"
+      />
+      <span v-if="data?.is_reported" class="chip" :title="$t('profile.reportedHelp')">
+        {{ $t('profile.reported') }}
+      </span>
+    </template>
+    <template #actions>
+      <a
+        class="icon-button"
+        :href="addressOf('/api/profile/table.csv', query)"
+        :download="`${query.table}.csv`"
+        :title="$t('formats.csv')"
+        :aria-label="$t('formats.csv')"
+      >
+        <Download />
+      </a>
+    </template>
+    <EmptyState v-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+    <FigureTable v-else v-model:order="order" :columns :rows="data.rows">
+      <template v-if="$slots.first" #first="{ row }"><slot name="first" :row /></template>
+      <template v-if="$slots.details" #details="{ row }"><slot name="details" :row /></template>
+    </FigureTable>
+  </TableFrame>
+</template>

@@ -1,0 +1,79 @@
+import { defineStore } from 'pinia'
+import { computed } from 'vue'
+import {
+  choiceParameter,
+  flagParameter,
+  listParameter,
+  optionalNumberParameter,
+  rangeParameter,
+  textParameter,
+  useAddress,
+} from '@/state/address'
+
+export const VIEWS = [
+  'overview',
+  'steps',
+  'operators',
+  'modules',
+  'kernels',
+  'timeline',
+  'memory',
+  'input',
+  'difference',
+] as const
+export type View = (typeof VIEWS)[number]
+
+/** The first and the last step. */
+export type Steps = [number, number]
+
+const PREFIX = 'profile.'
+/** These hold for every view. The others begin anew in each. */
+const LASTING = ['name', 'steps', 'baseline', 'baselineSteps']
+
+function stepsParameter(name: string) {
+  const text = textParameter(name)
+  return computed({
+    get() {
+      const found = /^(\d{1,15})~(\d{1,15})$/.exec(text.value)
+      return found ? (found.slice(1).map(Number) as Steps) : undefined
+    },
+    set: (steps) => (text.value = steps?.join('~') ?? ''),
+  })
+}
+
+/** What the profile tab shows. All of it is in the address. */
+export const useProfileSettings = defineStore('profile', () => {
+  const address = useAddress()
+
+  /** The place of a view, with some of its settings. */
+  function to(view: View, settings: Record<string, string | number | undefined> = {}) {
+    const lasting = LASTING.map((name) => [name, address.values.get(PREFIX + name)])
+    const own = Object.entries({ ...Object.fromEntries(lasting), view, ...settings })
+    const named = own.flatMap(([name, value]) =>
+      value === undefined ? [] : [[PREFIX + name, value]],
+    )
+    return { path: '/profile', query: { ...address.without(PREFIX), ...Object.fromEntries(named) } }
+  }
+
+  return {
+    to,
+    name: textParameter('profile.name'),
+    view: choiceParameter('profile.view', VIEWS),
+    steps: stepsParameter('profile.steps'),
+    search: textParameter('profile.search'),
+    sort: textParameter('profile.sort'),
+    isAscending: flagParameter('profile.ascending'),
+    expanded: textParameter('profile.row'),
+    module: textParameter('profile.module'),
+    toggled: listParameter('profile.toggled'),
+    device: textParameter('profile.device'),
+    moment: optionalNumberParameter('profile.moment'),
+    window: rangeParameter('profile.window'),
+    range: rangeParameter('profile.range'),
+    slice: optionalNumberParameter('profile.slice'),
+    pathStep: optionalNumberParameter('profile.path'),
+    hasArrows: flagParameter('profile.arrows'),
+    baseline: textParameter('profile.baseline'),
+    baselineSteps: stepsParameter('profile.baselineSteps'),
+  }
+})
