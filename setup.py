@@ -1,11 +1,13 @@
-"""Builds the optional scanner. Everything else about the package is in pyproject.toml."""
+"""Builds the optional scanners. Everything else about the package is in pyproject.toml."""
 
 from setuptools import Extension, setup
 
+SCANNERS = ("mindinsight.formats._scan", "mindinsight.formats.profiles._trace_scan")
+
 setup(
-    # Without a compiler the build goes on, and the protobuf path gives the same results.
+    # Without a compiler the build goes on, and protobuf and msgspec give the same results.
     ext_modules=[
-        Extension("mindinsight.formats._scan", ["mindinsight/formats/_scan.c"], optional=True)
+        Extension(name, [name.replace(".", "/") + ".c"], optional=True) for name in SCANNERS
     ],
     # build/ holds our own scripts, so setuptools works elsewhere.
     options={"build": {"build_base": ".work/setuptools"}},

@@ -51,7 +51,7 @@ ensure_chromium() {
 }
 
 [ -x .venv/bin/pip ] || create_environment
-once .venv/package.stamp "pyproject.toml setup.py mindinsight/formats/_scan.c" \
+once .venv/package.stamp "pyproject.toml setup.py $(find mindinsight -name '*.c' | sort)" \
   install_python_packages --editable '.[mindspore,tune,gpu]'
 [ "$1" = demo ] && exit
 

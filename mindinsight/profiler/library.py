@@ -181,11 +181,12 @@ class Profiles:
     def open(self, name: str) -> Imported:
         """Waits for the import."""
         # Files that change cancel their import, and the next one takes its place.
-        for _ in range(_ATTEMPTS):
-            if isinstance(job := self.prepare(name), Imported):
-                return job
+        attempts = 0
+        while not isinstance(job := self.prepare(name), Imported):
+            if (attempts := attempts + 1) > _ATTEMPTS:
+                raise self.failure(name, job)
             job.finished.wait()
-        raise self.failure(name, job)
+        return job
 
     def failure(self, name: str, job: Job) -> FormatError:
         cause = "its import was cancelled" if job.state == "cancelled" else "it keeps changing"

@@ -9,24 +9,28 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, Optional, Union
+from typing import Any, Optional
 
 import msgspec
 import numpy as np
-from msgspec import UNSET, Raw, UnsetType, field
+from msgspec import Raw
 
 from mindinsight.core.garbage import collector_paused
 from mindinsight.core.numbering import Numbering
 from mindinsight.formats.profiles import chrome_styles, kineto
+from mindinsight.formats.profiles.chrome_events import (
+    EventDecoder,
+    Events,
+    Head,
+    Id,
+    compiled_scan,
+    decode_event,
+)
 from mindinsight.formats.profiles.chrome_styles import Sort
 from mindinsight.formats.profiles.json_stream import EventStream, repaired
 from mindinsight.formats.profiles.recording import FARTHEST, Recording, Style
-from mindinsight.formats.profiles.times import INVALID, from_microseconds
-from mindinsight.model.trace import NONE, Array, Flow, Platform, Work
-
-_Kept = Union[Raw, UnsetType]
-_Id = Union[int, str, float, None]
-_Key = tuple[str, _Id, _Id, Optional[str], _Id, bytes]
+from mindinsight.formats.profiles.times import INVALID
+from mindinsight.model.trace import NONE, Flow, Platform, Work
 
 # These arrows repeat what the events' own correlation numbers say.
 _LAUNCH_ARROWS = frozenset(("ac2g", "async", "async_cpu_to_gpu", "HostToDevice"))
@@ -36,43 +40,11 @@ _SILENT = ("Record Window End", "Iteration Start")
 _NO_TIME = "skipped for a missing or impossible time"
 
 
-class _Args(msgspec.Struct, omit_defaults=True, gc=False):
-    """Apart from the first two, these make an event's sort. Others stay in the kept text."""
-
-    correlation: Any = None
-    connection_id: Any = None
-    name: _Kept = UNSET
-    type: _Kept = UNSET
-    fullname: _Kept = UNSET
-    grid: _Kept = UNSET
-    block: _Kept = UNSET
-    flops: _Kept = UNSET
-    dims: _Kept = field(default=UNSET, name="Input Dims")
-    old_dims: _Kept = field(default=UNSET, name="Input dims")
-    dtypes: _Kept = field(default=UNSET, name="Input type")
-    stack: _Kept = field(default=UNSET, name="Call stack")
-    task_type: _Kept = field(default=UNSET, name="Task Type")
-    blocks_per_sm: _Kept = field(default=UNSET, name="blocks per SM")
-    occupancy: _Kept = field(default=UNSET, name="est. achieved occupancy %")
-
-
-class _Event(msgspec.Struct, gc=False):
-    ph: str = ""
-    name: _Id = ""
-    cat: Optional[str] = ""
-    pid: _Id = 0
-    tid: _Id = 0
-    ts: Raw = Raw()
-    dur: Raw = Raw()
-    id: _Id = None
-    args: Optional[_Args] = None
-
-
-class _Styles(dict[_Key, int]):
+class _Styles(dict[Head, int]):
     def __init__(self, recording: Recording) -> None:
         self._reserve = recording.reserve_style
 
-    def __missing__(self, key: _Key) -> int:
+    def __missing__(self, key: Head) -> int:
         number = self[key] = self._reserve()
         return number
 
@@ -81,7 +53,6 @@ class _Reader:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self._styles = _Styles(recording)
-        self._encode = msgspec.json.Encoder().encode
         self._names: dict[tuple[str, Optional[str]], str] = {}
         self._open: dict[tuple[Any, ...], list[tuple[int, int, int]]] = defaultdict(list)
         self._arrows = Numbering[tuple[Any, ...]]()
@@ -90,84 +61,66 @@ class _Reader:
         self._memory = kineto.MemoryEvents(recording)
         self.has_links = False
 
-    def take(self, events: list[_Event], text: bytes) -> None:
-        first = self._recording.keep_events(text, len(events))
-        whole = [number for number, event in enumerate(events) if event.ph == "X"]
-        self._slices([events[number] for number in whole], np.array(whole, np.int64) + first)
+    def take(self, events: Events, text: bytes) -> None:
+        first = self._recording.keep_events(text, len(events.head))
+        self._slices(events, first)
         skipped = _LAUNCH_ARROWS if self.has_links else ()
-        others = [
-            (number, event)
-            for number, event in enumerate(events)
-            if (event.ph != "X" and event.cat not in skipped) or event.cat == kineto.COUNTER_RANGE
+        is_other = [
+            (head.ph != "X" and head.cat not in skipped) or head.cat == kineto.COUNTER_RANGE
+            for head in events.heads
         ]
-        for _, event in others:
-            if event.ph == "M":
-                self._name(event)
-        if others := [(number, event) for number, event in others if event.ph != "M"]:
-            self._others(others, text, first)
+        places = np.flatnonzero(np.array(is_other, bool)[events.head])
+        for place, head, time in zip(
+            *(column.tolist() for column in (places, events.head[places], events.start[places]))
+        ):
+            self._other(events.heads[head], time, events.text_of(place), first + place)
 
-    def _slices(self, events: list[_Event], numbers: Array) -> None:
-        encode, styles, links, keys = self._encode, self._styles, [], []
-        for event in events:
-            link = None
-            if (args := event.args) is not None:
-                link = args.connection_id if args.correlation is None else args.correlation
-                args.correlation = args.connection_id = None
-            links.append(link if type(link) is int and 0 <= link < FARTHEST else NONE)
-            keys.append(styles["X", event.pid, event.tid, event.cat, event.name, encode(args)])
-        self.has_links = self.has_links or max(links, default=NONE) != NONE
-        start = from_microseconds([event.ts for event in events])
-        duration = from_microseconds([event.dur for event in events])
-        valid = (start != INVALID) & (duration >= 0) & (start + duration < FARTHEST)
-        self._recording.problems.count("event", _NO_TIME, int((~valid).sum()))
+    def _slices(self, events: Events, first: int) -> None:
+        styles = [self._styles[head] if head.ph == "X" else NONE for head in events.heads]
+        style = np.array(styles, np.int32)[events.head]
+        start, end = events.start, events.start + events.duration
+        is_valid = (start != INVALID) & (events.duration >= 0) & (end < FARTHEST)
+        self._recording.problems.count("event", _NO_TIME, int((style[~is_valid] != NONE).sum()))
+        kept = np.flatnonzero(is_valid & (style != NONE))
+        link = events.link[kept]
+        self.has_links = self.has_links or bool((link != NONE).any())
         self._recording.slices.extend(
-            start=start[valid],
-            end=(start + duration)[valid],
-            style=np.array(keys, np.int32)[valid],
-            link=np.array(links, np.int64)[valid],
-            event=numbers[valid],
+            start=start[kept], end=end[kept], style=style[kept], link=link, event=kept + first
         )
 
-    def _name(self, event: _Event) -> None:
+    def _other(self, event: Head, time: int, text: bytes, number: int) -> None:
+        if event.ph == "M":
+            self._name(event)
+        elif time == INVALID:
+            self._recording.problems.count("event", _NO_TIME)
+        elif event.ph in _PHASES:
+            self._arrow(event, time, decode_event(text).id)
+        elif event.ph == "C":
+            self._counter(event, time, _args_of(text))
+        elif event.name == kineto.MEMORY:
+            self._memory.add(time, self._style(event, "s"), _args_of(text))
+        elif event.cat == kineto.COUNTER_RANGE:
+            kineto.add_counters(self._recording, str(event.name), time, _args_of(text))
+        else:
+            self._range(event, time, decode_event(text).id, number)
+
+    def _name(self, event: Head) -> None:
         is_thread = event.name == "thread_name"
         key = str(event.pid), str(event.tid) if is_thread else None
-        if (is_thread or event.name == "process_name") and key not in self._names and event.args:
-            self._names[key] = str(_decoded(self._encode(event.args)).get("name", "")).strip()
+        if (is_thread or event.name == "process_name") and key not in self._names:
+            self._names[key] = str(_decoded(event.args).get("name", "")).strip()
 
-    def _others(self, events: list[tuple[int, _Event]], text: bytes, first: int) -> None:
-        times = from_microseconds([event.ts for _, event in events]).tolist()
-        texts: list[Raw] = []
-
-        def args_of(number: int) -> dict[str, Any]:
-            texts[:] = texts or msgspec.json.decode(text, type=list[Raw])
-            args = _decoded(bytes(texts[number])).get("args")
-            return args if isinstance(args, dict) else {}
-
-        for (number, event), time in zip(events, times):
-            if time == INVALID:
-                self._recording.problems.count("event", _NO_TIME)
-            elif event.ph in _PHASES:
-                self._arrow(event, time)
-            elif event.ph == "C":
-                self._counter(event, time, args_of(number))
-            elif event.name == kineto.MEMORY:
-                self._memory.add(time, self._style(event, "s"), args_of(number))
-            elif event.cat == kineto.COUNTER_RANGE:
-                kineto.add_counters(self._recording, str(event.name), time, args_of(number))
-            else:
-                self._range(event, time, first + number)
-
-    def _style(self, event: _Event, phase: str) -> int:
+    def _style(self, event: Head, phase: str) -> int:
         """Of an arrow's point only the track matters."""
         name = "" if phase == "s" else event.name
-        return self._styles[phase, event.pid, event.tid, event.cat, name, b""]
+        return self._styles[Head(phase, event.pid, event.tid, event.cat, name, b"")]
 
-    def _arrow(self, event: _Event, time: int) -> None:
-        number = self._first_arrow + self._arrows[event.cat, event.id]
+    def _arrow(self, event: Head, time: int, identity: Id) -> None:
+        number = self._first_arrow + self._arrows[event.cat, identity]
         flow = _ARROWS.get(event.cat or "", Flow.OTHER)
         self._recording.flows.add(number, time, self._style(event, "s"), flow, _PHASES[event.ph])
 
-    def _counter(self, event: _Event, time: int, args: dict[str, Any]) -> None:
+    def _counter(self, event: Head, time: int, args: dict[str, Any]) -> None:
         whose = "".join(f" {args.pop(key)}" for key in list(args) if key.endswith("_id"))
         for key, value in args.items():
             if type(value) in (int, float) and abs(value) < 1e300 and math.isfinite(value):
@@ -175,10 +128,10 @@ class _Reader:
                 name += "" if key in (event.name, "value") or key in name else f" · {key}"
                 self._recording.counters.add(self._series[str(event.pid), name], time, value)
 
-    def _range(self, event: _Event, time: int, number: int) -> None:
+    def _range(self, event: Head, time: int, identity: Id, number: int) -> None:
         """Instants, and slices that come as a beginning and an end."""
         is_async = event.ph in "be"
-        key = (event.pid, event.cat, event.id, event.name) if is_async else (event.pid, event.tid)
+        key = (event.pid, event.cat, identity, event.name) if is_async else (event.pid, event.tid)
         slices, problems = self._recording.slices, self._recording.problems
         if event.ph in ("B", "b"):
             self._open[key].append((time, self._style(event, "b" if is_async else "X"), number))
@@ -210,7 +163,7 @@ class _Reader:
         self._memory.finish()
         self._number_counters()
 
-    def _sort(self, key: _Key) -> Sort:
+    def _sort(self, key: Head) -> Sort:
         _, pid, tid, category, name, args = key
         process, thread = (self._names.get((str(pid), one), "") for one in (None, str(tid)))
         category = (category or "").lower()
@@ -247,10 +200,14 @@ def _decoded(text: bytes) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _args_of(event: bytes) -> dict[str, Any]:
+    args = _decoded(event).get("args")
+    return args if isinstance(args, dict) else {}
+
+
 def event_args(text: bytes, place: int) -> dict[str, Any]:
     """The arguments of one event in a text that `Recording.keep_events` was given."""
-    args = _decoded(bytes(msgspec.json.decode(text, type=list[Raw])[place])).get("args")
-    return args if isinstance(args, dict) else {}
+    return _args_of(bytes(msgspec.json.decode(text, type=list[Raw])[place]))
 
 
 def read_trace(
@@ -260,7 +217,8 @@ def read_trace(
 ) -> dict[str, Any]:
     """Returns the keys beside the events."""
     reader = _Reader(recording)
-    stream = EventStream(path, _Event, recording.problems, recording.report)
+    decode = EventDecoder(compiled_scan())
+    stream = EventStream(path, decode, decode_event, recording.problems, recording.report)
     with recording.problems.reading(path), collector_paused():
         try:
             for events, text in stream:

@@ -82,41 +82,55 @@ def document(path: Path, shape: type[T]) -> T:
 
 
 class EventStream(Generic[T]):
-    """Gives lists of events, each with its text. After that, `header` has the file's other keys."""
+    """Gives lists of events, each decoded and as text. After that, `header` has the other keys.
+
+    `decode` takes a JSON list, and `check` one event. Both raise what msgspec does for a bad one.
+    """
 
     def __init__(
-        self, path: Path, event: type[T], problems: Problems, report: Callable[[float], None]
+        self,
+        path: Path,
+        decode: Callable[[bytes], T],
+        check: Callable[[bytes], object],
+        problems: Problems,
+        report: Callable[[float], None],
     ) -> None:
         self.header: dict[str, Any] = {}
         self._pieces, self._problems = pieces(path, report), problems
-        self._decode_all = msgspec.json.Decoder(list[event]).decode  # type: ignore[valid-type]
-        self._decode = msgspec.json.Decoder(event).decode
+        self._decode, self._check = decode, check
         self._text, self._offset = b"", 0
         self._is_whole = self._is_closed = False
 
-    def __iter__(self) -> Iterator[tuple[list[T], bytes]]:
+    def __iter__(self) -> Iterator[tuple[T, bytes]]:
         while not (start := _START.search(self._text)):
             if not self._read():
                 raise FormatError('it is neither a list of events nor has it "traceEvents"')
-        before, is_list = self._take(start.end()), b'"' not in start[0]
+        before, is_list = self._text[: start.end()], b'"' not in start[0]
+        self._drop(start.end())
         while not self._is_closed and (self._read() or self._text):
-            cut = self._last_cut()
-            text = b"".join((b"[", memoryview(self._text)[:cut], b"]"))
-            try:
-                events = self._decode_all(text) if cut else []
-                self._take(_skip(self._text, cut))
-            except _BAD:
-                events = []
-            if not events:
-                text = b"[%b]" % b",".join(self._singly())
-                events = self._decode_all(text)
-            yield events, text
+            yield self._together() or self._apart()
         if not self._is_closed:
             self._problems.note("The file is cut short. The events before the cut are shown.")
         while not is_list and len(self._text) < MOST_EVENT_BYTES and self._read():
             pass
         if not is_list:
             self._read_header(before)
+
+    def _together(self) -> tuple[T, bytes] | None:
+        cuts = list(_BETWEEN.finditer(self._text, max(len(self._text) - _WINDOW // 8, 0)))
+        if not cuts:
+            return None
+        text = b"".join((b"[", memoryview(self._text)[: cuts[-1].end()], b"]"))
+        try:
+            events = self._decode(text)
+        except _BAD:
+            return None
+        self._drop(_skip(self._text, cuts[-1].end()))
+        return events, text
+
+    def _apart(self) -> tuple[T, bytes]:
+        text = b"[%b]" % b",".join(self._singly())
+        return self._decode(text), text
 
     def _read(self) -> bool:
         if len(self._text) > MOST_EVENT_BYTES:
@@ -130,14 +144,9 @@ class EventStream(Generic[T]):
         self._text += piece or b""
         return not self._is_whole
 
-    def _take(self, count: int) -> bytes:
-        taken, self._text = self._text[:count], self._text[count:]
+    def _drop(self, count: int) -> None:
+        self._text = self._text[count:]
         self._offset += count
-        return taken
-
-    def _last_cut(self) -> int:
-        found = list(_BETWEEN.finditer(self._text, max(len(self._text) - _WINDOW // 8, 0)))
-        return found[-1].end() if found else 0
 
     def _singly(self) -> Iterator[bytes]:
         """The events at the start of the text, as valid JSON. An unfinished one waits for more."""
@@ -153,7 +162,7 @@ class EventStream(Generic[T]):
                 yield event
             at = _skip(text, end)
         self._is_closed = text[at : at + 1] == b"]"
-        self._take(at + self._is_closed)
+        self._drop(at + self._is_closed)
 
     def _end_of_last(self, at: int) -> int:
         if not self._is_whole:
@@ -163,7 +172,7 @@ class EventStream(Generic[T]):
 
     def _is_valid(self, event: bytes) -> bool:
         try:
-            self._decode(event)
+            self._check(event)
         except _BAD:
             return False
         return True
