@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 import mindinsight
-from benchmarks import data, following, graphs, library, loading, page, recording, table
+from benchmarks import data, following, graphs, library, loading, page, profiler, recording, table
 from benchmarks.report import HEADER
 
 BENCHMARKS = {
@@ -22,6 +22,8 @@ BENCHMARKS = {
         page.many_tags,
         table.run_table,
         graphs.graph_viewer,
+        profiler.profile_overview,
+        profiler.large_trace,
         following.thousand_runs,
         loading.images,
         library.python_reading,
@@ -34,7 +36,7 @@ BENCHMARKS = {
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 def main(names: tuple[str, ...]) -> None:
-    """Measure MindInsight beside TensorBoard and MindSpore's recorders."""
+    """Measure MindInsight beside its peers."""
     data.FOLDER.mkdir(parents=True, exist_ok=True)
     # pip compiles what it installs, the peers too, but not a package that is installed in place.
     compileall.compile_dir(Path(mindinsight.__file__).parent, quiet=1)

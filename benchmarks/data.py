@@ -163,9 +163,13 @@ def images(count: int) -> Path:
 
 def warm(folder: Path) -> Path:
     """Read a folder once, so that neither tool pays for the disk."""
-    buffer = bytearray(1 << 20)
     for path in folder.glob("*/events*"):
-        with open(path, "rb", buffering=0) as file:
-            while file.readinto(buffer):
-                pass
+        read_through(path)
     return folder
+
+
+def read_through(path: Path) -> None:
+    buffer = bytearray(1 << 20)
+    with open(path, "rb", buffering=0) as file:
+        while file.readinto(buffer):
+            pass

@@ -5,6 +5,8 @@ Every function here follows all pointers at once, and doubles its stride as it g
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from mindinsight.model.trace import NONE, Array
@@ -27,6 +29,8 @@ def parents(start: Array, end: Array) -> Array:
 
 def nearest(parent: Array, is_wanted: Array) -> Array:
     """For each slice, itself or its nearest ancestor that is wanted."""
+    if not is_wanted.any():
+        return np.full(len(parent), NONE, np.int32)
     found = np.where(is_wanted, np.arange(len(parent), dtype=np.int32), parent)
     active = np.flatnonzero(~is_wanted & (parent != NONE)).astype(np.int32)
     while len(active := active[~is_wanted[found[active]]]):
@@ -62,8 +66,23 @@ def depths(parent: Array) -> Array:
 
 def groups(*keys: Array) -> tuple[Array, Array]:
     """The order that brings rows with equal keys together, and where each group starts in it."""
+    keys = _packed(keys)
     order = np.lexsort(keys[::-1])
     is_first = np.arange(len(order)) == 0
     for key in keys:
         is_first[1:] |= np.diff(key[order]) != 0
     return order, np.flatnonzero(is_first)
+
+
+def _packed(keys: tuple[Array, ...]) -> tuple[Array, ...]:
+    """As one key with the same order, if that fits. It sorts several times faster."""
+    lows = [int(key.min(initial=0)) for key in keys]
+    sizes = [int(key.max(initial=0)) - low + 1 for key, low in zip(keys, lows)]
+    if math.prod(sizes) >= 2**62:
+        return keys
+    packed = np.zeros(len(keys[0]), np.int64)
+    for key, size in zip(keys, sizes):
+        if size > 1:
+            packed *= size
+            packed += key
+    return (packed,)

@@ -12,7 +12,7 @@ class Cover:
 
     def __init__(self, start: Array, end: Array) -> None:
         # Sorted apart, a start and the end before it still reveal every hole.
-        start, end = np.sort(start), np.sort(end)
+        start, end = np.sort(start, kind="stable"), np.sort(end, kind="stable")
         is_first = np.concatenate([[True], start[1:] > end[:-1]])[: len(start)]
         self.start: Array = start[is_first]
         self.end: Array = end[np.roll(is_first, -1)]

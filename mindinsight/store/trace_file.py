@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import zipfile
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -23,6 +25,7 @@ TRACE_CACHE_VERSION = 1
 BLOCK_ROWS = 4096
 
 _LAYOUTS = "layouts"
+_MOST_PENDING = 64
 _DAMAGE = (zipfile.BadZipFile, KeyError, OSError, EOFError, ValueError, RuntimeError)
 
 
@@ -46,13 +49,22 @@ def _codec() -> Any:
 
 
 class TraceWriter:
+    """Another core compresses and writes while the caller goes on."""
+
     def __init__(self, file: IO[bytes]) -> None:
-        self._zip, self._codec = zipfile.ZipFile(file, "w"), _codec()
+        self._zip, self._pool = zipfile.ZipFile(file, "w"), ThreadPoolExecutor(1)
+        self._codec = self._pool.submit(_codec)
+        self._pending: deque[Future[None]] = deque()
         self._layouts: dict[str, _Layout] = {}
 
-    def put(self, name: str, data: bytes | memoryview) -> None:
-        size = memoryview(data).nbytes.to_bytes(8, "little")
-        self._zip.writestr(name, size + self._codec.compress(data, asbytes=True))
+    def put(self, name: str, data: bytes) -> None:
+        if len(self._pending) >= _MOST_PENDING:
+            self._pending.popleft().result()
+        self._pending.append(self._pool.submit(self._write, name, data))
+
+    def _write(self, name: str, data: bytes) -> None:
+        size = len(data).to_bytes(8, "little")
+        self._zip.writestr(name, size + self._codec.result().compress(data, asbytes=True))
 
     def put_table(self, name: str, parts: Iterable[Array], sorted_by: tuple[str, ...] = ()) -> None:
         """There is at least one part. All but the last are a whole number of blocks."""
@@ -69,15 +81,16 @@ class TraceWriter:
         return self
 
     def __exit__(self, *error: object) -> None:
-        with self._zip:
+        with self._zip, self._pool:
             self.put(_LAYOUTS, msgspec.json.encode(self._layouts))
+            for write in self._pending:
+                write.result()
 
 
 class TraceFile:
     """Any thread may read. The file stays open, so the cache may drop it meanwhile."""
 
     def __init__(self, path: Path) -> None:
-        self._codec = _codec()
         try:
             self._zip = zipfile.ZipFile(path)
             is_whole = self._zip.testzip() is None
@@ -85,6 +98,7 @@ class TraceFile:
             is_whole = False
         if not is_whole:
             raise DamagedCacheError("The profile is not in the cache.")
+        self._codec = _codec()
         layouts = msgspec.json.decode(self.get(_LAYOUTS), type=dict[str, _Layout])
         self.tables = {name: Table(self, name, layout) for name, layout in layouts.items()}
         self.is_damaged = False

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from tests.support.processes import ROOT, checked, run
@@ -44,3 +45,8 @@ def kept(name, python, *requirements):
         create(folder, python, *requirements)
         stamp.write_text(wanted)
     return folder / "bin" / "python"
+
+
+def holistic_trace_analysis():
+    """Later releases of pandas break it."""
+    return kept("hta", sys.executable, "HolisticTraceAnalysis==0.5.0", "pandas<2.3")

@@ -1,4 +1,4 @@
-"""Tables that wait on disk, so that only the columns in use take memory."""
+"""Tables that wait on disk once they are large, so that only the columns in use take memory."""
 
 from __future__ import annotations
 
@@ -11,6 +11,36 @@ from numpy.typing import ArrayLike
 from mindinsight.model.trace import Array
 
 _BUFFERED_ROWS = 50_000
+MEMORY_ROWS = 1_000_000
+
+
+class _Column:
+    """It is in memory until it has more than MEMORY_ROWS. What is read from it is a copy."""
+
+    def __init__(self, path: Path, dtype: np.dtype[Any]) -> None:
+        self._path, self.dtype = path, dtype
+        self._data: bytearray | None = bytearray()
+
+    def append(self, values: Array) -> None:
+        data = np.ascontiguousarray(values).data
+        if (
+            self._data is not None
+            and len(self._data) + data.nbytes <= MEMORY_ROWS * values.itemsize
+        ):
+            self._data += data
+            return
+        with open(self._path, "ab" if self._data is None else "wb") as file:
+            file.writelines((self._data or b"", data))
+        self._data = None
+
+    def read(self, first: int, count: int) -> Array:
+        offset = first * self.dtype.itemsize
+        if self._data is None:
+            return np.fromfile(self._path, self.dtype, count, offset=offset)
+        return np.frombuffer(self._data, self.dtype, count, offset).copy()
+
+    def remove(self) -> None:
+        self._path.unlink(missing_ok=True)
 
 
 class Spill:
@@ -18,9 +48,13 @@ class Spill:
 
     def __init__(self, stem: Path, **dtypes: Any) -> None:
         self._stem = stem
-        self.dtypes = {name: np.dtype(dtype) for name, dtype in dtypes.items()}
+        self._columns = {name: self._column(name, dtype) for name, dtype in dtypes.items()}
         self._rows: list[tuple[float, ...]] = []
         self._written = 0
+
+    @property
+    def dtypes(self) -> dict[str, np.dtype[Any]]:
+        return {name: column.dtype for name, column in self._columns.items()}
 
     def __len__(self) -> int:
         return self._written + len(self._rows)
@@ -38,10 +72,8 @@ class Spill:
     def part(self, name: str, rows: slice) -> Array:
         self._flush()
         first, last, _ = rows.indices(self._written)
-        dtype = self.dtypes[name]
-        if first >= last:
-            return np.empty(0, dtype)
-        return np.fromfile(self._path(name), dtype, last - first, offset=first * dtype.itemsize)
+        column = self._columns[name]
+        return column.read(first, last - first) if first < last else np.empty(0, column.dtype)
 
     def __getitem__(self, name: str) -> Array:
         return self.part(name, slice(None))
@@ -49,12 +81,11 @@ class Spill:
     def __setitem__(self, name: str, values: Array) -> None:
         """Replace a column, or add one."""
         self._flush()
-        self.dtypes[name] = values.dtype
-        self._path(name).write_bytes(np.ascontiguousarray(values).data)
+        self._columns[name] = self._column(name, values.dtype)
+        self._columns[name].append(values)
 
     def drop(self, name: str) -> None:
-        del self.dtypes[name]
-        self._path(name).unlink(missing_ok=True)
+        self._columns.pop(name).remove()
 
     def take(self, rows: Array) -> None:
         """Keep these rows, in this order."""
@@ -73,13 +104,12 @@ class Spill:
 
     def _append(self, columns: list[Array]) -> None:
         filled = np.broadcast_arrays(*columns)
-        for name, values in zip(self.dtypes, filled):
-            with open(self._path(name), "ab") as file:
-                file.write(np.ascontiguousarray(values).data)
+        for column, values in zip(self._columns.values(), filled):
+            column.append(values)
         self._written += len(filled[0])
 
-    def _path(self, name: str) -> Path:
-        return self._stem.with_suffix(f".{name}")
+    def _column(self, name: str, dtype: Any) -> _Column:
+        return _Column(self._stem.with_suffix(f".{name}"), np.dtype(dtype))
 
 
 def records(**columns: Array) -> Array:

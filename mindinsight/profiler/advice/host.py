@@ -126,12 +126,14 @@ def unstable_steps(evidence: Evidence) -> Verdict | None:
 def dynamic_shapes(evidence: Evidence) -> Verdict | None:
     """A model has many shapes in one step. They are dynamic if later steps bring new ones."""
     excerpt = evidence.excerpt
-    rows = reduced(excerpt.of(excerpt.by_step, Work.OPERATOR, Work.KERNEL), "label", "step")
+    rows = excerpt.of(excerpt.by_step, Work.OPERATOR, Work.KERNEL)
+    has_shapes = np.array([bool(label.shapes) for label in excerpt.labels], bool)
+    rows = reduced(rows[has_shapes[rows["label"]]], "label", "step")
     first_seen: dict[str, dict[str, int]] = defaultdict(dict)
     for number, step in rows[["label", "step"]].tolist():
-        if (label := excerpt.labels[number]).shapes:
-            seen = first_seen[label.name]
-            seen[label.shapes] = min(seen.get(label.shapes, step), step)
+        label = excerpt.labels[number]
+        seen = first_seen[label.name]
+        seen[label.shapes] = min(seen.get(label.shapes, step), step)
     varying = {
         name for name, seen in first_seen.items() if len(set(seen.values())) >= _FEWEST_SHAPES
     }

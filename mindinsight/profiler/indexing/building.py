@@ -6,7 +6,6 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import astuple
 from pathlib import Path
 
@@ -28,7 +27,7 @@ from mindinsight.profiler.indexing.step_figures import step_figures
 from mindinsight.profiler.indexing.steps import find_steps
 from mindinsight.store.trace_file import TraceWriter
 
-_READING_SHARE = 0.7
+_READING_SHARE = 0.4
 _LINKS = ("parent", "launcher", "cause", "owner", "event", "step", "scope", "stack", "is_backward")
 
 
@@ -56,23 +55,16 @@ def _remove_leftovers(folder: Path) -> None:
 def _read(
     source: Source, scratch: Path, writer: TraceWriter, report: Callable[[float], None]
 ) -> tuple[Recording, list[int]]:
-    """Another core compresses each text while the next is decoded."""
     texts: list[int] = []
-    writing: list[Future[None]] = []
-    with ThreadPoolExecutor(1) as pool:
 
-        def keep(first: int, text: bytes) -> None:
-            if len(writing) > 4:
-                writing.pop(0).result()
-            writing.append(pool.submit(writer.put, f"events/{len(texts)}", text))
-            texts.append(first)
+    def keep(first: int, text: bytes) -> None:
+        writer.put(f"events/{len(texts)}", text)
+        texts.append(first)
 
-        recording = Recording(
-            Path(source.root), scratch, keep, lambda share: report(share * _READING_SHARE)
-        )
-        read_source(source, recording)
-    for write in writing:
-        write.result()
+    recording = Recording(
+        Path(source.root), scratch, keep, lambda share: report(share * _READING_SHARE)
+    )
+    read_source(source, recording)
     if recording.is_empty and not source.paths(Role.STRATEGY):
         causes = [
             one.message if one.file == source.root else f"{Path(one.file).name}: {one.message}"
