@@ -1,4 +1,4 @@
-"""The C scanner, fuzzed under AddressSanitizer and UndefinedBehaviorSanitizer."""
+"""The C scanners, fuzzed under AddressSanitizer and UndefinedBehaviorSanitizer."""
 
 import os
 import sys
@@ -10,12 +10,21 @@ from tests.support.processes import ROOT, checked, run
 
 pytestmark = pytest.mark.acceptance
 
-SOURCE = (ROOT / "mindinsight" / "formats" / "_scan.c").read_text()
-BOUNDS_CHECK = " || size > span_size(rest)"
+FORMATS = ROOT / "mindinsight" / "formats"
+# Each scanner's source, its rounds, how much they must take in, and a check of bounds in it.
+SCANNERS = {
+    "_scan": (FORMATS / "_scan.c", 5000, 1_000_000, " || size > span_size(rest)"),
+    "_trace_scan": (
+        FORMATS / "profiles" / "_trace_scan.c",
+        1_000_000,
+        200_000,
+        " || scan->row_count == scan->most_rows",
+    ),
+}
 
 
-def fuzz(folder, source, rounds):
-    (folder / "_scan.c").write_text(source)
+def fuzz(folder, name, source, rounds):
+    (folder / f"{name}.c").write_text(source)
     flags = [
         "-g",
         "-O1",
@@ -30,9 +39,9 @@ def fuzz(folder, source, rounds):
         "-Wall",
         "-Werror",
         include,
-        "_scan.c",
+        f"{name}.c",
         "-o",
-        "_scan.so",
+        f"{name}.so",
         command=["gcc"],
         cwd=folder,
     )
@@ -42,16 +51,22 @@ def fuzz(folder, source, rounds):
         "ASAN_OPTIONS": "detect_leaks=0",  # Python frees little when it exits.
         "PYTHONMALLOC": "malloc",
     }
-    driver = ("-c", "from tests.support.fuzzing import main; main()", folder / "_scan.so", rounds)
+    call = f"from tests.support import fuzzing; fuzzing.fuzz{name}()"
+    driver = ("-c", call, folder / f"{name}.so", rounds)
     return run(*driver, command=[sys.executable], env=environment, cwd=ROOT)
 
 
-def test_a_million_mutated_inputs(tmp_path):
-    result = fuzz(tmp_path, SOURCE, 5000)
+@pytest.mark.parametrize("name", SCANNERS)
+def test_a_million_mutated_inputs(tmp_path, name):
+    path, rounds, taken, _ = SCANNERS[name]
+    result = fuzz(tmp_path, name, path.read_text(), rounds)
     assert result.returncode == 0, result.stderr
-    assert int(result.stdout) > 1_000_000
+    assert int(result.stdout) > taken
 
 
-def test_the_fuzzer_finds_a_planted_fault(tmp_path):
-    assert BOUNDS_CHECK in SOURCE
-    assert "AddressSanitizer" in fuzz(tmp_path, SOURCE.replace(BOUNDS_CHECK, ""), 5000).stderr
+@pytest.mark.parametrize("name", SCANNERS)
+def test_the_fuzzer_finds_a_planted_fault(tmp_path, name):
+    path, rounds, _, check = SCANNERS[name]
+    assert check in path.read_text()
+    faulty = path.read_text().replace(check, "")
+    assert "AddressSanitizer" in fuzz(tmp_path, name, faulty, rounds).stderr

@@ -1,16 +1,17 @@
-"""Feeds mutated records to a build of the scanner. It runs under the sanitizers' runtime."""
+"""Feeds mutated input to a build of a scanner. It runs under the sanitizers' runtime."""
 
 import random
 import struct
 import sys
 from importlib import machinery, util
+from pathlib import Path
 
 from mindinsight.formats.records import frame
 
 
 def load(path):
-    loader = machinery.ExtensionFileLoader("_scan", path)
-    return util.module_from_spec(util.spec_from_loader("_scan", loader))
+    loader = machinery.ExtensionFileLoader(Path(path).stem, path)
+    return util.module_from_spec(util.spec_from_loader(loader.name, loader))
 
 
 def nested(key, content):
@@ -36,7 +37,7 @@ def mutated(data, chance):
     return bytes(data)
 
 
-def main():
+def fuzz_scan():
     module, chance, rows = load(sys.argv[1]), random.Random(0), 0
     for round_number in range(int(sys.argv[2])):
         scanner = module.Scanner(round_number % 2)
@@ -57,3 +58,49 @@ def main():
                 assert (len(set(tags)), 24 * sum(counts)) == (len(counts), len(data))
                 rows += sum(counts)
     print(rows)
+
+
+TIMES = ['"17.5"', "0", "12", "3.14159", "0.0025", "4611686018427387.904", "1715000000000000.13"]
+ODD_VALUES = ["null", "true", "-0", "-3", "1e3", "1" * 19, '""', '"é"', r'"\ud800"', "[]", "{}"]
+MEMBERS = {
+    "ph": ['"X"', '"s"', '"M"'],
+    "name": ['"aten::mm"', r'"a long name, with \"quotes\" and \u00e9"', "5"],
+    "pid": ["1", '"GPU"', "1.5"],
+    "ts": TIMES,
+    "dur": TIMES,
+    "id": ["9007199254740993", '"0x1f"'],
+    "other": ['{"a": [1, {"b": false}], "ts": 1}'],
+}
+ARGUMENTS = {
+    "correlation": ["7", "-1"],
+    "connection_id": ["8"],
+    "grid": ["[1, 2,3]", "[[]]"],
+    "Call stack": [r'"a;\r\nb"'],
+    "External id": ["-1.5E+3"],
+}
+
+
+def json_object(members, chance):
+    names = chance.choices(list(members), k=chance.randrange(6))
+    values = (chance.choice(ODD_VALUES if chance.random() < 0.03 else members[n]) for n in names)
+    space = chance.choice(["", " ", "\n\t "])
+    pairs = (f'"{name}"{space}:{space}{value}' for name, value in zip(names, values))
+    return f"{{{space}{f'{space},{space}'.join(pairs)}{space}}}"
+
+
+def trace_text(chance):
+    """A short list of events, which is damaged in half of all cases."""
+    members = {**MEMBERS, "args": [json_object(ARGUMENTS, chance) for _ in range(2)]}
+    events = (json_object(members, chance) for _ in range(chance.randrange(4)))
+    text = bytearray(f"[{','.join(events)}]".encode())
+    while chance.random() < 0.5:
+        start = chance.randrange(len(text) + 1)
+        replacement = chance.choices(b'{}[]",:\\ \n.-0e\0\xff', k=chance.randrange(3))
+        text[start : start + chance.choice([0, 1, 1, 2, 999])] = replacement
+    return bytes(text)
+
+
+def fuzz_trace_scan():
+    module, chance = load(sys.argv[1]), random.Random(0)
+    texts = (trace_text(chance) for _ in range(int(sys.argv[2])))
+    print(sum(module.scan(text, (b"grid", b"Call stack")) is not None for text in texts))
