@@ -51,7 +51,7 @@ class MindSporeProfiler:
         self._begun: dict[str, tuple[int, int, int]] = {}
         target = ms.get_context("device_target")
         self._is_modern = hasattr(ms.profiler, "profile")
-        self._profile = self._modern(wanted, target) if self._is_modern else self._legacy(wanted)
+        self._profile = (self._modern if self._is_modern else self._legacy)(wanted, target)
         self._datasets = _DatasetProfiler() if target == "CPU" else None
 
     def _modern(self, wanted: Wanted, target: str) -> Any:
@@ -66,11 +66,9 @@ class MindSporeProfiler:
             on_trace_ready=ms.profiler.tensorboard_trace_handler(str(wanted.folder)),
         )
 
-    def _legacy(self, wanted: Wanted) -> Any:
-        has_memory = wanted.memory and ms.get_context("device_target") == "Ascend"
-        return ms.Profiler(
-            output_path=str(wanted.folder), start_profile=False, profile_memory=has_memory
-        )
+    def _legacy(self, wanted: Wanted, target: str) -> Any:
+        options = {"profile_memory": wanted.memory} if target == "Ascend" else {}
+        return ms.Profiler(output_path=str(wanted.folder), start_profile=False, **options)
 
     def start(self) -> None:
         self._earlier = set(self._folder.glob("*_ascend_ms"))
@@ -94,9 +92,10 @@ class MindSporeProfiler:
     def stop(self) -> Path:
         if self._datasets:
             self._datasets.call("stop")
-        self._profile.stop()
-        if not self._is_modern:
-            self._profile.analyse()
+        if self._is_modern:
+            self._profile.stop()
+        else:
+            self._profile.analyse()  # It stops by itself. In 2.0, stop() fails on a CPU.
         made = set(self._folder.glob("*_ascend_ms")) - self._earlier
         own = [path for path in made if f"_{os.getpid()}_" in path.name]
         folder = max(own or made, default=self._folder / "profiler")

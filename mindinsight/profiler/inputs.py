@@ -33,19 +33,21 @@ def dataset_stages(operators: list[DatasetOperator]) -> list[DatasetStage]:
     """From the last stage back to the sources.
 
     The bottleneck is the last stage whose own queue runs dry while those that feed it do not.
+    Nothing before a queue that is backed up holds the training up.
     """
     by_id = {operator.id: operator for operator in operators}
     fed = {child for operator in operators for child in operator.children}
-    waiting = [(one, 0) for one in reversed(operators)]
+    waiting = [(one, 0, False) for one in reversed(operators)]
     waiting.sort(key=lambda item: item[0].id not in fed)
     stages: dict[int, DatasetStage] = {}
     is_found = False
     while waiting:
-        operator, depth = waiting.pop()
+        operator, depth, is_ahead = waiting.pop()
         if operator.id in stages:
             continue
         fill = fmean(operator.fill) if operator.fill else None
-        is_dry = fill is not None and fill < _STARVED
+        is_ahead = is_ahead or (fill or 0) > _BACKED_UP
+        is_dry = fill is not None and fill < _STARVED and not is_ahead
         is_bottleneck = is_dry and not is_found and _supply(operator, by_id) > _BACKED_UP
         is_found |= is_bottleneck
         empty = fmean(not one for one in operator.fill) if operator.fill else None
@@ -54,7 +56,9 @@ def dataset_stages(operators: list[DatasetOperator]) -> list[DatasetStage]:
             name, depth, operator.workers, fill, empty, operator.cpu_percent, is_bottleneck
         )
         waiting += [
-            (by_id[child], depth + 1) for child in operator.children[::-1] if child in by_id
+            (by_id[child], depth + 1, is_ahead)
+            for child in operator.children[::-1]
+            if child in by_id
         ]
     return list(stages.values())
 

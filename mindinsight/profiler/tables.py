@@ -89,7 +89,7 @@ def views(profile: Imported) -> list[str]:
         )
         or any(one.type for one in labels),
         "modules": profile.has(Work.MODULE, Work.ANNOTATION) or any(one.scope for one in labels),
-        "kernels": profile.has_device,
+        "kernels": kernel_lists(profile),
         "timeline": len(profile.tables["slices"]),
         "memory": memory.devices(profile),
         "input": pipeline.operators or pipeline.curves or profile.has(Work.INPUT, Work.RUNTIME),
@@ -100,11 +100,12 @@ def views(profile: Imported) -> list[str]:
 def kernel_lists(profile: Imported) -> list[str]:
     """The groupings and tables of kernels that have something to show."""
     kernels = [label for label in profile.labels if label.work is Work.KERNEL]
+    is_timed = bool(operators.kernels(profile.whole))
     has = {
-        "name": True,
+        "name": is_timed,
         "type": any(label.type for label in kernels),
-        "operator": profile.has(Work.OPERATOR),
-        "units": profile.matrix_unit,
+        "operator": is_timed and profile.has(Work.OPERATOR),
+        "units": is_timed and profile.matrix_unit,
         "counters": profile.header.metrics,
     }
     return [name for name, is_there in has.items() if is_there]

@@ -7,6 +7,7 @@ import pytest
 
 import mindinsight as mi
 from tests.collect.test_collector import check_training
+from tests.collect.test_profiling import profiled
 from tests.support.comparisons import assert_matches_mindspore
 from tests.support.environments import from_conda_forge, interpreter, kept
 from tests.support.processes import ROOT, script, train
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.acceptance
 @pytest.fixture(scope="module")
 def mindspore_2_0():
     packages = ("mindspore==2.0.0", "numpy<1.24", "pillow<10", "protobuf<3.21", "google-crc32c")
-    return kept("mindspore-2.0", interpreter("3.9"), *packages)
+    return kept("mindspore-2.0", interpreter("3.9"), *packages, "msgspec")
 
 
 def test_files_of_mindspore_2_0(tmp_path, mindspore_2_0):
@@ -35,6 +36,11 @@ def test_our_collector_under_mindspore_2_0(tmp_path, mindspore_2_0, monkeypatch,
     assert check_training(tmp_path, witnessed).mindspore_versions == ["2.0.0"]
     graph = mi.open_graph(tmp_path)
     assert "input" in [one.role for one in graph.upstream(graph.search("type:^MatMul$")[0])]
+
+
+def test_profiling_under_mindspore_2_0(tmp_path, mindspore_2_0):
+    profile = profiled(tmp_path, "GRAPH_MODE", "own", mindspore_2_0)
+    assert profile.input_pipeline().bottleneck == "Map 0"
 
 
 RECORDING_1_0 = """

@@ -37,7 +37,11 @@ def input_bound(evidence: Evidence) -> Verdict | None:
     names = [one.name for one in pipeline.waits]
     loader = next((name for name in names if "DataLoader" in name), None)
     if stage:
-        message += f" The bottleneck is {stage}: its queue is empty while those before it are full."
+        message += f" The bottleneck is {stage}" + (
+            ", the source, unless that had reached the end of its data."
+            if stage == pipeline.stages[-1].name
+            else ": its queue is empty while those before it are full."
+        )
         advice = f"Give {stage} more num_parallel_workers, or do its work once, before training."
     elif loader and "SingleProcess" in loader:
         message += " The DataLoader has no workers, so it loads while nothing else runs."

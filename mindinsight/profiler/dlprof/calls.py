@@ -109,6 +109,7 @@ class Trace:
         tops = forest.follow(forest.nearest(links["parent"], is_outermost), owners)
         tops = np.where(tops != NONE, tops, np.where(owners != NONE, owners, kernels))
         rows = np.union1d(np.flatnonzero(is_outermost), tops)
+        rows = rows[np.argsort(slices["start"][rows], kind="stable")]
         numbers = np.searchsorted(iterations.edges[1:-1], slices["start"][rows], "right")
         if iterations.are_steps:
             numbers = links["step"][rows]

@@ -31,13 +31,15 @@ class Steps(NamedTuple):
 def find_steps(draft: Draft) -> Steps:
     """Adds `step`. A step lasts until the device has done what was launched in it."""
     slices = draft.slices
-    marked = _marked(draft) or _repeated(draft) or _whole(draft)
+    found = _marked(draft) or _repeated(draft)
+    steps = found or _whole(draft)
     start, cause = slices["start"], slices["cause"]
-    step = marked.at(start)
+    step = steps.at(start)
     caused = np.flatnonzero(cause != NONE)
     step[caused] = step[cause[caused]]
     work = np.flatnonzero(draft.are(*DEVICE_WORK))
-    steps = _stretched(marked, start[work], slices["end"][work], step[work], cause[work] != NONE)
+    if found:
+        steps = _stretched(found, start[work], slices["end"][work], step[work], cause[work] != NONE)
     uncaused = work[cause[work] == NONE]
     step[uncaused] = steps.at(start[uncaused])
     step[draft.where(lambda label: label.doubt is Doubt.MISPLACED)] = NONE
@@ -71,6 +73,8 @@ def _marked(draft: Draft) -> Steps | None:
             kept.append((int(found[1]) if found and found[1] else None, start, end))
     if not kept:
         return None
+    if len(kept) > 1 and _is_after_all_work(draft, kept[-1][1]):
+        kept.pop()
     numbers = np.array([NONE if number is None else number for number, _, _ in kept])
     if numbers[0] == NONE or (np.diff(numbers) <= 0).any():
         numbers = np.arange(1, len(kept) + 1)
@@ -79,6 +83,12 @@ def _marked(draft: Draft) -> Steps | None:
     if has_passes:  # A device marks only its own work, and the wait before it is the step's too.
         starts[1:] = np.where(np.diff(numbers) == 1, ends[:-1], starts[1:])
     return Steps(numbers, starts, ends, is_traced=not has_passes)
+
+
+def _is_after_all_work(draft: Draft, time: int) -> bool:
+    """A profiler begins the next step as one ends, even if the training is over."""
+    starts = draft.slices["start"][draft.are(Work.OPERATOR, *DEVICE_WORK)]
+    return len(starts) > 0 and starts.max() < time and not draft.recording.has(Work.PASSES)
 
 
 def _repeated(draft: Draft) -> Steps | None:

@@ -1,6 +1,6 @@
 import { useDebounceFn } from '@vueuse/core'
 import { defineStore } from 'pinia'
-import { computed, shallowReactive, watch, type WritableComputedRef } from 'vue'
+import { computed, shallowReactive, watch, type Ref, type WritableComputedRef } from 'vue'
 import { useRouter, type LocationQuery } from 'vue-router'
 
 /** Browsers ignore an address that changes too often, as it would under a dragged slider. */
@@ -97,6 +97,13 @@ export const choiceParameter = <const T extends string>(name: string, choices: r
     ([text]) => choices.find((choice) => choice === text) ?? choices[0],
     (choice) => (choice === choices[0] ? [] : [choice]),
   )
+
+/** A choice that gives way to the first on offer while it is not among them. */
+export const offeredChoice = <T>(chosen: Ref<T>, offered: Ref<T[]>) =>
+  computed({
+    get: () => (offered.value.includes(chosen.value) ? chosen.value : offered.value[0]),
+    set: (choice) => (chosen.value = choice),
+  })
 
 const finite = (text?: string) => (text && Math.abs(Number(text)) < 1e19 ? Number(text) : undefined)
 

@@ -4,7 +4,7 @@ import { useI18n } from 'vue-i18n'
 import { api, body } from '@/api/client'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import { formatShare } from '@/lib/format'
-import { choiceParameter } from '@/state/address'
+import { choiceParameter, offeredChoice } from '@/state/address'
 import { column, shown } from './columns'
 import FigureTiles from './FigureTiles.vue'
 import LocalTable from './LocalTable.vue'
@@ -28,10 +28,8 @@ const { data, error } = useProfileRequest(
   }),
   (query, signal) => body(api.GET('/api/profile/difference', { params: { query }, signal })),
 )
-const list = choiceParameter('profile.list', LISTS)
-const offered = computed(() =>
-  LISTS.filter((name) => name === list.value || data.value?.[name].length),
-)
+const offered = computed(() => LISTS.filter((name) => data.value?.[name].length))
+const list = offeredChoice(choiceParameter('profile.list', LISTS), offered)
 
 const tiles = computed(() => {
   const step = data.value?.step
@@ -68,6 +66,7 @@ const parts = computed(() =>
       <FigureTiles v-if="data.step" :tiles />
       <LocalTable v-if="parts.length" :title="$t('difference.parts')" :columns :rows="parts" />
       <LocalTable
+        v-if="list"
         class="fills"
         :title="$t('difference.causes')"
         :columns

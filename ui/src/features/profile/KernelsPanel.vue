@@ -2,7 +2,7 @@
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 import SegmentedControl from '@/components/SegmentedControl.vue'
-import { choiceParameter } from '@/state/address'
+import { choiceParameter, offeredChoice } from '@/state/address'
 import { column, type Row } from './columns'
 import { PART_COLORS } from './palette'
 import PanelPage from './PanelPage.vue'
@@ -16,8 +16,8 @@ const props = defineProps<{ facts: Facts }>()
 const LISTS = ['name', 'type', 'operator', 'units', 'counters'] as const
 
 const { t } = useI18n()
-const list = choiceParameter('profile.kernels', LISTS)
 const offered = computed(() => LISTS.filter((one) => props.facts.kernel_lists.includes(one)))
+const list = offeredChoice(choiceParameter('profile.kernels', LISTS), offered)
 const table = useTable(() =>
   list.value === 'units' || list.value === 'counters'
     ? { table: list.value }

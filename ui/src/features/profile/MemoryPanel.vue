@@ -5,7 +5,7 @@ import { api, body } from '@/api/client'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import { formatBytes, formatCount, formatNanoseconds } from '@/lib/format'
 import { extent, padded } from '@/plot/ranges'
-import { choiceParameter } from '@/state/address'
+import { choiceParameter, offeredChoice } from '@/state/address'
 import { column, shown } from './columns'
 import CurveCard from './CurveCard.vue'
 import FigureTiles from './FigureTiles.vue'
@@ -28,11 +28,7 @@ const { data, error } = useProfileRequest(
 )
 const memory = computed(() => data.value!.memory)
 const offered = computed(() => LISTS.filter((name) => memory.value[name].length))
-const chosen = choiceParameter('profile.list', LISTS)
-const list = computed({
-  get: () => (offered.value.includes(chosen.value) ? chosen.value : offered.value[0]),
-  set: (name) => (chosen.value = name),
-})
+const list = offeredChoice(choiceParameter('profile.list', LISTS), offered)
 
 /** A snapshot without times counts its events instead. */
 const timeText = (time: number) =>
