@@ -73,7 +73,16 @@ def test_routes():
 def test_python_names():
     members = [
         name
-        for owner in (mi.Experiment, mi.Run, mi.Table, mi.Graph, mi.HyperConfig, mi.SummaryRecord)
+        for owner in (
+            mi.Experiment,
+            mi.Run,
+            mi.Table,
+            mi.Graph,
+            mi.HyperConfig,
+            mi.SummaryRecord,
+            mi.Profile,
+            mi.ProfileRecord,
+        )
         for name in vars(owner)
         if name[0] != "_"
     ]

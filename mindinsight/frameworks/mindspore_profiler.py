@@ -102,6 +102,10 @@ class MindSporeProfiler:
         folder.mkdir(exist_ok=True)
         if self._datasets:
             self._datasets.save(folder)
-        self._marks.uptime_offset = time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW) - time.time_ns()
+        self._marks.clock_offsets = [
+            time.clock_gettime_ns(getattr(time, clock)) - time.time_ns()
+            for clock in ("CLOCK_MONOTONIC", "CLOCK_MONOTONIC_RAW")
+            if hasattr(time, clock)
+        ]
         (folder / MARKS_FILE).write_bytes(msgspec.json.encode(self._marks))
         return folder

@@ -177,12 +177,12 @@ class Curve(msgspec.Struct):
 class StepMarks(msgspec.Struct):
     """What we note beside MindSpore's profiler. Times are nanoseconds since 1970.
 
-    `uptime_offset` turns them into the raw monotonic clock's, which MindSpore used up to 2.2.
+    Each of `clock_offsets` turns them into a monotonic clock's, as older releases of MindSpore use.
     A step is its number, start and end. `cpu` has the percent of a core that was used in each.
     """
 
     version: int = 1
-    uptime_offset: int = 0
+    clock_offsets: list[int] = []
     steps: list[tuple[int, int, int]] = []
     inputs: list[tuple[int, int]] = []
     collections: list[tuple[int, int]] = []

@@ -132,7 +132,7 @@ def test_from_an_operator_to_its_kernels_and_back(page, real):
     with page.expect_download() as started:
         page.get_by_role("link", name="CSV table").click()
     rows = csv.DictReader(started.value.path().read_text().splitlines())
-    assert sum(int(one["total_ns"]) for one in rows) == 142_461_000
+    assert {one["operators"] for one in rows} == {"aten::cudnn_convolution_backward_weight"}
     row(page, "Kernels").get_by_role("button").click()
     page.get_by_role("link", name="Operator by shape").click()
     card(page, "Time against shape").get_by_role("img").hover()
@@ -204,7 +204,9 @@ def test_searching_a_real_timeline_and_exporting_it(page, real):
     page.get_by_role("searchbox").fill("hcom_allReduce__586_3")
     page.get_by_role("searchbox").press("Enter")
     expect(aside(page).get_by_role("heading").first).to_contain_text("hcom_allReduce__586_3")
-    expect(page.get_by_role("button", name="HCCL")).to_have_attribute("aria-expanded", "true")
+    expect(page.get_by_role("button", name="HCCL", exact=True)).to_have_attribute(
+        "aria-expanded", "true"
+    )
     with page.expect_download() as started:
         page.get_by_role("link", name="Perfetto").click()
     events = json.loads(started.value.path().read_text())["traceEvents"]

@@ -56,7 +56,18 @@ def test_the_documented_json(path):
 
 
 def test_every_table(path):
-    names = ["steps", "operators", "kernels", "units", "counters", "idle", "modules", "memory", "input", "critical-path"]
+    names = [
+        "steps",
+        "operators",
+        "kernels",
+        "units",
+        "counters",
+        "idle",
+        "modules",
+        "memory",
+        "input",
+        "critical-path",
+    ]
     text = checked("profile", path, *(f"--show={name}" for name in names)).stdout
     for expected in (
         "No counters were recorded.",

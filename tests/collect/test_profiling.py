@@ -115,6 +115,7 @@ def profiled(folder, mode, callback, python=sys.executable, **variables):
     assert [one.step for one in profile.steps()] == [51, 52, 53, 54, 55]
     assert (profile.format, profile.platform, profile.diagnostics) == ("MindSpore", "CPU", [])
     assert by_name(profile.operators("type"))["Conv2D"].count == 5
+    assert all(one.compute_ns for one in profile.steps())
     return profile
 
 

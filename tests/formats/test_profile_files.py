@@ -68,6 +68,12 @@ def test_an_endless_event_is_refused(tmp_path, monkeypatch):
     assert "1 MiB of it hold no whole event" in messages(profile)
 
 
+def test_a_document_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_stream, "MOST_DOCUMENT_BYTES", 1 << 20)
+    with pytest.raises(mi.FormatError, match="larger than 1 MiB"):
+        opened(tmp_path, gzip.compress(b"[" + b"[-1, 1, 512, 0]," * 200_000), "timeline.gz")
+
+
 KERNELS = [
     ["Name", "Type", "Accelerator Core", "Start Time(us)", "Duration(us)", "Input Shapes"],
     ["MatMul1", "MatMul", "AI_CORE", "1736000000000000.5\t", "10.25", '"""8,4;4,2"""'],
@@ -195,7 +201,7 @@ def test_the_bottleneck_is_where_the_queues_run_dry(tmp_path, fills, bottleneck)
 
 def test_other_programs_files_are_no_profiles(tmp_path):
     write_files(tmp_path, config_json='{"name": "x"}', dataset_csv="a,b\n1,2\n", data_json="[1, 2]")
-    with pytest.raises(mi.NotFoundError, match="There is no profile in .* Looked for Chrome"):
+    with pytest.raises(mi.NotFoundError, match=r"There is no profile in .* Looked for Chrome"):
         mi.open_profiles(tmp_path)
 
 

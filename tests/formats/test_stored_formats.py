@@ -45,6 +45,16 @@ def test_trial_version_1():
     assert (trial.parameters, trial.value) == ({"rate": 0.1, "kind": "wide", "depth": 3}, 0.25)
 
 
+def test_step_marks_version_1():
+    """The operators beside them are on the second of its clocks."""
+    profile = mi.open_profile(STORED / "steps-version-1")
+    found = [
+        (one.step, one.duration_ns, one.compute_ns, one.split.input) for one in profile.steps()
+    ]
+    assert (found, profile.diagnostics) == ([(3, 9000, 2000, 4000), (4, 8000, 2000, 1000)], [])
+    assert profile.findings()[-1].rule == "garbage-collection"
+
+
 def test_notebook_version_1(tmp_path, workspace):
     """Its run and its view were in a folder that is gone, so this also finds them again."""
     with closing(sqlite3.connect(workspace / "notebook.sqlite")) as database:

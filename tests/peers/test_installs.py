@@ -11,16 +11,18 @@ from tests.support.browser import card, chromium
 from tests.support.environments import create, interpreter
 from tests.support.graphs import chain, saved
 from tests.support.processes import ROOT, checked, run, script, serving
+from tests.support.traces import training
 
 pytestmark = pytest.mark.acceptance
 
+SCANNERS = ["mindinsight.formats._scan", "mindinsight.formats.profiles._trace_scan"]
 PROBE = """
-import importlib.util, mindinsight as mi
+import importlib.util, sys, mindinsight as mi
 with mi.SummaryRecord("runs/a") as record:
     record.add_value("scalar", "loss", 0.25)
     record.record(1)
 print(mi.open("runs").runs["a"].scalars("loss").value.tolist())
-print(list(filter(importlib.util.find_spec, ["mindspore", "torch", "mindinsight.formats._scan"])))
+print(list(filter(importlib.util.find_spec, ["mindspore", "torch", *sys.argv[1:]])))
 """
 
 
@@ -63,8 +65,8 @@ def test_an_install(tmp_path, repository, source, version):
     base = interpreter(version) if version else sys.executable
     python = create(tmp_path / "venv", base, requirement, env=environment)
 
-    compiled = [] if "no compiler" in source else ["mindinsight.formats._scan"]
-    assert script(PROBE, python=python, cwd=tmp_path).stdout.splitlines() == [
+    compiled = [] if "no compiler" in source else SCANNERS
+    assert script(PROBE, *SCANNERS, python=python, cwd=tmp_path).stdout.splitlines() == [
         "[0.25]",
         str(compiled),
     ]
@@ -72,6 +74,9 @@ def test_an_install(tmp_path, repository, source, version):
     checked("export", "runs", "-o", "all.parquet", command=command, cwd=tmp_path)
     assert "[mindspore] extra" in run("demo", command=command, cwd=tmp_path).stderr
     saved(tmp_path / "runs" / "a" / "model.onnx", chain(["Relu"]))
+    trace = training().save(tmp_path / "trace.json")
+    every = ("--reports", "all", "--show", "critical-path", "--show", "memory", "--baseline", trace)
+    assert "sgemm" in checked("profile", trace, *every, command=command, cwd=tmp_path).stdout
     with serving("runs", command=command, cwd=tmp_path) as server, chromium() as browser:
         assert "/api/runs" in server.json("/api/openapi.json")["paths"]
         page = browser.new_page(locale="en-US")

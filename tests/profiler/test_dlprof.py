@@ -20,7 +20,16 @@ def report(profile, name, folder, **options):
 
 def test_the_files_have_dlprofs_names_and_a_title_above_the_header(profile, tmp_path):
     paths = mi.write_dlprof_reports(profile, "all", "csv,json", tmp_path / "out", profile_name="a")
-    names = ["summary", "detailed", "kernel", "iteration", "tensor_core", "op_type", "group_op", "expert_systems"]
+    names = [
+        "summary",
+        "detailed",
+        "kernel",
+        "iteration",
+        "tensor_core",
+        "op_type",
+        "group_op",
+        "expert_systems",
+    ]
     assert [path.name for path in paths] == [
         f"a_{one}.{form}" for one in names for form in ("csv", "json")
     ]

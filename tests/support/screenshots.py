@@ -4,8 +4,9 @@ import tempfile
 from pathlib import Path
 
 from tests.support.browser import MAIN_RUNS, card, chromium, running_demo
-from tests.support.processes import ROOT, eventually
+from tests.support.processes import ROOT, eventually, serving
 
+IMAGES = ROOT / "docs" / "images"
 SWEEP = 'where=name contains "sweep/"'
 BRUSH = '{"column":"best:eval/accuracy","range":[0.85,1],"values":[]}'
 VIEWS = {
@@ -23,7 +24,25 @@ VIEWS = {
         "graph?graph.run=models&graph.name=transformer-float16&graph.precision=1&graph.search=layers.0/norm2",
     ),
     "tuning": ("light", "tuning"),
+    "profile": ("light", "profile?profile.name=profiled/mindspore-slow-loader"),
 }
+
+
+def new_page(browser, scheme):
+    size = {"width": 1360, "height": 750}
+    return browser.new_page(viewport=size, color_scheme=scheme, locale="en-US")
+
+
+def take_timeline(browser):
+    """The demo has no GPU, so this is of the ResNet-50 that PyTorch's plug-in was published with."""
+    with serving(ROOT.parent / "shared/data/kineto/resnet50-workers0") as server:
+        page = new_page(browser, "light")
+        page.goto(
+            f"{server.url}/#/profile?profile.view=timeline&profile.steps=7~7&profile.panel=path"
+        )
+        page.get_by_role("button", name="aten::conv2d").wait_for()
+        page.wait_for_timeout(1000)
+        page.screenshot(path=IMAGES / "timeline.png")
 
 
 def main():
@@ -34,9 +53,7 @@ def main():
     ):
         eventually(lambda: demo.stats("adam/live", "loss/auto").get("last_step", 0) > 110, 120)
         for name, (scheme, view) in VIEWS.items():
-            page = browser.new_page(
-                viewport={"width": 1360, "height": 750}, color_scheme=scheme, locale="en-US"
-            )
+            page = new_page(browser, scheme)
             page.goto(f"{demo.url}/#/{view}")
             page.wait_for_timeout(1500)
             if name == "scalars":
@@ -48,7 +65,8 @@ def main():
                 page.get_by_role("searchbox").fill("")
                 page.wait_for_timeout(1000)
             page.add_style_tag(content="aside footer p + p, .line span { visibility: hidden }")
-            page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
+            page.screenshot(path=IMAGES / f"{name}.png")
+        take_timeline(browser)
 
 
 if __name__ == "__main__":

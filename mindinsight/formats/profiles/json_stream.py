@@ -25,6 +25,7 @@ from mindinsight.formats.profiles.problems import Problems
 T = TypeVar("T")
 
 MOST_EVENT_BYTES = 64 << 20
+MOST_DOCUMENT_BYTES = 256 << 20
 _PIECE = 1 << 20
 _WINDOW = 1 << 16
 _GZIP = b"\x1f\x8b"
@@ -78,7 +79,12 @@ def _recoder(head: bytes) -> Callable[[bytes], bytes]:
 
 def document(path: Path, shape: type[T]) -> T:
     """A whole JSON file."""
-    return msgspec.json.decode(b"".join(pieces(path)), type=shape, strict=False)
+    text = bytearray()
+    for piece in pieces(path):
+        text += piece
+        if len(text) > MOST_DOCUMENT_BYTES:
+            raise FormatError(f"it is larger than {MOST_DOCUMENT_BYTES >> 20} MiB")
+    return msgspec.json.decode(text, type=shape, strict=False)
 
 
 class EventStream(Generic[T]):

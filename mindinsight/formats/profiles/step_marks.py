@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.profiles import names
 from mindinsight.formats.profiles.json_stream import document
@@ -12,11 +10,26 @@ from mindinsight.model.trace import (
     GARBAGE_COLLECTION,
     HOST,
     INPUT_WAIT,
+    Array,
     Curve,
     StepMarks,
     Track,
     Work,
 )
+
+
+def _shift(marks: StepMarks, starts: Array) -> int:
+    """To the clock by which the most events lie among the steps."""
+    if not marks.steps or not len(starts):
+        return 0
+    first, last = marks.steps[0][1], marks.steps[-1][2]
+    inside = {
+        offset: int(((starts >= first + offset) & (starts <= last + offset)).sum())
+        for offset in (0, *marks.clock_offsets)
+    }
+    if not any(inside.values()):
+        raise FormatError("none of the profile's events lies among its steps")
+    return max(inside, key=inside.__getitem__)
 
 
 def read_marks(path: Path, recording: Recording) -> None:
@@ -25,10 +38,7 @@ def read_marks(path: Path, recording: Recording) -> None:
         marks = document(path, StepMarks)
         if marks.version > StepMarks().version:
             raise FormatError(f"it has version {marks.version}, and needs a newer MindInsight")
-        shift, starts = 0, recording.slices["start"]
-        if marks.steps and len(starts):
-            late = int(np.median(starts)) - marks.steps[0][1]
-            shift = min((0, marks.uptime_offset), key=lambda offset: abs(late - offset))
+        shift = _shift(marks, recording.slices["start"])
         steps = [] if recording.has(Work.STEP) else marks.steps
         ranges = [(names.step_label(number), start, end) for number, start, end in steps]
         ranges += [(names.host_label(INPUT_WAIT), *one) for one in marks.inputs]

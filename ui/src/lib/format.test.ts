@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest'
-import { formatAmount, formatBytes, formatCompact, formatDuration, formatValue } from './format'
+import {
+  formatAmount,
+  formatBytes,
+  formatCompact,
+  formatDuration,
+  formatNanoseconds,
+  formatValue,
+} from './format'
 
 test.each([
   [0.30000001192092896, '0.3'],
@@ -22,7 +29,9 @@ test('compact counts lose no digit', () => {
 test('durations and sizes carry units', () => {
   const seconds = [0.25, 59.7, 5400, 3605, 90_000, -90]
   expect(seconds.map(formatDuration)).toEqual(['0.25s', '1m', '1h 30m', '1h', '1d 1h', '−1m 30s'])
-  expect([0, 479e6].map(formatBytes)).toEqual(['0 B', '479 MB'])
+  expect([0, 479e6].map((bytes) => formatBytes(bytes))).toEqual(['0 B', '479 MB'])
+  const times = [0, 999_700, -1500, 7.2e12].map((time) => formatNanoseconds(time))
+  expect(times).toEqual(['0', '1 ms', '−1.5 µs', '7200 s'])
 })
 
 test('amounts get a prefix, also where rounding reaches the next', () => {
