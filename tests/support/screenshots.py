@@ -34,7 +34,7 @@ def new_page(browser, scheme):
 
 
 def take_timeline(browser):
-    """The demo has no GPU, so this is of the ResNet-50 that PyTorch's plug-in was published with."""
+    """The demo has no GPU, so this is of the ResNet-50 sample of PyTorch's Kineto."""
     with serving(ROOT.parent / "shared/data/kineto/resnet50-workers0") as server:
         page = new_page(browser, "light")
         page.goto(
