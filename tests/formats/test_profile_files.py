@@ -112,6 +112,21 @@ def test_a_table_as_people_save_it(tmp_path, content):
     assert (profile.steps()[0].duration_ns, profile.diagnostics) == (24_500, [])
 
 
+@pytest.mark.parametrize("number", ['"1,234.5"', "1.234,5", "1\xa0234,5"])
+def test_thousands_and_a_row_of_totals(tmp_path, number):
+    rows = ["op_type;total_time", f"MatMul;{number}", f"Total;{number}"]
+    profile = opened(tmp_path, "\n".join(rows).encode(), "aicore_intermediate_0_type.csv")
+    assert [(one.name, one.total_ns) for one in profile.operators("type")] == [("MatMul", 1234.5e6)]
+    assert messages(profile) == "1 row was skipped. It is line 3: it adds up the others."
+
+
+def test_numbers_that_another_program_rewrote(tmp_path):
+    trace = Trace().call("aten::mm", "gemm", 0, 2, 5, [[8.0, 4.0]])
+    trace.events[-1]["args"]["correlation"] = "1"
+    [operator] = trace.open(tmp_path).operators("shape")
+    assert (operator.shapes, operator.device_self_ns) == ("[8, 4]", 5 * US)
+
+
 def test_a_bad_file_costs_only_itself(tmp_path):
     rows = table() + "Broken,Add,AI_CORE,soon,1,N/A\n"
     write_files(tmp_path, kernel_details_csv=rows, memory_record_csv="what,is\nthis,then\n")

@@ -56,6 +56,9 @@ def main():
             page = new_page(browser, scheme)
             page.goto(f"{demo.url}/#/{view}")
             page.wait_for_timeout(1500)
+            if name == "profile":
+                page.get_by_label("Findings").wait_for()
+                page.wait_for_timeout(500)
             if name == "scalars":
                 card(page, "activations/conv1").get_by_role("img").hover(
                     position={"x": 150, "y": 20}

@@ -23,7 +23,7 @@ from mindinsight.formats.profiles.times import MICROSECOND
 from mindinsight.model.trace import HOST, NONE, Label, Pool, ReportedStep, Total, Track, Work
 
 _KIB, _MIB = 2**10, 2**20
-_COUNTER = re.compile(r"ai[cv]_|aicore_|.*(?:_ratio|_fops|_cycles|_rate|utilization\(%\))$")
+_COUNTER = re.compile(r"ai[cv]_|aicore_|.*(?:_ratio|_fops|_cycles|_rate|utilization\(%\))$", re.I)
 _PROCESS_WIDE = "APP"
 
 
@@ -45,7 +45,9 @@ def read_kernels(paths: list[Path], recording: Recording) -> None:
         counters = {name: row.number(name) for name in row.columns if _COUNTER.match(name)}
         values = {name: value for name, value in counters.items() if value is not None}
         facts = _facts(row, values)
-        label = names.kernel_label(row.text("Name", "Op Name"), **facts)
+        if not (name := row.text("Name", "Op Name") or facts["type"]):
+            raise ValueError("it has no Name")
+        label = names.kernel_label(name, **facts)
         if row.text("Accelerator Core", "Task Type") in ("HCCL", "COMMUNICATION"):
             label = msgspec.structs.replace(label, work=Work.COLLECTIVE)
         recording.add_metrics(label, start, values)
@@ -195,7 +197,9 @@ def add_block(
     end: int | None,
     size: int | None,
 ) -> None:
-    if size:
+    if size is None:
+        recording.problems.count("allocation", "skipped for lack of a size")
+    elif size:
         start, end = -FARTHEST if start is None else start, FARTHEST if end is None else end
         label = recording.labels[Label(name, Work.OPERATOR)]
         recording.blocks.add(recording.pools[pool], start, end, abs(size), label)

@@ -122,7 +122,11 @@ def _taken_link(args: Optional[_Args]) -> int:
         return NONE
     link = args.connection_id if args.correlation is None else args.correlation
     args.correlation = args.connection_id = None
-    return link if type(link) is int and 0 <= link < FARTHEST else NONE
+    try:
+        link = msgspec.convert(link, int, strict=False) if link is not None else NONE
+    except msgspec.ValidationError:
+        return NONE
+    return link if 0 <= link < FARTHEST else NONE
 
 
 def _decoded(text: bytes) -> Events:

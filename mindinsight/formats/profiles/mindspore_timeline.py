@@ -17,7 +17,7 @@ from mindinsight.formats.profiles.times import MICROSECOND, MILLISECOND, nanosec
 from mindinsight.model.trace import HOST, Flow, Label, ReportedStep, Track, Work
 
 _TICK = 10
-_COLLECTIVE_COLUMN = re.compile(r"(stream_(\d+)_(.*))_start_point")
+_COLLECTIVE_COLUMN = re.compile(r"(stream_(\d+)_(.*))_start_point", re.I)
 _GPU_OPERATORS = Track(HOST, "GPU operators")
 
 

@@ -87,7 +87,7 @@ def shapes_text(shapes: Any) -> str:
         shapes = [re.findall(r"-?\d+", one) for one in shapes.split(";")]
     if not isinstance(shapes, list) or not any(shapes):
         return ""
-    return ", ".join(str(shape).replace("'", "") for shape in shapes)
+    return re.sub(r"'|\.0\b", "", ", ".join(map(str, shapes)))
 
 
 def listed_text(items: Any, separator: str = ", ") -> str:

@@ -23,7 +23,9 @@ _TITLE_LINES = 20
 _LONGEST_FIELD = 64 << 20
 _BLANK = ("", "N/A", "None")
 _ROUNDED = re.compile(r"\d\.\d{0,9}E\+1\d", re.I)
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+(?:E[+-]?\d+)?", re.I)
+_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d+(?:E[+-]?\d+)?", re.I)
+_GROUPED = re.compile(r"-?\d{1,3}(?:[,\s]\d{3})+(?:\.\d+)?")
+_TOTALS = ("total", "grand total")
 _BAD_ROW = (ValueError, IndexError, OverflowError)
 
 
@@ -72,8 +74,9 @@ class Row:
 
     def _digits(self, names: Sequence[str]) -> str:
         text = self.text(*names)
-        is_comma = self._has_decimal_comma and _DECIMAL_COMMA.fullmatch(text)
-        return text.replace(",", ".") if is_comma else text
+        if self._has_decimal_comma and _DECIMAL_COMMA.fullmatch(text):
+            return re.sub(r"[.\s]", "", text).replace(",", ".")
+        return re.sub(r"[,\s]", "", text) if _GROUPED.fullmatch(text) else text
 
 
 def _key(name: str) -> str:
@@ -106,6 +109,8 @@ def each_row(
                 with _row(problems, skipped + rows.line_num):
                     if len(cells) < width and not may_be_short:
                         raise ValueError(f"it has {len(cells)} of {width} columns")
+                    if cells[0].strip().lower() in _TOTALS:
+                        raise ValueError("it adds up the others")
                     row.cells = cells + [""] * (width - len(cells))
                     take(row)
 
