@@ -8,7 +8,7 @@ const { copy, copied } = useClipboard({ legacy: true })
 </script>
 
 <template>
-  <div class="code">
+  <div class="code framed">
     <pre class="grow" tabindex="0">{{ code }}</pre>
     <IconButton :icon="copied ? Check : Copy" :label="$t('common.copy')" @click="copy(code)" />
   </div>
@@ -18,9 +18,6 @@ const { copy, copied } = useClipboard({ legacy: true })
 .code {
   display: flex;
   padding: 6px 6px 6px 14px;
-  border: 1px solid var(--border);
-  border-radius: 8px;
-  background: var(--surface);
 }
 pre {
   padding: 5px 0;

@@ -52,16 +52,6 @@ const hasSettled = useTimeout(150)
 </template>
 
 <style scoped>
-.card {
-  display: flex;
-  flex-direction: column;
-  min-width: 0;
-  min-height: 0;
-  overflow: hidden;
-  border: 1px solid var(--border);
-  border-radius: 8px;
-  background: var(--surface);
-}
 .flagged {
   border-color: var(--danger);
 }

@@ -16,7 +16,7 @@ function target(link: string) {
 </script>
 
 <template>
-  <ul class="findings">
+  <ul class="framed">
     <li v-for="finding in findings" :key="finding.rule" :class="finding.severity">
       <component :is="finding.severity === 'info' ? Lightbulb : TriangleAlert" class="sign" />
       <div class="grow">
@@ -42,11 +42,6 @@ function target(link: string) {
 </template>
 
 <style scoped>
-.findings {
-  border: 1px solid var(--border);
-  border-radius: 8px;
-  background: var(--surface);
-}
 li {
   display: flex;
   align-items: start;

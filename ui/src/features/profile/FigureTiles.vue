@@ -13,7 +13,7 @@ defineProps<{ tiles: Tile[] }>()
 <template>
   <dl class="tiles">
     <template v-for="{ label, value, note, help } in tiles" :key="label">
-      <div v-if="value" :title="help">
+      <div v-if="value" class="framed" :title="help">
         <dt class="muted clipped">{{ label }}</dt>
         <dd class="clipped">
           <b class="figure">{{ value }}</b>
@@ -34,9 +34,6 @@ div {
   flex: 1 1 auto;
   min-width: 130px;
   padding: 8px 14px;
-  border: 1px solid var(--border);
-  border-radius: 8px;
-  background: var(--surface);
 }
 b {
   margin-right: 8px;

@@ -6,7 +6,7 @@ defineProps<{ title: string; listed?: number; count?: number }>()
 </script>
 
 <template>
-  <section :aria-label="title">
+  <section class="card" :aria-label="title">
     <header class="row">
       <slot name="controls">
         <h3>{{ title }}</h3>
@@ -26,16 +26,6 @@ defineProps<{ title: string; listed?: number; count?: number }>()
 </template>
 
 <style scoped>
-section {
-  display: flex;
-  flex-direction: column;
-  min-width: 0;
-  min-height: 0;
-  overflow: hidden;
-  border: 1px solid var(--border);
-  border-radius: 8px;
-  background: var(--surface);
-}
 header {
   flex: none;
   gap: 10px;
