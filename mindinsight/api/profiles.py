@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.findings import Finding
 from mindinsight.core.text import counted
 from mindinsight.profiler import library, operators, overview, perfetto, results, timeline
@@ -112,14 +111,7 @@ def open_profile(
     'input-bound'
     """
     profiles, _ = library.load_all(library.find(path, workspace), workspace)
-    chosen = library.of_rank(profiles, rank)
-    if len(chosen) > 1:
-        names = ", ".join(f"{one.name} (rank {one.rank})" for one in chosen[:5])
-        raise InvalidValueError(
-            f"{path} holds {len(chosen)} profiles: {names}. Give one's own path or its rank, or "
-            "use open_profiles."
-        )
-    return Profile(chosen[0].whole)
+    return Profile(library.only(profiles, rank, path).whole)
 
 
 def write_dlprof_reports(

@@ -148,7 +148,7 @@ def _analyse(path: str, given: dict[str, Any]) -> None:
         warn(diagnostic.message if diagnostic.message.startswith(diagnostic.file) else diagnostic)
 
 
-def _rank(excerpt: Excerpt, baselines: Sequence[Imported], given: dict[str, Any]) -> dict[str, Any]:
+def _rank(excerpt: Excerpt, baselines: list[Imported], given: dict[str, Any]) -> dict[str, Any]:
     profile, by = excerpt.profile, given["by"]
     shown: dict[str, Any] = {
         "rank": profile.rank,
@@ -166,8 +166,11 @@ def _rank(excerpt: Excerpt, baselines: Sequence[Imported], given: dict[str, Any]
         shown.setdefault(name.replace("-", "_"), _table(excerpt, name))
     if baselines:
         # A job's ranks are compared each with its own, and anything with a lone baseline.
-        old = (library.of_rank(list(baselines), profile.rank) if baselines[1:] else baselines)[0]
-        shown["baseline"], shown["difference"] = old.name, difference(old.whole, excerpt)
+        old = library.only(baselines, profile.rank if baselines[1:] else None, given["baseline"])
+        shown["baseline"] = (
+            os.path.join(given["baseline"], old.name) if baselines[1:] else given["baseline"]
+        )
+        shown["difference"] = difference(old.whole, excerpt)
     return shown
 
 

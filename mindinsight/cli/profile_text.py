@@ -19,12 +19,12 @@ from mindinsight.profiler.tables import Row, rows_of
 _LONGEST_CELL = 70
 _BAR = 30
 _COLUMNS = {
-    "steps": "step duration_ns compute_ns communication_ns overlap_ns idle_ns interval_ns "
-    "forward_backward_ns tail_ns",
-    "operators": "name shapes stack unit count device_self_ns device_total_ns host_self_ns "
+    "steps": "step duration_ns compute_ns communication_ns overlap_ns copy_ns input_ns host_ns "
+    "interval_ns forward_backward_ns tail_ns",
+    "operators": "name shapes source unit count device_self_ns device_total_ns host_self_ns "
     "host_total_ns flops",
     "kernels": "name operators unit count total_ns mean_ns suspect_ns uses_matrix_unit occupancy",
-    "units": "name count total_ns matrix_ns unused_ns",
+    "units": "name kernels total_ns matrix_ns unused_ns",
     "idle": "name count total_ns",
     "critical_path": "name kind start_ns duration_ns",
 }
@@ -45,6 +45,10 @@ def _cell(column: str, value: Any) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
 
 
+def _heading(column: str, is_ours: bool) -> str:
+    return column.removesuffix("_ns").replace("_", " ") if is_ours else column
+
+
 def _print_rows(title: str, rows: Sequence[Row], top: int, columns: str = "") -> None:
     """Columns that no row has a value for are left out."""
     names = columns.split() or list(dict.fromkeys(name for row in rows for name in row))
@@ -55,7 +59,7 @@ def _print_rows(title: str, rows: Sequence[Row], top: int, columns: str = "") ->
         click.echo(f"No {title} were recorded.")
         return
     texts = sum(isinstance(rows[0].get(name), (str, list)) for name in names)
-    header = [title, *(name.removesuffix("_ns").replace("_", " ") for name in names[1:])]
+    header = [title, *(_heading(name, is_ours=title != "counters") for name in names[1:])]
     print_table(header, [[_cell(name, row.get(name)) for name in names] for row in shown], texts)
     if len(rows) > len(shown):
         click.echo(f"and {len(rows) - len(shown):,} more (--top 0 prints all)")
@@ -63,14 +67,15 @@ def _print_rows(title: str, rows: Sequence[Row], top: int, columns: str = "") ->
 
 def print_rank(rank: dict[str, Any], show: Sequence[str], top: int | None) -> None:
     """Without a table to show, the overview, the findings and the largest items."""
-    facts = [rank["format"], rank["platform"], f"rank {rank['rank']}"]
+    facts = dict.fromkeys([rank["format"], rank["platform"], f"rank {rank['rank']}"])
     click.secho(terminal_text(f"{rank['name']}  ({', '.join(facts)})"), bold=True)
     top = (40 if show else 10) if top is None else top
     if "difference" in rank:
         _print_difference(rank["baseline"], rank["difference"], top)
     elif not show:
         _print_overview(rank["overview"], rank["matrix_unit"])
-        _print_findings(rank["findings"])
+        if rank["findings"] or rank["overview"].step_count:
+            _print_findings(rank["findings"])
         show = [name for name in ("operators", "kernels") if rank[name]]
     for name in (one.replace("-", "_") for one in show):
         if name in _PRINTERS:
@@ -90,6 +95,10 @@ def _print_overview(overview: Overview, unit: str | None) -> None:
     )
     parts = asdict(overview.split) if overview.split else {}
     whole = max(sum(parts.values()), 1)
+    if parts and overview.split_count < overview.step_count:
+        click.echo(
+            f"The work of only {overview.split_count} was recorded. Of {duration_text(whole)}:"
+        )
     for name, time in parts.items():
         bar = "█" * round(_BAR * time / whole)
         line = f"  {name:<14}{duration_text(time):>9}{time / whole:>7.1%}  {bar}".rstrip()
@@ -104,11 +113,12 @@ def _print_overview(overview: Overview, unit: str | None) -> None:
         "Occupancy": overview.occupancy,
         f"Kernel time on {unit}": overview.matrix_share,
     }
-    texts = (f"{name} {share:.1%}" for name, share in shares.items() if share is not None)
-    overlap = (
-        "not applicable" if overview.overlap_share is None else f"{overview.overlap_share:.1%}"
-    )
-    click.echo(". ".join([*texts, *[f"Overlap of communication {overlap}"] * bool(parts)]))
+    sentences = [f"{name} {share:.1%}" for name, share in shares.items() if share is not None]
+    if overview.overlap_share is not None:
+        sentences.append(f"Overlap of communication {overview.overlap_share:.1%}")
+    elif overview.utilisation is not None:
+        sentences.append("Overlap of communication not applicable")
+    click.echo(". ".join(sentences), nl=bool(sentences))
 
 
 def _print_findings(findings: Sequence[Finding]) -> None:

@@ -30,12 +30,19 @@ def chosen_steps(steps: tuple[int, int] | None) -> tuple[int, int] | None:
     if text in ("1", "on"):
         steps = steps or DEFAULT_STEPS
     elif text:
-        first, last = step_range(text, VARIABLE)
-        steps = first or 1, last or 0
+        try:
+            first, last = step_range(text, VARIABLE)
+            return _checked((first or 1, last or 0))
+        except InvalidValueError as error:
+            _log.warning("%s=%s is ignored. %s", VARIABLE, text, error)
+    return None if steps is None else _checked(steps)
+
+
+def _checked(steps: tuple[int, int]) -> tuple[int, int]:
     is_pair = isinstance(steps, (tuple, list)) and [type(one) for one in steps] == [int, int]
-    if steps is not None and not (is_pair and 1 <= steps[0] <= steps[1]):
+    if not (is_pair and 1 <= steps[0] <= steps[1]):
         raise InvalidValueError(
-            f"The steps to profile must be a first and a last, counted from 1, not {text or steps}."
+            f"The steps to profile must be a first and a last, counted from 1, not {steps}."
         )
     return steps
 
@@ -86,12 +93,13 @@ class ProfileRecord:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        is_early = self._profiler and self._steps and self._done < self._steps[0]
         if self._is_running:
             self._guarded(self._stop)
-        elif self._profiler and self._steps and exception[:1] in ((), (None,)):
+        if is_early and self._steps and exception[:1] in ((), (None,)):
             _log.warning(
-                "Nothing was profiled: it begins at step %d, and the training ended after %d. "
-                "Steps are counted by batches() or step().",
+                "No whole step was profiled: it begins at step %d, and the training ended after "
+                "%d. Steps are counted by batches() or step().",
                 self._steps[0],
                 self._done,
             )
@@ -99,16 +107,13 @@ class ProfileRecord:
 
     def batches(self, loader: Iterable[T]) -> Iterator[T]:
         """Yields a loader's batches. Each begins a step, and the wait for it is marked."""
-        batches = iter(loader)
-        while True:
-            self.wait_for_input()
-            try:
-                batch = next(batches)
-            except StopIteration:
-                return self.got_input()
+        self.wait_for_input()  # Starting a loader's workers is part of the wait.
+        for batch in loader:
             self.got_input()
             yield batch
             self._end_step()
+            self.wait_for_input()
+        self.got_input()
 
     def step(self) -> None:
         """Call it at the end of each step, where `batches` is not used."""

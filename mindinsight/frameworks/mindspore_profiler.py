@@ -59,6 +59,7 @@ class MindSporeProfiler:
         return ms.profiler.profile(
             activities=[sorts.CPU, *{"Ascend": [sorts.NPU], "GPU": [sorts.GPU]}.get(target, [])],
             start_profile=False,
+            schedule=ms.profiler.schedule(wait=0, warmup=0, active=1, repeat=1),
             profile_memory=wanted.memory,
             record_shapes=wanted.shapes,
             with_stack=wanted.stacks,
@@ -93,6 +94,7 @@ class MindSporeProfiler:
         if self._datasets:
             self._datasets.call("stop")
         if self._is_modern:
+            self._profile.step()  # To its schedule, all our steps are one.
             self._profile.stop()
         else:
             self._profile.analyse()  # It stops by itself. In 2.0, stop() fails on a CPU.

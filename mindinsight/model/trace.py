@@ -75,6 +75,7 @@ class Platform(str, Enum):
     CUDA = "CUDA"
     ROCM = "ROCm"
     ASCEND = "Ascend"
+    MTIA = "MTIA"
     OTHER = "other"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from statistics import fmean
 
 from mindinsight.model.trace import DatasetOperator, Work
@@ -9,6 +10,7 @@ from mindinsight.profiler.operators import tallies
 from mindinsight.profiler.profile import Excerpt
 from mindinsight.profiler.results import DatasetStage, InputPipeline
 
+_NEGLIGIBLE = 0.05
 _STARVED, _BACKED_UP = 0.35, 0.6
 """A queue that is less full than the first runs dry. One fuller than the second does not."""
 
@@ -18,6 +20,9 @@ def input_pipeline(excerpt: Excerpt) -> InputPipeline:
     wait = profile.header.pipeline.wait_ns
     if profile.has(Work.INPUT) and len(excerpt.of(excerpt.stepped, Work.INPUT)):
         wait = excerpt.per_step(excerpt.split_steps["input"].sum())
+    lengths = excerpt.split_steps["end"] - excerpt.split_steps["start"]
+    if wait is not None and len(lengths) and wait < _NEGLIGIBLE * lengths.mean():
+        stages = [replace(stage, is_bottleneck=False) for stage in stages]
     reported = excerpt.sums("stage") if excerpt.reported_by("stage") else excerpt.sums()[:0]
     host = (Work.RUNTIME, Work.SYNC, Work.GARBAGE)
     return InputPipeline(

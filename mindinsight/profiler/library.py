@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.errors import FormatError, NotFoundError, reason
+from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError, reason
 from mindinsight.core.jobs import Job
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
 from mindinsight.core.text import natural_order, path_text, suggestion
@@ -121,6 +121,16 @@ def of_rank(profiles: list[Imported], rank: int | None) -> list[Imported]:
         return chosen
     ranks = ", ".join(map(str, sorted({profile.rank for profile in profiles})[:20]))
     raise NotFoundError(f"There is no profile of rank {rank}. The ranks are: {ranks}.")
+
+
+def only(profiles: list[Imported], rank: int | None, path: str | os.PathLike[str]) -> Imported:
+    """The one of a rank, among those that a path holds."""
+    if len(chosen := of_rank(profiles, rank)) > 1:
+        names = ", ".join(f"{one.name} (rank {one.rank})" for one in chosen[:5])
+        raise InvalidValueError(
+            f"{path_text(path)} holds {len(chosen)} profiles: {names}. Give the path of one."
+        )
+    return chosen[0]
 
 
 def excerpts(

@@ -35,6 +35,7 @@ KERNEL_GROUPINGS: dict[str, tuple[str, ...]] = {
 
 _HOST_OPERATORS = (Work.OPERATOR, Work.ANNOTATION, Work.INPUT, Work.HOST_COLLECTIVE)
 _KERNELS = (Work.KERNEL, Work.COLLECTIVE)
+_FRAMEWORK = re.compile(r"(?:^|/)(?:torch|torch_npu|mindspore)/")
 
 
 class Sum(NamedTuple):
@@ -117,6 +118,7 @@ def _operator(name: str, shapes: str, stack: str, rows: list[Sum]) -> Operator:
         shapes,
         sum(map(math.prod, dimensions(shapes))) if shapes else None,
         stack,
+        _source(stack),
         _units(rows),
         calls,
         *((host, host_own) if is_on_host else (device, device_own)),
@@ -128,6 +130,11 @@ def _operator(name: str, shapes: str, stack: str, rows: list[Sum]) -> Operator:
         any(is_eligible(row.label) for row in rows),
         on_unit,
     )
+
+
+def _source(stack: str) -> str:
+    lines = stack.splitlines() or [""]
+    return next((line for line in lines if ".py" in line and not _FRAMEWORK.search(line)), lines[0])
 
 
 def dimensions(shapes: str) -> list[list[int]]:

@@ -62,10 +62,18 @@ def overview(excerpt: Excerpt) -> Overview:
     if not len(sums):
         sums = excerpt.of(excerpt.sums(), Work.KERNEL, Work.COLLECTIVE)
     kernels = [(excerpt.labels[label], total) for label, total in sums[["label", "total"]].tolist()]
-    computing = sum(total for label, total in kernels if label.work is Work.KERNEL)
-    on_unit = sum(total for label, total in kernels if uses_unit(label))
+    # The timeline's come first, so that a choice of steps gives a share of the same kernels.
+    timed = excerpt.of(excerpt.sums(), Work.KERNEL)
+    timed = timed if len(timed) else excerpt.of(sums, Work.KERNEL)
+    computing = timed["total"].sum()
+    on_unit = sum(
+        time
+        for label, time in timed[["label", "total"]].tolist()
+        if uses_unit(excerpt.labels[label])
+    )
     return Overview(
         len(every),
+        len(split),
         _mean(every["end"] - every["start"]),
         mean_split(excerpt),
         interval_ns=_mean(every["interval"]),

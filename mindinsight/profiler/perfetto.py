@@ -10,7 +10,7 @@ import msgspec
 from mindinsight.core.errors import WriteError
 from mindinsight.core.numbering import Numbering
 from mindinsight.core.text import path_text
-from mindinsight.model.trace import Label
+from mindinsight.model.trace import Label, Work
 from mindinsight.profiler import zoom
 from mindinsight.profiler.profile import Excerpt
 
@@ -76,13 +76,18 @@ def _described(label: Label) -> bytes:
 
 def _slices(excerpt: Excerpt, places: list[bytes]) -> Iterator[bytes]:
     labels, table = list(map(_described, excerpt.labels)), excerpt.profile.tables["slices"]
+    is_step = excerpt.profile.work == Work.STEP
     for row, place in enumerate(places):
         for part in zoom.window(table, row, excerpt.start, excerpt.end):
+            middle = (part["start"] + part["end"]) // 2  # A neighbour's marker may reach in.
+            is_kept = ~is_step[part["label"]] | (
+                (middle >= excerpt.start) & (middle <= excerpt.end)
+            )
             yield b"".join(
                 b'{"ph":"X",%b,%b,"ts":%b,"dur":%b},\n'
                 % (labels[label], place, _microseconds(start), _microseconds(end - start))
                 for label, start, end in zip(
-                    *(part[name].tolist() for name in ("label", "start", "end"))
+                    *(part[name][is_kept].tolist() for name in ("label", "start", "end"))
                 )
             )
 

@@ -44,10 +44,12 @@ class Overview:
     """Means over the steps. Shares are from 0 to 1.
 
     `overlap_share` is of the communication, and `matrix_share` of the kernels' time.
-    `kernel_ns` is a sum, which includes `suspect_ns`.
+    `kernel_ns` is a sum, which includes `suspect_ns`. `split` is of the `split_count` steps whose
+    work was recorded.
     """
 
     step_count: int
+    split_count: int
     step_ns: Optional[int]
     split: Optional[Split]
     interval_ns: Optional[int]
@@ -67,7 +69,7 @@ class Operator:
     """`total_ns` and `self_ns` are the host's, or the device's if the host recorded nothing.
 
     `elements` is the size of all inputs of one call. `matrix_ns` is the part of `device_total_ns`
-    on Tensor Cores or Cube units.
+    on Tensor Cores or Cube units. `source` is the innermost line of `stack` outside the framework.
     """
 
     name: str
@@ -75,6 +77,7 @@ class Operator:
     shapes: str
     elements: Optional[int]
     stack: str
+    source: str
     unit: str
     count: int
     total_ns: int

@@ -37,9 +37,9 @@ def _units(excerpt: Excerpt, _: str) -> list[Row]:
     for kernel in kernels:
         name = kernel.label.type or kernel.operator.name
         row = rows.setdefault(
-            name, {"name": name, "count": 0, "total_ns": 0, "matrix_ns": 0, "unused_ns": 0}
+            name, {"name": name, "kernels": 0, "total_ns": 0, "matrix_ns": 0, "unused_ns": 0}
         )
-        row["count"] += kernel.calls
+        row["kernels"] += kernel.calls
         row["total_ns"] += kernel.total
         row["matrix_ns" if uses_unit(kernel.label) else "unused_ns"] += kernel.total
     return sorted(rows.values(), key=lambda row: (-row["unused_ns"], -row["total_ns"]))
@@ -82,7 +82,7 @@ def views(profile: Imported) -> list[str]:
     """Those that have something to show."""
     pipeline, labels = profile.header.pipeline, profile.labels
     has = {
-        "overview": True,
+        "overview": len(profile.steps) or profile.has_device or pipeline.operators,
         "steps": len(profile.steps) > 1 or (profile.steps["passes"] >= 0).any(),
         "operators": (
             profile.has(Work.OPERATOR, Work.ANNOTATION) and len(profile.whole.sums("name"))
@@ -94,7 +94,7 @@ def views(profile: Imported) -> list[str]:
         "memory": memory.devices(profile),
         "input": pipeline.operators or pipeline.curves or profile.has(Work.INPUT, Work.RUNTIME),
     }
-    return [view for view, is_there in has.items() if is_there]
+    return [view for view, is_there in has.items() if is_there] or ["overview"]
 
 
 def kernel_lists(profile: Imported) -> list[str]:

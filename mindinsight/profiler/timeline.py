@@ -73,9 +73,9 @@ def range_tallies(profile: Imported, start: int, end: int) -> list[Tally]:
 
 
 def search(
-    profile: Imported, query: str, after: int | None, backwards: bool
+    profile: Imported, query: str, after: int | None, since: int, backwards: bool
 ) -> tuple[int, int, int | None]:
-    """How many names hold a text, and the place and number of the next in time after a slice."""
+    """How many names hold a text, and the place and number of the next after a slice or a time."""
     is_hit = np.array([query.lower() in label.name.lower() for label in profile.labels], bool)
     starts, numbers = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for first, part in profile.tables["slices"].parts() if is_hit.any() else ():
@@ -85,7 +85,7 @@ def search(
     start, number = np.concatenate(starts), np.concatenate(numbers)
     if not len(number):
         return 0, 0, None
-    place = -1 if backwards else 0
+    place = int((start < since).sum()) - backwards
     if after is not None:
         time = _slice(profile, after)["start"]
         earlier = int(((start < time) | ((start == time) & (number < after))).sum())

@@ -46,6 +46,7 @@ class SliceQuery(ProfileName):
 class SliceSearch(ProfileName):
     text = fields.String(required=True, validate=validate.Length(1, 1000))
     after = whole(load_default=None)
+    since = whole(load_default=0, metadata={"description": "A time, for want of a slice."})
     backwards = fields.Boolean(load_default=False)
 
 
@@ -119,11 +120,11 @@ def details(profiles: Profiles, name: str, **given: int) -> dict[str, Any]:
 
 
 def search(
-    profiles: Profiles, name: str, text: str, after: int | None, backwards: bool
+    profiles: Profiles, name: str, text: str, after: int | None, since: int, backwards: bool
 ) -> dict[str, Any]:
     """The next slice in time whose name holds a text."""
     profile = profiles.open(name)
-    count, place, number = timeline.search(profile, text, after, backwards)
+    count, place, number = timeline.search(profile, text, after, since, backwards)
     return {
         "count": count,
         "place": place,

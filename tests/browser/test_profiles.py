@@ -213,10 +213,18 @@ def test_searching_a_real_timeline_and_exporting_it(page, real):
     assert sum(one.get("cat") == "kernel" for one in events) == 187
 
 
+def test_back_leaves_a_findings_link_at_once(page, real):
+    visit(page, real, ASCEND)
+    page.get_by_role("listitem").filter(has_text="not overlapped").get_by_role("link").click()
+    page.wait_for_url(re.compile("profile.slice"))
+    page.go_back()
+    expect(tile(page, "Mean step")).to_be_visible()
+
+
 def test_a_difference(page, made):
     visit(page, made, "b", "difference")
     page.get_by_role("button", name="Baseline").click()
-    page.get_by_role("radio", name="a/trace.json").click()
+    page.get_by_role("radio", name="a", exact=True).click()
     expect(tile(page, "Change")).to_have_text("+50 µs")
     expect(row(page, "Own time in a mean step")).to_have_text(
         cells("aten::mm", "35 µs", "85 µs", "+50 µs")

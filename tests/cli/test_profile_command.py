@@ -87,6 +87,11 @@ def test_a_baseline(path, tmp_path):
     assert "sgemm 20 µs 70 µs +50 µs 1 1" in [" ".join(line.split()) for line in lines]
 
 
+def test_a_baseline_must_be_one_profile(path, tmp_path):
+    training().save(path.with_name("again.json"))
+    assert "holds 2 profiles: again.json" in run("profile", path, "--baseline", path.parent).stderr
+
+
 def test_files_are_written_and_not_replaced_unasked(path, tmp_path):
     options = ("--reports", "summary,kernel", "--output_path", tmp_path, "--export", tmp_path / "x")
     assert [os.path.basename(one) for one in document(path, *options)["files"]] == [

@@ -80,7 +80,13 @@ def test_a_loop_that_counts_its_own_steps_and_collects_garbage(tmp_path):
 
 @pytest.mark.parametrize(
     ("variable", "steps", "expected"),
-    [("", None, []), ("off", (1, 2), []), ("on", None, [3, 4, 5, 6, 7]), ("2:3", (5, 6), [2, 3])],
+    [
+        ("", None, []),
+        ("off", (1, 2), []),
+        ("on", None, [3, 4, 5, 6, 7]),
+        ("2:3", (5, 6), [2, 3]),
+        ("soon", (5, 6), [5, 6]),
+    ],
 )
 def test_the_variable_has_the_last_word(tmp_path, monkeypatch, variable, steps, expected):
     monkeypatch.setenv("MINDINSIGHT_PROFILE", variable)
@@ -100,6 +106,18 @@ def test_a_training_that_is_too_short_or_cannot_be_written_goes_on(tmp_path, cap
     assert f"Profiling into {tmp_path / 'file'} failed" in caplog.text
     with pytest.raises(ValueError, match="counted from 1"):
         mi.ProfileRecord(tmp_path, (0, 3), model)
+
+
+def test_starting_a_loader_is_part_of_the_wait(tmp_path):
+    class Slow:
+        def __iter__(self):
+            time.sleep(SLEEP)
+            return loader(2)
+
+    with mi.ProfileRecord(tmp_path, (3, 3), model := network()) as record:
+        for _ in range(2):
+            train(model, record.batches(Slow()))
+    assert mi.open_profile(tmp_path).steps()[0].split.input >= SLEEP * 0.99e9
 
 
 def test_a_training_that_ends_among_the_steps_has_only_real_ones(tmp_path):

@@ -42,6 +42,11 @@ def launch_bound(is_faulty):
     return steps(fill)
 
 
+def host_stall(is_faulty):
+    pause = 4000 if is_faulty else 100
+    return after_a_pause("save_checkpoint", pause)
+
+
 def host_sync(is_faulty):
     def fill(trace, at, _):
         for start in range(at, at + STEP, 1000):
@@ -144,14 +149,15 @@ def memory_fragmented(is_faulty):
 EXPECTED = {
     "input-bound": (4000, "enumerate(DataLoader)#next"),
     "launch-bound": (4020 - 400 / STEPS, None),  # Nothing is launched after the last gap.
+    "host-stall": (4002, "save_checkpoint"),
     "host-sync": (4020, "aten::item"),
     "garbage-collection": (4000, None),
-    "unstable-steps": (4000, None),
+    "unstable-steps": (20_000 / STEPS, None),
     "dynamic-shapes": (10_000, "aten::add"),
     "tensor-cores-unused": (9998, "aten::mm"),
     "unaligned-shapes": (9998, "aten::mm"),
     "ai-cpu": (4000, "IndexPut"),
-    "conversions": (4000, "aten::add"),
+    "conversions": (4000, "nchwToNhwc"),
     "small-kernels": (4000, "aten::add"),
     "low-occupancy": (7498, "add"),
     "exposed-communication": (4000, "ncclKernel_AllReduce"),
@@ -176,6 +182,23 @@ def test_a_fault_is_found_alone_with_what_it_costs(rule, tmp_path):
 @pytest.mark.parametrize("rule", RULES)
 def test_its_healthy_twin_has_no_finding(rule, tmp_path):
     assert findings(rule, False, tmp_path) == {}
+
+
+def test_a_pause_in_which_nothing_is_recorded_is_placed(tmp_path):
+    trace = steps(
+        lambda trace, at, _: trace.operator("aten::mm", at, 500).operator("step", at + 500, 500)
+    )
+    [finding] = trace.open(tmp_path).findings()
+    assert (finding.rule, finding.gain_ns) == ("host-stall", 9000 * US)
+    assert finding.message.endswith("The longest takes 9 ms, and follows step.")
+
+
+def test_a_wait_in_a_few_steps_points_to_the_loaders_start(tmp_path):
+    def fill(trace, at, number):
+        pause = 10 if number % 3 else 8000
+        busy(trace.range("enumerate(DataLoader)#next", at, pause), at + pause, STEP - pause)
+
+    assert "persistent_workers" in steps(fill).open(tmp_path).findings()[0].advice
 
 
 def test_findings_are_of_the_chosen_steps(tmp_path):

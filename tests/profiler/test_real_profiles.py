@@ -113,7 +113,9 @@ def test_the_plug_ins_counters_are_read_and_change_no_figure(shared_data, tmp_pa
 
 def test_mtia(shared_data):
     """The published figure is from times that were cut to whole microseconds."""
-    [step] = mi.open_profile(shared_data / "kineto/mtia").steps()
+    profile = mi.open_profile(shared_data / "kineto/mtia")
+    [step], product = profile.steps(), by_name(profile.operators())["aten::mm"]
+    assert product.device_total_ns == product.device_self_ns  # It calls itself.
     assert step.compute_ns / US == pytest.approx(7_305_596, rel=0.001)
 
 
@@ -180,6 +182,17 @@ def test_ascends_counters_and_memory(shared_data):
     assert profile.memory().peak_bytes == pytest.approx(peak * 2**20)
 
 
+@pytest.mark.parametrize("level", ["db-level0", "db-level1", "text-level0", "text-level1"])
+def test_the_cube_units_show_at_every_level(shared_data, level):
+    profile = mi.open_profile(shared_data / f"ascend-pt/{level}-2rank", 0)
+    assert 0.3 < profile.overview().matrix_share < 0.35
+
+
+def test_an_export_of_some_steps_has_only_those(shared_data, tmp_path):
+    mi.open_profile(shared_data / RESNET).between(6, 7).export(tmp_path / "some.json")
+    assert [one.step for one in mi.open_profile(tmp_path).steps()] == [6, 7]
+
+
 def test_an_old_mindspore_profile(shared_data):
     profile = mi.open_profile(shared_data / "mindspore-profiler/ascend-run1")
     later = profile.between(2).overview()  # MindSpore's own mean leaves out the first step.
@@ -193,7 +206,7 @@ def test_an_old_mindspore_profile(shared_data):
 
 
 def test_raw_slices_name_the_command_that_parses_them(shared_data):
-    with pytest.raises(mi.FormatError, match=r"run: msprof --export=on --output=\S+JOB3"):
+    with pytest.raises(mi.FormatError, match=r"run `msprof --export=on --output=\S+JOB3`"):
         mi.open_profile(shared_data / "mindspore-profiler/ascend-raw-job/JOB3")
 
 

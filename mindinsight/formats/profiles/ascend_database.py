@@ -123,6 +123,7 @@ class _Reader:
             "TASK", **dict.fromkeys(columns, int)
         ):
             name, unit, facts = kernels.get(task) or (text(sort) or "N/A", "", {})
+            unit = unit or text(sort) * (task in kernels)  # Level 0 has it only here.
             flops = {"flops": counted_flops(counters[task])} if task in counters else {}
             track, label = task_style(name, unit, stream, **facts, **flops)
             self._add_task(track, label, start, end, link)

@@ -49,7 +49,7 @@ def platform_of(sort: Sort) -> Platform | None:
     if sort.process == "Ascend Hardware":
         return Platform.ASCEND
     if sort.category.startswith(("mtia", "xpu")):
-        return Platform.OTHER
+        return Platform.MTIA if sort.category.startswith("mtia") else Platform.OTHER
     if sort.category in ("runtime", "cuda_runtime", "cuda_driver"):
         return Platform.ROCM if sort.name.startswith("hip") else Platform.CUDA
     return None

@@ -159,7 +159,9 @@ def read_marey(path: Path, scope_maps: list[Path], recording: Recording) -> None
     with recording.problems.reading(path):
         for number, (device, runs) in enumerate(document(path, _Marey).maps.items()):
             for name, run in runs.items():
-                label = names.kernel_label(name, scope=scopes.get(name, "").strip("/"))
+                label = names.kernel_label(
+                    name, unit="AI Core", scope=scopes.get(name, "").strip("/")
+                )
                 start, end = (round(min(abs(t) * MICROSECOND, FARTHEST)) for t in (run.st, run.ed))
                 recording.add(Track(GROUP, device, number), label, start, end)
 

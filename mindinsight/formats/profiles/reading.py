@@ -74,14 +74,14 @@ def _refuse_raw(source: Source) -> None:
     roles = {member.role for member in source.members}
     if roles == {Role.NSIGHT_REPORT}:
         raise FormatError(
-            f"only Nsight Systems can read its own reports. Run: nsys export --type sqlite "
-            f"{source.root}"
+            f"only Nsight Systems can read its own reports. Run `nsys export --type sqlite "
+            f"{source.root}`"
         )
     if roles - {Role.MARKS} == {Role.RAW}:
         command = next(text for end, text in _PARSING.items() if source.root.endswith(end))
         raise FormatError(
             "it holds an Ascend device's raw slices, which only the vendor's tools parse. On a "
-            f"machine with CANN, run: {command.format(source.root)}"
+            f"machine with CANN, run `{command.format(source.root)}`"
         )
 
 

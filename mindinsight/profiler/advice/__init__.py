@@ -10,6 +10,7 @@ from mindinsight.profiler.profile import Excerpt
 RULES = {
     "input-bound": host.input_bound,
     "launch-bound": host.launch_bound,
+    "host-stall": host.host_stall,
     "host-sync": host.synchronisation,
     "garbage-collection": host.garbage_collection,
     "unstable-steps": host.unstable_steps,

@@ -106,16 +106,24 @@ def ai_cpu(evidence: Evidence) -> Verdict | None:
     )
 
 
+def _conversion(kernel: Label) -> str:
+    """The word that shows it to be one."""
+    found = _CONVERSION.search(kernel.type or kernel.name)
+    return found[0].strip("_0123456789") if found else ""
+
+
 def conversions(evidence: Evidence) -> Verdict | None:
-    rows = [row for row in evidence.kernels if _CONVERSION.search(row.label.type or row.label.name)]
+    rows = [row for row in evidence.kernels if _conversion(row.label)]
     time, computing = evidence.time(rows), evidence.time(evidence.kernels)
     if time <= 0.1 * computing or not evidence.exceeds(time, CHEAP_TO_MEND):
         return None
-    name = greatest(rows, lambda row: row.label.type or row.operator.name)
+    name = greatest(rows, lambda row: row.label.type or _conversion(row.label))
+    owned = [row for row in rows if row.owner]
+    needed = f", and {short(greatest(owned))} needs the most" if owned else ""
     layout = "one format" if evidence.is_ascend else "torch.channels_last for convolutions"
     return Verdict(
         f"Casts and changes of layout take {evidence.of_step(time)}, which is "
-        f"{time / computing:.0%} of the kernels' time. Most of it is {short(name)}.",
+        f"{time / computing:.0%} of the kernels' time. Most of it is {short(name)}{needed}.",
         f"Keep tensors in one data type from layer to layer, and use {layout}.",
         evidence.link("kernels", search=name),
         time,

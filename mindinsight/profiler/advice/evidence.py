@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mindinsight.core.text import duration_text
 from mindinsight.model.trace import Platform, Work
+from mindinsight.profiler.advice.stalls import Stall, usual_stall
 from mindinsight.profiler.operators import Sum, idle_reasons, listed
 from mindinsight.profiler.profile import Excerpt
 from mindinsight.profiler.reasons import Reason
@@ -52,6 +53,10 @@ class Evidence:
     def idle(self) -> dict[Reason, int]:
         gaps = {one.name: one.total_ns for one in idle_reasons(self.excerpt)}
         return {reason: self.excerpt.per_step(gaps.get(reason.value, 0)) for reason in Reason}
+
+    @cached_property
+    def stall(self) -> Stall | None:
+        return usual_stall(self.excerpt)
 
     def time(self, rows: Iterable[Sum]) -> int:
         """Streams run side by side, so their sum may be more than the step has."""

@@ -11,7 +11,7 @@ from mindinsight.model.trace import Work
 from mindinsight.profiler.advice.evidence import CHEAP_TO_MEND, Evidence, Verdict, greatest, short
 from mindinsight.profiler.inputs import input_pipeline
 from mindinsight.profiler.operators import listed
-from mindinsight.profiler.overview import overview
+from mindinsight.profiler.overview import mean_split, overview
 from mindinsight.profiler.reasons import Reason
 from mindinsight.profiler.sums import reduced
 
@@ -27,6 +27,8 @@ def input_bound(evidence: Evidence) -> Verdict | None:
     if wait is None and stage:  # A step trace's interval is the most that it can have waited.
         wait = overview(evidence.excerpt).interval_ns
     if wait is not None and evidence.step_ns:
+        if len(steps := evidence.excerpt.split_steps) and not steps["compute"].any():
+            return None  # The loader only said that it had no more.
         if not evidence.exceeds(wait := min(wait, evidence.step_ns)):
             return None
         message = f"The training waits for its next batch for {evidence.of_step(wait)}."
@@ -46,13 +48,19 @@ def input_bound(evidence: Evidence) -> Verdict | None:
     elif loader and "SingleProcess" in loader:
         message += " The DataLoader has no workers, so it loads while nothing else runs."
         advice = "Set the DataLoader's num_workers above 0, and pin_memory=True for a GPU."
+    elif (
+        len(waits := evidence.excerpt.split_steps["input"]) > 2
+        and np.median(waits) < waits.mean() / 4
+    ):
+        message += " A few steps have most of it."
+        advice = "If they begin epochs, keep the loader's workers alive: persistent_workers=True."
     else:
         advice = "Give the loader more workers, prefetch further, or decode the data beforehand."
     return Verdict(message, advice, evidence.link("input"), wait, stage or loader)
 
 
 def launch_bound(evidence: Evidence) -> Verdict | None:
-    if not evidence.exceeds(late := evidence.idle[Reason.HOST], _LAUNCH_BOUND):
+    if not evidence.exceeds(late := evidence.idle[Reason.HOST], _LAUNCH_BOUND) or evidence.stall:
         return None
     calls = evidence.calls(evidence.kernels)
     mean = duration_text(evidence.time(evidence.kernels) / max(calls, 1))
@@ -64,6 +72,29 @@ def launch_bound(evidence: Evidence) -> Verdict | None:
         "stacks and shapes also slows the host, so check again without them.",
         evidence.link("timeline", panel="idle"),
         late,
+    )
+
+
+def host_stall(evidence: Evidence) -> Verdict | None:
+    has_device, split = evidence.excerpt.profile.has_device, mean_split(evidence.excerpt)
+    time = (
+        evidence.idle[Reason.HOST] if has_device else split.idle if split and split.compute else 0
+    )
+    if not evidence.exceeds(time, _LAUNCH_BOUND) or not (stall := evidence.stall):
+        return None
+    whose = "The device waits for the host" if has_device else "No operator runs"
+    where = f"follows {short(stall.after)}" if stall.after else "begins the step"
+    advice = "Find what the script does there, with stacks=True or a range around its parts."
+    if stall.during:
+        where, advice = f"is spent in {short(stall.during)}", "Move that out of the step."
+    return Verdict(
+        f"{whose} for {evidence.of_step(time)}, most of it in a few pauses. The longest takes "
+        f"{duration_text(stall.end - stall.start)}, and {where}.",
+        f"{advice} Logging, saving and plain Python are usual causes, and in a first step, "
+        "starting up.",
+        evidence.link("timeline", range=f"{stall.start}~{stall.end}", panel="range"),
+        time,
+        stall.during or stall.after or None,
     )
 
 
@@ -104,13 +135,14 @@ def unstable_steps(evidence: Evidence) -> Verdict | None:
     lengths = steps["end"] - steps["start"]
     median = float(np.median(lengths))
     is_slow = lengths > _SLOW_STEP * median
-    excess = round((lengths - median)[is_slow].sum() / len(steps))
+    excess = round((lengths - median)[is_slow].sum() / (len(steps) + 1))
     if excess <= 0.05 * lengths.mean():
         return None
     worst = steps[lengths.argmax()]
     message = (
-        f"{is_slow.sum()} of {len(steps)} steps took over a quarter longer than the median of "
-        f"{duration_text(median)}. Step {worst['number']} took {duration_text(lengths.max())}."
+        f"{is_slow.sum()} of {len(steps)} steps after the first took over a quarter longer than "
+        f"their median of {duration_text(median)}. "
+        f"Step {worst['number']} took {duration_text(lengths.max())}."
     )
     parts = {"computing": "compute", "communicating": "communication", "waiting for input": "input"}
     parts |= {"copying": "copy", "on the host": "host"}

@@ -91,6 +91,11 @@ def _usage(draft: Draft, steps: Steps) -> dict[str, Array]:
     blocks = draft.by_label(lambda one: one.blocks_per_sm, float)[label]
     occupancy = draft.by_label(lambda one: one.occupancy, float)[label]
     devices = np.unique(device)
+    if len(devices) > 1:
+        draft.problems.note(
+            f"It has {len(devices)} devices. A step's parts count the time in which any of them "
+            "works, and the utilisation is their mean."
+        )
     busy, filled = np.zeros((2, len(steps.start)))
     for own in (device == number for number in devices):
         busy += Cover(start[own], end[own]).within(steps.start, steps.end) / len(devices)

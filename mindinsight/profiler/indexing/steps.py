@@ -77,6 +77,8 @@ def _marked(draft: Draft) -> Steps | None:
         kept.pop()
     numbers = np.array([NONE if number is None else number for number, _, _ in kept])
     if numbers[0] == NONE or (np.diff(numbers) <= 0).any():
+        if (numbers != NONE).any():
+            draft.problems.note("The steps' numbers do not rise, so they are counted from 1.")
         numbers = np.arange(1, len(kept) + 1)
     starts, ends = (np.array([one[place] for one in kept]) for place in (1, 2))
     has_passes = draft.recording.has(Work.PASSES)

@@ -42,7 +42,7 @@ def slice_sums(draft: Draft) -> Iterator[Array]:
         length = slices.part("end", own) - slices.part("start", own)
         rows |= {"count": ~is_repeat, "total": length * ~is_repeat, "least": length, "most": length}
         for name in ("device_total", "unit_total"):
-            rows[name] *= ~is_repeat
+            rows[name] *= ~slices.part("is_inner", own)
         kept = is_summed[rows["label"]]
         part = reduced({name: column[kept] for name, column in rows.items()}, *KEYS)
         sums.extend(**{name: part[name] for name in sums.dtypes})
@@ -65,7 +65,9 @@ def _add_own_time(draft: Draft, outer: Array) -> None:
     names = np.unique(draft.by_label(lambda label: label.name, object), return_inverse=True)[1]
     name, is_repeat = names.astype(np.int32)[slices["label"]], np.zeros(len(outer), bool)
     is_only = np.bincount(above, minlength=len(outer)) == 1
-    is_repeat[children] = (name[children] == name[above]) & is_only[above]
+    is_repeat[children] = name[children] == name[above]
+    slices["is_inner"] = is_repeat  # The call around it has its device's time already.
+    is_repeat[children] &= is_only[above]
     slices["is_repeat"] = is_repeat
 
 

@@ -1968,6 +1968,8 @@ export interface paths {
                     name: string;
                     text: string;
                     after?: number | null;
+                    /** @description A time, for want of a slice. */
+                    since?: number;
                     backwards?: boolean;
                 };
                 header?: never;
@@ -4212,6 +4214,7 @@ export interface components {
         };
         Overview: {
             step_count: number;
+            split_count: number;
             step_ns: number | null;
             split: components["schemas"]["Split"] | null;
             interval_ns: number | null;

@@ -40,6 +40,9 @@ export const useAddress = defineStore('address', () => {
   }
   const flushSoon = useDebounceFn(flush, WRITE_DELAY_MS)
 
+  /** What is set next completes the address, and is no step of the Back button. */
+  const amend = () => void (lastWrite = performance.now())
+
   function set(name: string, texts: string[]) {
     assign(name, texts)
     void flushSoon()
@@ -53,7 +56,7 @@ export const useAddress = defineStore('address', () => {
     immediate: true,
     flush: 'sync',
   })
-  return { values, query, without, set, flush }
+  return { values, query, without, amend, set, flush }
 })
 
 /** A parameter as a ref. `decode` must cope with anything, since people edit addresses. */

@@ -13,15 +13,19 @@ defineProps<{ facts: Facts }>()
 
 const [settings, profiles] = [useProfileSettings(), useProfiles()]
 const baseline = computed({
-  get: () => profiles.find(settings.baseline) ?? '',
+  get: () => profiles.shortOf(profiles.find(settings.baseline) ?? ''),
   set: (name) => ([settings.baseline, settings.baselineSteps] = [name, undefined]),
 })
-const job = useImport(() => baseline.value || undefined)
+const job = useImport(() => profiles.find(baseline.value))
 </script>
 
 <template>
   <div class="row baseline">
-    <ChoiceButton v-model="baseline" :options="profiles.names" :label="$t('difference.baseline')" />
+    <ChoiceButton
+      v-model="baseline"
+      :options="profiles.shortNames"
+      :label="$t('difference.baseline')"
+    />
     <StepRange
       v-if="job.facts.value"
       v-model="settings.baselineSteps"
@@ -31,7 +35,7 @@ const job = useImport(() => baseline.value || undefined)
   </div>
   <EmptyState v-if="!baseline" :title="$t('difference.choose')" />
   <ImportProgress v-else-if="!job.facts.value" :job />
-  <ChangeTables v-else :baseline />
+  <ChangeTables v-else :baseline="profiles.find(baseline)!" />
 </template>
 
 <style scoped>

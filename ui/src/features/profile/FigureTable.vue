@@ -44,7 +44,9 @@ const direction = (key: string) =>
 
 /** Short enough for the address, and the same row after sorting. */
 const idOf = (row: Row) =>
-  [row.name, row.shapes, row.count, row.total_ns, row.start_ns, row.bytes].join('|').slice(-80)
+  [row.name, row.shapes, row.count, row.kernels, row.total_ns, row.start_ns, row.bytes]
+    .join('|')
+    .slice(-80)
 const toggle = (row: Row) => (settings.expanded = settings.expanded === idOf(row) ? '' : idOf(row))
 </script>
 
@@ -69,7 +71,7 @@ const toggle = (row: Row) => (settings.expanded = settings.expanded === idOf(row
       </thead>
       <tbody>
         <template v-for="(row, index) in rows" :key="index">
-          <tr>
+          <tr :class="{ opens: $slots.details }" @click="$slots.details && toggle(row)">
             <td
               v-for="(one, place) in columns"
               :key="one.key"
@@ -81,7 +83,6 @@ const toggle = (row: Row) => (settings.expanded = settings.expanded === idOf(row
                   v-if="$slots.details"
                   class="opener clipped"
                   :aria-expanded="settings.expanded === idOf(row)"
-                  @click="toggle(row)"
                 >
                   {{ textOf(one, row) }}
                 </button>
@@ -111,6 +112,9 @@ const toggle = (row: Row) => (settings.expanded = settings.expanded === idOf(row
 }
 tbody tr:not(.details):hover {
   background: var(--hover);
+}
+.opens {
+  cursor: pointer;
 }
 th button {
   display: inline-flex;

@@ -32,7 +32,7 @@ const columns = computed(() => {
   if (list.value === 'units')
     return [
       column('name', 'text', { title: t('profileColumns.eligible') }),
-      column('count', 'count'),
+      column('kernels', 'count', { title: t('profileViews.kernels') }),
       column('total_ns', 'time'),
       column('matrix_ns', 'time', {
         title: t('profileColumns.withUnit', [unit]),

@@ -28,7 +28,7 @@ const lacks = computed(() => {
 const columns = computed(() => [
   column('name', 'text'),
   column('shapes', 'text'),
-  column('stack', 'text'),
+  column('source', 'text'),
   ...(rows.value.some((row) => row.type !== row.name) ? [column('type', 'text')] : []),
   column('unit', 'text'),
   column('count', 'count'),

@@ -50,7 +50,7 @@ const tiles = computed((): Tile[] => {
     },
     {
       label: [
-        props.facts.format,
+        props.facts.format === props.facts.platform ? t('overview.device') : props.facts.format,
         props.facts.rank !== null && t('overview.rank', [props.facts.rank]),
       ]
         .filter(Boolean)
@@ -69,6 +69,10 @@ const parts = computed(() => {
     share: split![part] / total,
   }))
 })
+const partsTitle = computed(() => {
+  const { split_count: split, step_count: all } = data.value!.overview
+  return split < all ? t('overview.someSteps', [split, all]) : t('difference.parts')
+})
 const layers = computed(() =>
   (data.value?.overview.split ? partLayers : phaseLayers)(data.value!.steps),
 )
@@ -82,7 +86,9 @@ const layers = computed(() =>
         :findings="data.findings"
         :aria-label="$t('findings.title')"
       />
-      <p v-else class="row muted"><CircleCheck />{{ $t('findings.none') }}</p>
+      <p v-else-if="data.steps.length" class="row muted">
+        <CircleCheck />{{ $t('findings.none') }}
+      </p>
       <FigureTiles :tiles />
       <div v-if="data.steps.length" class="fills steps">
         <StepChart
@@ -95,7 +101,7 @@ const layers = computed(() =>
         <LocalTable
           v-if="parts.length"
           class="parts"
-          :title="$t('difference.parts')"
+          :title="partsTitle"
           :columns="[column('part', 'text'), column('mean_ns', 'time'), column('share', 'share')]"
           :rows="parts"
         >

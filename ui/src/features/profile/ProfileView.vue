@@ -47,7 +47,7 @@ const { status, facts } = job
 const views = computed(() =>
   VIEWS.filter((view) => view === 'difference' || facts.value?.views.includes(view)),
 )
-const view = computed(() => (views.value.includes(settings.view) ? settings.view : 'overview'))
+const view = computed(() => (views.value.includes(settings.view) ? settings.view : views.value[0]))
 const choose = (name: string) => router.push(settings.to(settings.view, { name, steps: undefined }))
 </script>
 
@@ -64,8 +64,8 @@ const choose = (name: string) => router.push(settings.to(settings.view, { name, 
   <template v-else>
     <div class="toolbar row">
       <ChoiceButton
-        :model-value="profiles.name ?? settings.name"
-        :options="profiles.names"
+        :model-value="profiles.shortOf(profiles.name ?? settings.name)"
+        :options="profiles.shortNames"
         :label="$t('tabs.profile')"
         @update:model-value="choose"
       />

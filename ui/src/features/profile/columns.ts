@@ -44,10 +44,10 @@ export const column = (
   more: Partial<Column> = {},
 ): Column => ({
   key,
-  title: more.title ?? i18n.global.t(`profileColumns.${key}`),
   text: FORMATS[format],
   isNumber: format in NUMBERS,
   ...more,
+  title: more.title ?? i18n.global.t(`profileColumns.${key}`),
 })
 
 /** What was not recorded stays undefined. */

@@ -30,13 +30,26 @@ export const useProfiles = defineStore('profiles', () => {
   /** A folder stands for the first profile in it. */
   const find = (wanted: string) =>
     digests.value.has(wanted) ? wanted : names.value.find((name) => name.startsWith(`${wanted}/`))
+  /** Profilers make up long names, so one that is alone below its folder goes by that. */
+  const short = computed(() => {
+    const counts = new Map<string, number>()
+    for (const name of names.value)
+      for (const { index } of `${name}/`.matchAll(/\//g))
+        counts.set(name.slice(0, index), (counts.get(name.slice(0, index)) ?? 0) + 1)
+    const folderOf = (name: string) => name.replace(/\/[^/]*$/, '')
+    return new Map(
+      names.value.map((name) => [name, counts.get(folderOf(name)) === 1 ? folderOf(name) : name]),
+    )
+  })
+  const shortOf = (name: string) => short.value.get(name) ?? name
+  const shortNames = computed(() => [...short.value.values()])
   const name = computed(() => (settings.name ? find(settings.name) : names.value.at(0)))
   const chosen = computed(() => ({
     name: name.value ?? '',
     first: settings.steps?.[0],
     last: settings.steps?.[1],
   }))
-  return { listing: data, error, digests, names, find, name, chosen }
+  return { listing: data, error, digests, names, shortNames, shortOf, find, name, chosen }
 })
 
 /** A request about a profile, which is repeated when the profile's files have changed. */

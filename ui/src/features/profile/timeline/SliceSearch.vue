@@ -6,6 +6,7 @@ import { api, body } from '@/api/client'
 import IconButton from '@/components/IconButton.vue'
 import SearchInput from '@/components/SearchInput.vue'
 import { formatCount } from '@/lib/format'
+import { useAddress } from '@/state/address'
 import { useProfileSettings } from '../settings'
 import { useProfileRequest } from '../useProfiles'
 import { useSearch } from '../useTable'
@@ -13,7 +14,7 @@ import type { Timeline } from './useTimeline'
 
 const { timeline } = defineProps<{ timeline: Timeline }>()
 
-const [settings, text] = [useProfileSettings(), useSearch()]
+const [address, settings, text] = [useAddress(), useProfileSettings(), useSearch()]
 /** A link that only names a text leads to its first hit. Typing alone moves nothing. */
 const isLinked = settings.search && settings.slice === undefined && !settings.window
 const move = shallowRef<{ text: string; after?: number; backwards?: boolean } | undefined>(
@@ -23,7 +24,13 @@ const { data, error } = useProfileRequest(
   () => {
     const own = move.value?.text === settings.search ? move.value : undefined
     return (own?.text ?? text.value)
-      ? { name: timeline.name.value, text: text.value, ...own, moves: !!own }
+      ? {
+          name: timeline.name.value,
+          text: text.value,
+          since: settings.steps && timeline.steps.value[0]?.start,
+          ...own,
+          moves: !!own,
+        }
       : undefined
   },
   async ({ moves, ...query }, signal) => ({
@@ -31,7 +38,10 @@ const { data, error } = useProfileRequest(
     ...(await body(api.GET('/api/profile/search', { params: { query }, signal }))),
   }),
 )
-watch(data, (hit) => hit?.moves && hit.slice && timeline.reveal(hit.slice))
+watch(data, (hit, before) => {
+  if (isLinked && !before) address.amend()
+  if (hit?.moves && hit.slice) timeline.reveal(hit.slice)
+})
 
 function step(backwards: boolean) {
   move.value = { text: settings.search, after: settings.slice, backwards }
