@@ -279,5 +279,5 @@ def test_a_changed_byte_gives_a_picture_or_an_error(shared_data, tmp_path, name,
     (path := tmp_path / name.rpartition("/")[2]).write_bytes(data)
     with suppress(*[mi.FormatError] * bool(changes)):
         analysis = opened(path_sources(path))
-        view = View(analysis, has_bookkeeping=False, overlay="flops")
+        view = View(analysis, False, analysis.overlay("flops", False))
         assert all(view.described(one)["members"] for one in view.levels.open(view.hierarchy.boxes))
