@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import is_remote, real_path
 
 DEFAULT_CACHE_SIZE_MB = 10_240
 DEFAULT_GRAPH_NODES, MOST_GRAPH_NODES = 100_000, 2_000_000
@@ -20,10 +21,20 @@ def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
 
 
 def folder_path(given: str | os.PathLike[str]) -> Path:
-    """A folder of runs as an absolute path. It need not exist."""
-    if "://" in os.fspath(given):
-        raise InvalidValueError(f"{given} is a URL. Only local or mounted folders can be read.")
-    return Path(os.path.realpath(os.path.expanduser(given)))
+    """A folder of runs as an absolute path, or one in a bucket. It need not exist."""
+    scheme, is_url, rest = os.fspath(given).partition("://")
+    if not is_url:
+        return real_path(os.path.expanduser(given))
+    if "@" in rest.partition("/")[0] or ":" in rest.partition("/")[0] or "?" in rest:
+        raise InvalidValueError(
+            "A URL may name only a bucket and a folder. Put credentials and the service's address "
+            "into AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL."
+        )
+    if not is_remote(given) or not rest.partition("/")[0]:
+        raise InvalidValueError(
+            f"Of URLs, only s3://BUCKET and obs://BUCKET can be read, not {scheme}://."
+        )
+    return Path(given)
 
 
 def is_loopback(host: str) -> bool:
@@ -49,6 +60,7 @@ class ServerSettings:
     allowed_hosts: tuple[str, ...] = ()
     is_read_only: bool = False
     max_graph_nodes: int = DEFAULT_GRAPH_NODES
+    scheduler: str | None = None
 
     def __post_init__(self) -> None:
         if not self.token and not is_loopback(self.host):

@@ -16,6 +16,7 @@ from mindinsight.core.errors import InvalidValueError
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # Quotes also tell a spreadsheet that a name like 1e+3 or 50% is no number.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[0-9]')
+_SCHEME = re.compile(r"^(s3:|obs:)/+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Leaves room for a step and an extension within the 255 bytes that most file systems allow.
 _LONGEST_STEM = 200
@@ -58,8 +59,8 @@ def decoded(data: bytes) -> str:
 
 
 def path_text(path: str | os.PathLike[str]) -> str:
-    """A path as valid Unicode, even if its bytes are not UTF-8."""
-    return decoded(os.fsencode(path))
+    """A path as valid Unicode, even if its bytes are not UTF-8. An object's is its URL."""
+    return _SCHEME.sub(r"\1//", decoded(os.fsencode(path)))
 
 
 def file_stem(tag: str) -> str:

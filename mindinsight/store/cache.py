@@ -25,6 +25,7 @@ class Cache:
         self.root = workspace / "cache"
         self.failure: Diagnostic | None = None
         self._folder = self.root / f"events-{CACHE_VERSION}"
+        self.profile_folder = self.root / f"profiles-{TRACE_CACHE_VERSION}"
         self._size_limit = size_limit
         self._written = 0
 
@@ -35,7 +36,7 @@ class Cache:
     def profile_path(self, identity: object) -> Path:
         """The cache file of one state of a profile."""
         digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]
-        return self.root / f"profiles-{TRACE_CACHE_VERSION}" / f"{digest}.index"
+        return self.profile_folder / f"{digest}.index"
 
     @contextmanager
     def locked(self, path: Path) -> Iterator[bool]:

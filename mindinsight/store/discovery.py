@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-import stat
 import time
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
+from mindinsight.core.files import Status
+from mindinsight.core.files import status as status_of
 from mindinsight.core.text import path_text
 from mindinsight.formats.event_names import Dialect, EventName, parse_name
 from mindinsight.formats.profiles.sources import is_candidate
@@ -43,11 +44,13 @@ class EventFile(NamedTuple):
 class Found:
     """The result of a search. `runs` maps a run's name to its folder and its files.
 
-    `candidates` has each folder's files that may belong to a profile.
+    `candidates` has each folder's files that may belong to a profile. A bucket's listing has
+    told their `statuses` already.
     """
 
     runs: dict[str, tuple[str, dict[str, EventFile]]] = field(default_factory=dict)
     candidates: dict[str, list[str]] = field(default_factory=dict)
+    statuses: dict[str, Status] | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
     folders: int = 0
 
@@ -124,6 +127,36 @@ class Discovery:
         return os.path.isdir(link) and not Path(self._base).is_relative_to(os.path.realpath(link))
 
 
+class BucketDiscovery:
+    """Lists all objects below a folder at once. If that fails, what was found before stays."""
+
+    def __init__(self, base: Path) -> None:
+        self._base = str(base)
+        self._last = Found(statuses={})
+
+    def search(self) -> Found:
+        from mindinsight.core.buckets import listing
+
+        try:
+            statuses = listing(self._base)
+        except OSError as error:
+            message = f"The folder cannot be read: {reason(error)}."
+            return replace(
+                self._last, diagnostics=[Diagnostic(path_text(self._base), None, message)]
+            )
+        found, folders = Found(statuses={}), {self._base}
+        for path in sorted(statuses):
+            folder, _, file_name = path.rpartition("/")
+            folders.add(folder)
+            if name := parse_name(file_name):
+                run = found.runs.setdefault(folder[len(self._base) + 1 :] or ".", (folder, {}))
+                run[1][file_name] = EventFile(name, *statuses[path])
+            elif is_candidate(file_name):
+                found.candidates.setdefault(folder, []).append(file_name)
+        self._last = replace(found, statuses=statuses, folders=len(folders))
+        return self._last
+
+
 def describe_files(
     folder: str, names: Iterable[tuple[str, EventName]], diagnostics: list[Diagnostic]
 ) -> dict[str, EventFile]:
@@ -132,14 +165,12 @@ def describe_files(
     for file_name, name in names:
         path = f"{folder}{os.sep}{file_name}"
         try:
-            status = os.stat(path)
+            status = status_of(path)
         except OSError as error:
             if os.path.islink(path) or not isinstance(error, FileNotFoundError):
                 message = f"The file cannot be read: {reason(error)}."
                 diagnostics.append(Diagnostic(path_text(path), None, message))
             continue
-        if stat.S_ISREG(status.st_mode):
-            files[file_name] = EventFile(
-                name, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-            )
+        if status:
+            files[file_name] = EventFile(name, *status)
     return files

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, reason
+from mindinsight.core.files import opened
 from mindinsight.core.text import path_text
 from mindinsight.formats.event_names import Dialect
 from mindinsight.formats.trial_record import read_trial
@@ -32,7 +33,7 @@ def read_document(path: Path, dialect: Dialect) -> Document:
 
 def small_file(path: Path) -> bytes:
     """A file's bytes, if there are no more than `MOST_BYTES`."""
-    with open(path, "rb") as file:
+    with opened(path) as file:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise FormatError(f"it is larger than the limit of {MOST_BYTES >> 20} MiB")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, reason
+from mindinsight.core.files import is_remote, unbuffered
 from mindinsight.core.text import counted, path_text
 from mindinsight.formats.event_names import EventName
 from mindinsight.formats.event_scan import (
@@ -28,6 +28,7 @@ from mindinsight.store.segment import MOST_PROBLEMS, Segment, Source, StaleIndex
 # Less growth than this is indexed in memory only: reading it again costs less than caching it.
 _UNCACHED_BYTES = 256 << 10
 _FINGERPRINT_BYTES = 4096
+_REMOTE_WINDOW = 8 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +73,9 @@ class EventIndex:
     def content(self, key: SeriesKey, offset: int, step: int, skip: int) -> Any:
         """Decode a value from its record. `skip` passes over earlier ones of the same tag there."""
         try:
-            with open(self.path, "rb", buffering=0) as file:
-                size = os.fstat(file.fileno()).st_size
-                payload = RecordFile(file, size, _FINGERPRINT_BYTES).payload(offset)
+            file, status = unbuffered(self.path)
+            with file:
+                payload = RecordFile(file, status.size, _FINGERPRINT_BYTES).payload(offset)
             if not isinstance(payload, Fault):
                 plugins = dict(self.segments[-1].catalogue.plugins)
                 event = read_event(self.name.dialect, payload, plugins)
@@ -98,9 +99,12 @@ def updated(
     `on_segment` sees each intermediate state. `damaged` names a segment that failed to read.
     """
     try:
-        with open(index.path, "rb", buffering=0) as handle:
-            status = os.fstat(handle.fileno())
-            update = _Update(index, RecordFile(handle, status.st_size), status.st_mtime_ns, cache)
+        handle, status = unbuffered(index.path)
+        with handle:
+            window = [_REMOTE_WINDOW] * is_remote(index.path)
+            update = _Update(
+                index, RecordFile(handle, status.size, *window), status.modified_ns, cache
+            )
             for state in update.states(damaged, from_scratch):
                 on_segment(state)
             return state

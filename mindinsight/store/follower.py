@@ -24,7 +24,7 @@ def _follow(store: Store, interval: float) -> None:
     next_search = 0.0
     while True:
         try:
-            if time.monotonic() < next_search:
+            if time.monotonic() < next_search and not store.is_remote:
                 store.check_recent()
                 store.load()
             else:
@@ -37,4 +37,7 @@ def _follow(store: Store, interval: float) -> None:
             _log.exception("Following %s failed.", store.base_dir)
         if not interval:
             return
+        store.is_watched.clear()
         time.sleep(interval)
+        if store.is_remote:  # Each listing costs money.
+            store.is_watched.wait()

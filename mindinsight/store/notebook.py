@@ -23,6 +23,7 @@ from mindinsight.core.errors import (
     WriteError,
     reason,
 )
+from mindinsight.core.files import is_remote, real_path
 from mindinsight.core.text import path_text
 from mindinsight.model.annotation import MOST_NAME, Annotation, check_text
 from mindinsight.store.run import Run
@@ -52,12 +53,12 @@ class _Contents:
         if (own := _folder(run)) in self.annotations:
             return own
         earlier = self.folders.get(_marker(run), []) if run.snapshot.files else []
-        return next((folder for folder in earlier if not os.path.exists(folder)), None)
+        return next((folder for folder in earlier if _is_gone(folder)), None)
 
     def views_of(self, base_dir: Path, runs: Collection[Run]) -> list[_View]:
         """The views of a base folder come last, after those of a folder that moved there."""
         own = os.fsencode(base_dir)
-        gone = [view for view in self.views if view.marker and not os.path.exists(view.folder)]
+        gone = [view for view in self.views if view.marker and _is_gone(view.folder)]
         markers = set(map(_marker, runs)) if gone else set()
         moved = [view for view in gone if view.marker in markers]
         return moved + [view for view in self.views if view.folder == own]
@@ -169,8 +170,13 @@ def _read(database: sqlite3.Connection, known: _Contents) -> _Contents:
     return contents
 
 
+def _is_gone(folder: bytes) -> bool:
+    """Nobody moves a bucket's folder, and asking would cost a request."""
+    return not is_remote(os.fsdecode(folder)) and not os.path.exists(folder)
+
+
 def _folder(run: Run) -> bytes:
-    return run.remembered(_folder, lambda: os.fsencode(os.path.realpath(run.path)))
+    return run.remembered(_folder, lambda: os.fsencode(real_path(run.path)))
 
 
 def _marker(run: Run) -> str:

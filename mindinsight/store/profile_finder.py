@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-import stat
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mindinsight.core.files import Status
+from mindinsight.core.files import status as status_of
 from mindinsight.core.text import path_text
 from mindinsight.formats.profiles.sources import Member, Source, grouped, recognised
 
@@ -45,37 +46,44 @@ class ProfileFinder:
         self._folders: dict[str, tuple[Sequence[str], dict[str, _Look]]] = {}
         self._lock = threading.Lock()
 
-    def update(self, candidates: Mapping[str, Sequence[str]]) -> dict[str, FoundProfile]:
+    def update(
+        self, candidates: Mapping[str, Sequence[str]], statuses: Mapping[str, Status] | None = None
+    ) -> dict[str, FoundProfile]:
         """From the names in each folder. An unchanged folder must give the same list again."""
         with self._lock:
             self._folders = {
-                folder: (names, self._looks(folder, names)) for folder, names in candidates.items()
+                folder: (names, self._looks(folder, names, statuses))
+                for folder, names in candidates.items()
             }
             looks = {path: one for _, own in self._folders.values() for path, one in own.items()}
             found = {}
             for source in grouped(member for look in looks.values() for member in look.members):
-                name = path_text(os.path.relpath(source.root, self._base))
+                name = path_text(os.path.relpath(f"/{source.root}", f"/{self._base}"))
                 name = os.path.basename(self._base) if name.strip(".") in ("", "/") else name
                 name += "" if source.rank is None else f"#{source.rank}"
                 state = tuple(looks[member.path].state for member in source.members)
                 found[name] = FoundProfile(name, source, state)
-            if found != self.found:
+            if self.found is None or found != self.found:
                 self.found, self.revision = found, self.revision + 1
-            return found
+            return self.found
 
-    def _looks(self, folder: str, names: Sequence[str]) -> dict[str, _Look]:
+    def _looks(
+        self, folder: str, names: Sequence[str], statuses: Mapping[str, Status] | None
+    ) -> dict[str, _Look]:
         known_names, known = self._folders.get(folder, ((), {}))
         paths = known if known_names is names else (f"{folder}{os.sep}{name}" for name in names)
         looks, settled = {}, time.time() - _SETTLED_SECONDS
         for path in paths:
             try:
-                status = os.stat(path)
+                status = status_of(path) if statuses is None else statuses[path]
             except OSError:
                 continue
-            state = status.st_size, status.st_mtime_ns
+            if status is None:
+                continue
+            state = status.size, status.modified_ns if statuses is None else status.changed_ns
             look = known.get(path)
             if not look or look.state != state:
-                look = _Look(state, recognised(path) if stat.S_ISREG(status.st_mode) else [])
-            if look.members or status.st_mtime > settled:
+                look = _Look(state, recognised(path))
+            if look.members or statuses is not None or status.modified_ns > settled * 1e9:
                 looks[path] = look
         return looks

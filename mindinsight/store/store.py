@@ -13,13 +13,16 @@ from typing import NamedTuple
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError, RunNotFoundError
+from mindinsight.core.files import is_remote, real_path
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
 from mindinsight.core.text import natural_order, path_text, suggestion
+from mindinsight.core.workers import WorkerError
 from mindinsight.formats.event_names import EventName
 from mindinsight.store.cache import Cache
-from mindinsight.store.discovery import Discovery, describe_files
+from mindinsight.store.discovery import BucketDiscovery, Discovery, Found, describe_files
 from mindinsight.store.notebook import Notebook
 from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
+from mindinsight.store.remote_indexing import index_elsewhere
 from mindinsight.store.run import Run
 
 # The scanner, NumPy and file access all release the interpreter lock, so threads use the cores.
@@ -44,8 +47,11 @@ class Store:
     `revision` grows with every change, and each run carries the revision of its last one.
     """
 
-    def __init__(self, base_dir: Path, cache: Cache) -> None:
-        self.base_dir = Path(os.path.realpath(base_dir))
+    def __init__(self, base_dir: Path, cache: Cache, scheduler: str | None = None) -> None:
+        self.base_dir, self.scheduler = real_path(base_dir), scheduler
+        self.is_remote = is_remote(base_dir)
+        self.is_watched = threading.Event()
+        """Set by each request. A bucket is looked at again only after one."""
         self.runs: dict[str, Run] = {}
         self.notebook = Notebook(cache.workspace)
         self.profiles = ProfileFinder(self.base_dir)
@@ -54,8 +60,13 @@ class Store:
         # Starting from the clock makes revisions of an earlier server look outdated.
         self.revision = self.removal_revision = time.time_ns() // 1000
         self.cache = cache
-        self._candidates: dict[str, list[str]] = {}
-        self._discovery = Discovery(self.base_dir, Path(os.path.realpath(cache.root)))
+        self._found = Found()
+        self._discovery = (
+            BucketDiscovery(self.base_dir)
+            if self.is_remote
+            else Discovery(self.base_dir, real_path(cache.root))
+        )
+        self._cluster_failure: Diagnostic | None = None
         self._search_diagnostics: list[Diagnostic] = []
         self._pending: OrderedDict[str, Run] = OrderedDict()
         self._was_trimmed = False
@@ -64,7 +75,7 @@ class Store:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """Problems that belong to no run."""
-        failures = (self.cache.failure, self.notebook.failure)
+        failures = (self.cache.failure, self.notebook.failure, self._cluster_failure)
         return self._search_diagnostics + [failure for failure in failures if failure]
 
     def all_diagnostics(self) -> list[Diagnostic]:
@@ -121,13 +132,13 @@ class Store:
             if were_removed:
                 self.removal_revision = self.revision
             self.runs, self._search_diagnostics = runs, found.diagnostics
-            self.folders_searched, self._candidates = found.folders, found.candidates
+            self.folders_searched, self._found = found.folders, found
             self._pending = OrderedDict((run.name, run) for run in changed)
         self.was_searched.set()
 
     def find_profiles(self) -> dict[str, FoundProfile]:
         """Look into the files that the last search found. This is apart since it opens them."""
-        return self.profiles.update(self._candidates)
+        return self.profiles.update(self._found.candidates, self._found.statuses)
 
     def restrict(self, names: Iterable[str]) -> None:
         """Forget all other runs until the next search, so that `load` skips them."""
@@ -150,6 +161,8 @@ class Store:
         """Index what `search` or `check_recent` found, newest first."""
         if not self._pending:
             return
+        if self.scheduler:
+            self._index_elsewhere(self.scheduler)
         with ThreadPoolExecutor(_THREADS, "mindinsight-index") as pool:
             workers = [pool.submit(self._work) for _ in range(min(_THREADS, len(self._pending)))]
             try:
@@ -176,6 +189,13 @@ class Store:
             runs = [run for run in self.runs.values() if is_all or run.revision > revision]
             return self.revision, runs, is_all
 
+    def _index_elsewhere(self, scheduler: str) -> None:
+        try:
+            index_elsewhere(list(self._pending.values()), self.cache, scheduler)
+        except WorkerError as error:
+            message = f"{error} The event files were indexed on this machine."
+            self._cluster_failure = Diagnostic(scheduler, None, message)
+
     def _work(self) -> None:
         while True:
             with self._lock:
@@ -194,18 +214,21 @@ def unloaded_store(
     folder: str | os.PathLike[str],
     workspace: str | os.PathLike[str] | None = None,
     cache_size_mb: int = DEFAULT_CACHE_SIZE_MB,
+    scheduler: str | None = None,
 ) -> Store:
     """A store for a folder that must exist, searched but not yet indexed."""
     base_dir = folder_path(folder)
-    if not os.path.isdir(base_dir):
+    if not is_remote(base_dir) and not os.path.isdir(base_dir):
         what = (
             "is a file; give the folder that holds it"
             if os.path.exists(base_dir)
             else "does not exist"
         )
         raise NotFoundError(f"{path_text(base_dir)} {what}.")
-    store = Store(base_dir, Cache(workspace_path(workspace), cache_size_mb << 20))
+    store = Store(base_dir, Cache(workspace_path(workspace), cache_size_mb << 20), scheduler)
     store.search()
+    if store.is_remote and store.diagnostics and not store.folders_searched:
+        raise NotFoundError(str(store.diagnostics[0]))
     return store
 
 

@@ -1,0 +1,89 @@
+"""Reading users' files, on a disk or in a bucket.
+
+A path drops one slash of a URL, so an object's is `s3:/bucket/key`. Local ones are absolute.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+_REMOTE = re.compile(r"(?:s3|obs):/")
+_REMOTE_BUFFER = 256 << 10
+
+
+class Status(NamedTuple):
+    """Any write makes it unequal."""
+
+    size: int
+    modified_ns: int
+    changed_ns: int
+
+
+def is_remote(path: str | os.PathLike[str]) -> bool:
+    return bool(_REMOTE.match(os.fspath(path)))
+
+
+def real_path(path: str | os.PathLike[str]) -> Path:
+    return Path(path if is_remote(path) else os.path.realpath(path))
+
+
+def status(path: str | os.PathLike[str]) -> Status | None:
+    """None for what is no plain file."""
+    if is_remote(path):
+        from mindinsight.core import buckets
+
+        return buckets.status(path)
+    found = os.stat(path)
+    return _status(found) if stat.S_ISREG(found.st_mode) else None
+
+
+def _status(found: os.stat_result) -> Status:
+    return Status(found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+
+
+def is_file(path: str | os.PathLike[str]) -> bool:
+    try:
+        return status(path) is not None
+    except OSError:
+        return False
+
+
+def unbuffered(path: str | os.PathLike[str]) -> tuple[BinaryIO, Status]:
+    """Each read of an object is one request, for just those bytes."""
+    if is_remote(path):
+        from mindinsight.core import buckets
+
+        remote = buckets.Reader(path)
+        return remote, remote.status  # type: ignore[return-value]
+    file = open(path, "rb", buffering=0)  # noqa: SIM115 - the caller closes it
+    return file, _status(os.fstat(file.fileno()))
+
+
+def opened(path: str | os.PathLike[str]) -> BinaryIO:
+    if is_remote(path):
+        return io.BufferedReader(unbuffered(path)[0], _REMOTE_BUFFER)  # type: ignore[type-var]
+    return open(path, "rb")
+
+
+@contextmanager
+def on_disk(paths: Sequence[str], parent: Path | None = None) -> Iterator[list[str]]:
+    """The same files with the same names. Objects are downloaded for as long as they are needed."""
+    if not any(map(is_remote, paths)):
+        yield list(paths)
+        return
+    from mindinsight.core import buckets
+
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        copies = [Path(folder, str(number), Path(path).name) for number, path in enumerate(paths)]
+        for path, copy in zip(paths, copies):
+            copy.parent.mkdir()
+            buckets.download(path, copy)
+        yield list(map(str, copies))
