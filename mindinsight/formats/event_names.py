@@ -8,7 +8,11 @@ from typing import NamedTuple
 
 _TENSORBOARD = re.compile(r"tfevents(?:\.(\d+))?")
 _MINDSPORE = re.compile(r"summary\.(\d+)")
-_MODEL = re.compile(r".*\.(onnx|mindir|pb)|(graph|saved_model)\.pbtxt", re.IGNORECASE | re.DOTALL)
+STRATEGY = re.compile(r"parallel_strategy_\d+\.json")
+_MODEL = re.compile(
+    rf".*\.(onnx|mindir|pb)|(graph|saved_model)\.pbtxt|{STRATEGY.pattern}",
+    re.IGNORECASE | re.DOTALL,
+)
 # Profiles, test data and the companions of a SavedModel have the same ending as a graph.
 _NO_MODEL = re.compile(
     r"(.*memory_usage.*|.*\.(xplane|\w+_stats|input_pipeline|overview_page)|(in|out)put_\d+|"

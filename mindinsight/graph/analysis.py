@@ -21,6 +21,7 @@ from mindinsight.graph.hierarchy import Hierarchy
 from mindinsight.graph.levels import Levels
 from mindinsight.graph.order import topological
 from mindinsight.graph.overlays import ATTRIBUTE, Overlay, attribute_overlay, numeric_attributes
+from mindinsight.graph.parallel import parallel_parts
 from mindinsight.graph.precision import Reduction, reductions
 from mindinsight.graph.scope_tree import ScopeTree
 from mindinsight.graph.scopes import tidy_scopes
@@ -67,6 +68,10 @@ class Analysis:
     def diagnostics(self) -> list[Diagnostic]:
         problems = [*self.graph.problems, *[_CUT_OFF_FLOW] * self._has_lost_flow]
         return [*self._diagnostics, *(Diagnostic(self.file, None, one) for one in problems)]
+
+    @cached_property
+    def parallel_parts(self) -> dict[str, list[int]]:
+        return {part: nodes for part, nodes in parallel_parts(self.graph).items() if nodes}
 
     @cached_property
     def _has_lost_flow(self) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mindinsight.graph.analysis import Analysis
+from mindinsight.graph.parallel import sharding, stage_of
 from mindinsight.model.graph import ROOT, Role, Shape
 
 
@@ -31,6 +32,19 @@ class GraphNode:
     source: tuple[str, ...]
     parameters: int | None
     flops: int | None
+
+
+@dataclass(frozen=True)
+class ParallelOperator:
+    """`part` is `sharded`, `redistribution` or `communication`.
+
+    `sharding` has, for each input, into how many parts each of its dimensions is cut.
+    """
+
+    node: GraphNode
+    part: str
+    sharding: tuple[tuple[int, ...], ...]
+    stage: int | None
 
 
 @dataclass(frozen=True)
@@ -129,6 +143,20 @@ def precision_reports(analysis: Analysis, limit: int | None = None) -> list[Redu
             tuple(node_report(analysis, cast) for cast in casts),
         )
         for node, given, computed, casts in analysis.reductions[:limit]
+    ]
+
+
+def parallel_reports(analysis: Analysis) -> list[ParallelOperator]:
+    parts = sorted((n, part) for part, numbers in analysis.parallel_parts.items() for n in numbers)
+    nodes = analysis.graph.nodes
+    return [
+        ParallelOperator(
+            node_report(analysis, number),
+            part,
+            tuple(map(tuple, sharding(nodes[number]))),
+            stage_of(nodes[number]),
+        )
+        for number, part in parts
     ]
 
 

@@ -13,13 +13,15 @@ from typing import NamedTuple
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError, TooLargeError, reason
+from mindinsight.core.files import is_file, is_remote
 from mindinsight.core.garbage import collector_paused
 from mindinsight.core.settings import MOST_GRAPH_NODES, folder_path, workspace_path
 from mindinsight.core.text import natural_order, path_text, suggestion
-from mindinsight.formats.event_names import Dialect, parse_name
+from mindinsight.formats.event_names import STRATEGY, Dialect, parse_name
 from mindinsight.formats.graphs.builder import check_size
 from mindinsight.formats.graphs.reading import read_file, read_record
 from mindinsight.graph.analysis import Analysis
+from mindinsight.graph.parallel import connect_stages, stage_of
 from mindinsight.model.graph import Graph, Model, Origin, joined
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.store.run import Run
@@ -27,6 +29,7 @@ from mindinsight.store.store import lone_file, unloaded_store
 
 _NUMBERED = re.compile(r"(ms_output.*_)\d+\.pb")
 _SECONDARY = ("meta graph", "keras")
+_MOST_STAGES = 64
 _KEPT_GRAPHS, _KEPT_NODES = 8, 500_000
 
 
@@ -69,11 +72,11 @@ def path_sources(
 ) -> dict[str, Source]:
     """Of a model file, an event file, or all runs below a folder. There is at least one."""
     real = folder_path(path)
-    if os.path.isdir(real):
+    if os.path.isdir(real) or (is_remote(real) and not is_file(real)):
         store = unloaded_store(real, workspace)
         store.load()
         runs, diagnostics = store.sorted_runs(), store.all_diagnostics()
-    elif not os.path.isfile(real):
+    elif not is_file(real):
         raise NotFoundError(
             f"{path_text(real)} {'is no file' if os.path.exists(real) else 'does not exist'}."
         )
@@ -84,7 +87,8 @@ def path_sources(
         runs = [lone_file(real, name, workspace_path(workspace))]
         diagnostics = runs[0].snapshot.diagnostics
     else:
-        given = Path(os.path.abspath(os.path.expanduser(path)))  # A link's own ending counts.
+        # A link's own ending counts.
+        given = real if is_remote(real) else Path(os.path.abspath(os.path.expanduser(path)))
         return {path_text(given.name): Source(path_text(given), None, partial(read_file, given))}
     sources = {
         name if run.name == "." else f"{run.name}/{name}": source
@@ -183,7 +187,23 @@ def _wholes(folder: str, files: Mapping[str, Source]) -> dict[str, Source]:
         parts = {name: files[name] for name, own in patterns.items() if own == pattern}
         state = tuple(part.state for part in parts.values())
         wholes[pattern] = Source(f"{folder}/{pattern}", state, partial(_whole, parts))
+    if len(ranks := {name: files[name] for name in filter(STRATEGY.fullmatch, files)}) > 1:
+        pattern, state = "parallel_strategy_*.json", tuple(part.state for part in ranks.values())
+        wholes[pattern] = Source(f"{folder}/{pattern}", state, partial(_stages, ranks))
     return wholes
+
+
+def _stages(ranks: Mapping[str, Source], most_nodes: int) -> Model:
+    """The first rank of each stage of a pipeline. All stages have as many ranks."""
+    parts, stages, count = list(ranks.values()), dict[int, Graph](), 0
+    stride = max(len(parts) // _MOST_STAGES, 1)
+    for part in parts[::stride]:
+        graph = part.read(most_nodes).parts[""]()
+        if (stage := max((stage_of(node) or 0 for node in graph.nodes), default=0)) not in stages:
+            stages[stage] = graph
+            check_size(count := count + sum(node.is_counted for node in graph.nodes), most_nodes)
+    named = [(f"Stage {stage}", graph) for stage, graph in sorted(stages.items())]
+    return Model("MindSpore parallel strategy", {"": lambda: connect_stages(joined(named))})
 
 
 def _whole(parts: Mapping[str, Source], most_nodes: int) -> Model:

@@ -13,6 +13,7 @@ from mindinsight.graph.hierarchy import Box, Form
 from mindinsight.graph.levels import Edge, Level, edge_label
 from mindinsight.graph.operators import Family, family
 from mindinsight.graph.overlays import Overlay
+from mindinsight.graph.parallel import sharding, sharding_text
 from mindinsight.graph.search import reached
 from mindinsight.model.graph import Role
 
@@ -85,7 +86,10 @@ class View:
         }
 
     def label(self, item: int) -> dict[str, str]:
-        """`form` is a node's role or a box's form. `weights` is the shape of a node's largest."""
+        """`form` is a node's role or a box's form. `weights` is the shape of a node's largest.
+
+        An operator of a parallel graph has its sharding there.
+        """
         box = self.hierarchy.boxes.get(item)
         label = self._box_label(item, box) if box else self._node_label(item)
         return {
@@ -104,7 +108,7 @@ class View:
             "name": (name or node.name.rpartition("/")[2]) if is_operator else node.name,
             "type": (kind or node.type) if is_operator else str(node.output()).removeprefix("?"),
             "family": family(node.type).value,
-            "weights": edge_label(largest) if largest else "",
+            "weights": sharding_text(sharding(node)) or (edge_label(largest) if largest else ""),
         }
 
     def _box_label(self, item: int, box: Box) -> dict[str, str]:

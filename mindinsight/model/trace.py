@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, Optional
 import msgspec
 from numpy.typing import NDArray
 
+from mindinsight.model.communication import Exchange
+
 Array = NDArray[Any]
 
 NONE = -1
@@ -100,6 +102,7 @@ class Label(msgspec.Struct, frozen=True, array_like=True, cache_hash=True):
     flops: Optional[float] = None
     is_backward: bool = False
     doubt: Doubt = Doubt.NO
+    exchange: Optional[Exchange] = None
 
 
 class Track(NamedTuple):
@@ -153,6 +156,8 @@ class ReportedStep(NamedTuple):
     communication_ns: int
     overlap_ns: int
     duration_ns: Optional[int] = None
+    bubble_ns: int = 0
+    """The part of the communication that waits for another stage of a pipeline."""
 
 
 class DatasetOperator(msgspec.Struct):

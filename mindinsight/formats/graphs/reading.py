@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mindinsight.core.errors import FormatError
+from mindinsight.core.files import opened
 from mindinsight.formats.entries import GraphRecord
-from mindinsight.formats.graphs import anf, keras, mindir, onnx, tensorflow
+from mindinsight.formats.graphs import anf, keras, mindir, onnx, strategy, tensorflow
 from mindinsight.formats.graphs.slimming import fields, slimmed
 from mindinsight.model.graph import Model
 
@@ -36,19 +37,23 @@ def read_record(record: GraphRecord, most_nodes: int) -> Model:
 
 
 def read_file(path: Path, most_nodes: int) -> Model:
-    with open(path, "rb") as file:
+    with opened(path) as file:
         if not (size := file.seek(0, io.SEEK_END)):
             raise FormatError("it is empty")
         file.seek(0)
         if file.read(24) == b"version https://git-lfs.":
             raise FormatError("it is only Git LFS's pointer to the file. Run `git lfs pull`")
-        if path.suffix.lower() != ".pbtxt":
+        if path.suffix.lower() not in (".pbtxt", ".json"):
             name = _ENDINGS.get(path.suffix.lower()) or _recognised(file, size)
             return _READERS[name](slimmed(file, name), most_nodes)
         if size > MOST_TEXT_BYTES:
             raise FormatError(f"it is text of more than {MOST_TEXT_BYTES >> 20} MiB")
+        file.seek(0)
+        text = file.read()
+    if path.suffix.lower() == ".json":
+        return strategy.read_model(text, most_nodes)
     name = "tf.SavedModel" if path.stem == "saved_model" else "tf.Graph"
-    return _READERS[name](tensorflow.from_text(name, path.read_bytes()), most_nodes)
+    return _READERS[name](tensorflow.from_text(name, text), most_nodes)
 
 
 def _recognised(file: BinaryIO, size: int) -> str:

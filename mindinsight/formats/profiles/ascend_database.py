@@ -14,9 +14,11 @@ from mindinsight.formats.profiles.ascend_tasks import (
     task_style,
 )
 from mindinsight.formats.profiles.ascend_text import add_block, add_level
+from mindinsight.formats.profiles.communication_files import read_analysis
 from mindinsight.formats.profiles.recording import Recording
 from mindinsight.formats.profiles.tables import Database, database
 from mindinsight.formats.profiles.times import MICROSECOND
+from mindinsight.model.communication import Exchange
 from mindinsight.model.trace import (
     GARBAGE_COLLECTION,
     Device,
@@ -48,6 +50,7 @@ def read_database(path: Path, recording: Recording) -> None:
         for done, part in enumerate(parts, 1):
             part()
             recording.report(done / len(parts))
+        read_analysis(tables, recording)
 
 
 def _thread(group: str, global_id: int | None) -> Track:
@@ -59,6 +62,7 @@ class _Reader:
         self._rows, self._recording = tables.rows, recording
         self._text = tables.strings("STRING_IDS")
         self._module = tables.strings("ENUM_MODULE", "name")
+        self._dtype = tables.strings("ENUM_HCCL_DATA_TYPE", "name")
         self._operators: dict[int, _Place] = {}
         """By the numbers of the connections that start at them."""
 
@@ -130,10 +134,12 @@ class _Reader:
             if task in counters and start is not None:
                 recording.add_metrics(label, start, counters[task])
         columns = ("startNs", "endNs", "connectionId", "opName", "groupName", "count")
-        for start, end, link, name, group, count in self._rows(
-            "COMMUNICATION_OP", **dict.fromkeys(columns, int)
+        for start, end, link, name, group, count, dtype, retry in self._rows(
+            "COMMUNICATION_OP", **dict.fromkeys(columns, int), dataType=int, retry=int
         ):
-            style = hccl_style(text(name), f"Group {text(group)}")
+            size = names.byte_count(count, self._dtype(dtype))
+            exchange = Exchange(group=text(group), size=size, is_repeated=bool(retry))
+            style = hccl_style(text(name), f"Group {text(group)}", exchange)
             self._add_task(*style, start, end, link, {"count": count})
 
     def _kernels(self) -> dict[int, tuple[str, str, dict[str, Any]]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mindinsight.formats.profiles import names
 from mindinsight.formats.profiles.recording import Style
+from mindinsight.model.communication import Exchange
 from mindinsight.model.trace import Label, Track, Work
 
 GROUP = "NPU"
@@ -33,11 +34,14 @@ def task_style(name: str, task_type: str, stream_number: object, **facts: Any) -
     return Style(stream(stream_number), label)
 
 
-def hccl_style(name: str, thread: str) -> Style:
+def hccl_style(name: str, thread: str, exchange: Exchange) -> Style:
     """The planes show the pieces of the collectives."""
     work = Work.OTHER if thread.startswith("Plane") else Work.COLLECTIVE
     label = names.kernel_label(name)
-    return Style(Track("HCCL", thread, 0), Label(name, work, label.type, label.scope))
+    known = exchange if work is Work.COLLECTIVE else None
+    return Style(
+        Track("HCCL", thread, 0), Label(name, work, label.type, label.scope, exchange=known)
+    )
 
 
 def counted_flops(counters: dict[str, float]) -> float | None:

@@ -38,6 +38,16 @@ class _Args(msgspec.Struct, omit_defaults=True, gc=False):
     task_type: _Kept = field(default=UNSET, name="Task Type")
     blocks_per_sm: _Kept = field(default=UNSET, name="blocks per SM")
     occupancy: _Kept = field(default=UNSET, name="est. achieved occupancy %")
+    collective: _Kept = field(default=UNSET, name="Collective name")
+    group: _Kept = field(default=UNSET, name="Process Group Name")
+    ranks: _Kept = field(default=UNSET, name="Process Group Ranks")
+    elements_in: _Kept = field(default=UNSET, name="In msg nelems")
+    elements_out: _Kept = field(default=UNSET, name="Out msg nelems")
+    source: _Kept = field(default=UNSET, name="Src Rank")
+    target: _Kept = field(default=UNSET, name="Dst Rank")
+    dtype: _Kept = UNSET
+    data_type: _Kept = UNSET
+    count: _Kept = UNSET
 
 
 class _Event(msgspec.Struct, gc=False):

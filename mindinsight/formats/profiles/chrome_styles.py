@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from mindinsight.formats.profiles import names
 from mindinsight.formats.profiles.ascend_tasks import STEP_TRACE, hccl_style, task_style
 from mindinsight.formats.profiles.recording import Style
+from mindinsight.model.communication import Exchange
 from mindinsight.model.trace import Label, Platform, Track, Work
 
 _HOST_WORK = {
@@ -85,7 +86,8 @@ def _ascend(sort: Sort) -> Style | None:
         work = Work.STEP if sort.category == "iteration time" else Work.PASSES
         return Style(STEP_TRACE, Label(sort.name, work))
     if sort.process in ("HCCL", "Communication"):
-        return hccl_style(sort.name, sort.thread or sort.tid)
+        size = names.byte_count(_number(sort.args.get("count")), _text(sort.args.get("data_type")))
+        return hccl_style(sort.name, sort.thread or sort.tid, Exchange(size=size))
     if sort.process == "Step Trace" or sort.thread.startswith("Step Trace"):
         return None
     return task_style(sort.name, _text(sort.args.get("Task Type")), sort.tid)
@@ -121,6 +123,20 @@ def _kernel(sort: Sort) -> Label:
         block=_sizes(sort.args.get("block")),
         blocks_per_sm=_number(sort.args.get("blocks per SM")),
         occupancy=None if occupancy is None else occupancy / 100,
+        exchange=_exchange(sort.args) if label.work is Work.COLLECTIVE else None,
+    )
+
+
+def _exchange(args: dict[str, Any]) -> Exchange:
+    """Of a kernel of NCCL. Its size is the larger of what goes in and what comes out."""
+    elements = max(_number(args.get(f"{way} msg nelems")) or 0 for way in ("In", "Out"))
+    peers = (_number(args.get(f"{way} Rank")) for way in ("Dst", "Src"))
+    return Exchange(
+        _text(args.get("Collective name")),
+        _text(args.get("Process Group Name")),
+        _text(args.get("Process Group Ranks")),
+        names.byte_count(elements, _text(args.get("dtype"))),
+        next((int(peer) for peer in peers if peer is not None), None),
     )
 
 

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
+
+import msgspec
 
 from mindinsight.formats.profiles.recording import FARTHEST, Recording
 from mindinsight.model.trace import HOST, NONE, Device, Label, Pool, Work
@@ -15,10 +18,22 @@ COUNTER_RANGE = "cuda_profiler_range"
 _INSTRUCTIONS = re.compile(r"smsp__sass_thread_inst_executed_op_[dfh](add|mul|fma)_pred_on\.sum")
 
 
+class _Group(msgspec.Struct):
+    pg_name: str
+    ranks: list[int]
+
+
 def read_header(header: dict[str, Any], recording: Recording) -> None:
     distributed = header.get("distributedInfo")
     if isinstance(distributed, dict):
         recording.rank = _integer(distributed.get("rank"))
+        recording.communication.world_size = _integer(distributed.get("world_size"))
+        groups = distributed.get("pg_config")
+        for group in groups if isinstance(groups, list) else ():
+            with suppress(msgspec.ValidationError):
+                known = msgspec.convert(group, _Group)
+                recording.communication.groups[known.pg_name] = known.ranks
+    recording.clock_base = _integer(header.get("baseTimeNanoseconds")) or 0
     devices = header.get("deviceProperties") or header.get("computeProperties")
     for one in devices if isinstance(devices, list) else ():
         if isinstance(one, dict) and (number := _integer(one.get("id"))) is not None:

@@ -110,14 +110,22 @@ def _collective(column: str) -> Label:
 
 
 def read_reported_steps(path: Path, recording: Recording) -> None:
-    """A row for each step. It counts only the communication that nothing overlaps."""
+    """A row for each step, and one for their mean. Overlapped communication is left out.
+
+    The file's name has the numbers of stages and of ranks.
+    """
     steps = recording.reported
 
     def take(row: Row) -> None:
         compute = row.time(MILLISECOND, "computation_time", "computation")
         alone = row.time(MILLISECOND, "communication_alone_time")
-        steps[len(steps) + 1] = ReportedStep(compute, alone, 0)
+        bubble = row.optional_time(MILLISECOND, "receive_alone_time") or 0
+        steps[len(steps) + 1] = ReportedStep(compute, alone, 0, bubble_ns=bubble)
 
+    if found := re.search(r"_([1-9]\d{0,6})_([1-9]\d{0,6})_(\d{1,9})\.csv", path.name):
+        stages, size, rank = map(int, found.groups())
+        recording.communication.world_size = size
+        recording.communication.stage = rank * stages // size if stages > 1 else None
     each_row(path, recording.problems, ["communication_alone_time"], take)
 
 

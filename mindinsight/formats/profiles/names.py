@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from mindinsight.model.trace import GARBAGE_COLLECTION, INPUT_WAIT, MODULE_PREFIX, Label, Work
@@ -19,6 +20,12 @@ _INPUT = re.compile(rf"enumerate\(Data(?:Loader|Pipe)\)#|{INPUT_WAIT}$|.*_datalo
 _SYNC = re.compile(r"Synchronize|^(?:cuda|hip|AscendCL@aclrt|aclrt)Memcpy(?:2[Dd]|WithStream)?$")
 _BACKWARD = re.compile(r"^autograd::engine|Backward\d*$|^(?:recompute_)?Gradients/|^Bprop")
 _NUMBERED = re.compile(r"(?:(.*)/)?([^/]+)-op\d+(?:_\d+)?")
+_KINDS = re.compile(
+    "allreduce|allgather|reducescatter|alltoall|broadcast|sendrecv|send|recv|barrier|reduce|"
+    "gather|scatter"
+)
+_SIZES = {"double": 8, "long": 8, "long int": 8, "float": 4, "int": 4, "half": 2, "short": 2}
+_SIZES |= dict.fromkeys(("byte", "char", "bool", "unsigned char", "signed char"), 1)
 _UNITS = {
     "AI_CORE": "AI Core",
     "KERNEL_AICORE": "AI Core",
@@ -70,10 +77,15 @@ def kernel_label(name: str, **facts: Any) -> Label:
 
 def _scoped(name: str, work: Work, facts: dict[str, Any]) -> Label:
     """MindSpore names an operator by its scope, its type and a number."""
+    return Label(name, work, **{**_told(name), **{key: one for key, one in facts.items() if one}})
+
+
+@lru_cache(4096)
+def _told(name: str) -> dict[str, Any]:
     known: dict[str, Any] = {"is_backward": bool(_BACKWARD.search(name))}
     if numbered := _NUMBERED.fullmatch(name):
         known.update(scope=numbered[1] or "", type=numbered[2])
-    return Label(name, work, **{**known, **{key: fact for key, fact in facts.items() if fact}})
+    return known
 
 
 def ascend_unit(task_type: str) -> str:
@@ -94,3 +106,17 @@ def listed_text(items: Any, separator: str = ", ") -> str:
     """Data types, or the lines of a call stack, as a list or between semicolons."""
     parts = items.split(";") if isinstance(items, str) else items if isinstance(items, list) else []
     return separator.join(filter(None, (str(part).strip() for part in parts)))
+
+
+def byte_count(elements: float | None, dtype: str) -> int | None:
+    """Most types have their bits in their name."""
+    name = dtype.lower().removeprefix("c10::")
+    bits = re.search(r"\d{1,3}", name)
+    size = int(bits[0]) // 8 if bits else _SIZES.get(name)
+    return int(elements * size) if elements and size and 0 < elements < 2**50 else None
+
+
+def collective_kind(name: str) -> str:
+    """`ncclKernel_AllReduce_RING` and `gloo:all_reduce` are both `allreduce`."""
+    found = _KINDS.search(name.lower().replace("_", "").replace("receive", "recv"))
+    return found[0] if found else "other"

@@ -33,12 +33,14 @@ class Problems:
 
     def __init__(self, source: Path) -> None:
         self._file = path_text(source)
+        self.originals: dict[str, str] = {}
+        """Of the files that are copies."""
         self._counts: dict[tuple[str, str, str], tuple[int, int | None, str]] = {}
 
     @contextmanager
     def reading(self, path: Path) -> Iterator[None]:
         """Problems inside belong to this file. If it cannot be read, the others still are."""
-        outer, self._file = self._file, path_text(path)
+        outer, self._file = self._file, path_text(self.originals.get(str(path), path))
         try:
             yield
         except _UNREADABLE as error:

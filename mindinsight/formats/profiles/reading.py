@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from mindinsight.core.errors import FormatError
+from mindinsight.core.files import on_disk
 from mindinsight.formats.profiles import (
     ascend_text,
     chrome_styles,
+    communication_files,
     kineto,
     memory_files,
     minddata,
@@ -40,7 +41,14 @@ _ASCEND_TOOLS = (
     Role.LEVELS,
     Role.BLOCKS,
 )
-_ASCEND_MINDSPORE = (Role.TASKS, Role.NAME_TOTALS, Role.TYPE_TOTALS, Role.MAREY, Role.CLUSTER_STEPS)
+_ASCEND_MINDSPORE = (
+    Role.TASKS,
+    Role.NAME_TOTALS,
+    Role.TYPE_TOTALS,
+    Role.MAREY,
+    Role.CLUSTER_STEPS,
+    Role.HCCL,
+)
 _PARSING = {
     "_ascend_pt": 'torch_npu.profiler.profiler.analyse("{}")',
     "_ascend_ms": 'mindspore.profiler.profiler.analyse("{}")',
@@ -51,6 +59,14 @@ _PARSING = {
 def read_source(source: Source, recording: Recording) -> None:
     """Raises a FormatError only where a vendor's program must run first."""
     _refuse_raw(source)
+    paths = [member.path for member in source.members]
+    with on_disk(paths, recording.scratch) as copies:
+        recording.problems.originals = dict(zip(copies, paths))
+        members = (member._replace(path=copy) for member, copy in zip(source.members, copies))
+        _read(source._replace(members=tuple(members)), recording)
+
+
+def _read(source: Source, recording: Recording) -> None:
     first = source.members[0]
     path = Path(first.path)
     if first.role is Role.TRACE:
@@ -67,6 +83,7 @@ def read_source(source: Source, recording: Recording) -> None:
         (memory_files.read_snapshot if is_snapshot else memory_files.read_timeline)(path, recording)
     else:
         _Folder(source, recording).read()
+    recording.rank = source.known_rank if recording.rank is None else recording.rank
     recording.flush_details()
 
 
@@ -77,7 +94,7 @@ def _refuse_raw(source: Source) -> None:
             f"only Nsight Systems can read its own reports. Run `nsys export --type sqlite "
             f"{source.root}`"
         )
-    if roles - {Role.MARKS} == {Role.RAW}:
+    if roles - {Role.MARKS, Role.PLACE} == {Role.RAW}:
         command = next(text for end, text in _PARSING.items() if source.root.endswith(end))
         raise FormatError(
             "it holds an Ascend device's raw slices, which only the vendor's tools parse. On a "
@@ -99,14 +116,12 @@ class _Folder:
         recording, is_ours = self._recording, self._source.root.endswith("_ascend_ms")
         is_vendors = bool(self._paths(*_ASCEND_TOOLS))
         recording.format = "Ascend" if is_vendors and not is_ours else "MindSpore"
-        recording.rank = self._rank()
         self._ascend()
         self._mindspore()
         self._input()
+        self._communication()
         self._each(Role.MARKS, read_marks)
         self._name_platform(is_ascends=is_vendors and not is_ours)
-        if {member.role for member in self._source.members} == {Role.STRATEGY}:
-            recording.problems.note("It holds only a parallel strategy, and no times.")
 
     def _name_platform(self, is_ascends: bool) -> None:
         """Unless a trace has. MindSpore names a CPU's folder after Ascend too."""
@@ -117,14 +132,6 @@ class _Folder:
             recording.platform = Platform.ASCEND
         elif self._paths(Role.STEP_TRACE) and recording.platform is Platform.CPU:
             recording.platform = Platform.OTHER
-
-    def _rank(self) -> int | None:
-        if self._source.rank is not None:
-            return self._source.rank
-        named = [path.name for path in Path(self._source.root).glob("profiler_info_*.json")]
-        found = re.fullmatch(r"\D*(\d{1,9})\.json", named[0]) if len(named) == 1 else None
-        ranks = (member.rank for member in self._source.members if member.rank is not None)
-        return int(found[1]) if found else next(ranks, None)
 
     def _ascend(self) -> None:
         recording, databases = self._recording, self._paths(Role.ASCEND_DATABASE)
@@ -209,3 +216,12 @@ class _Folder:
         self._each(Role.LOAD, minddata.read_load)
         self._each(Role.BATCHES, minddata.read_batches)
         self._each(Role.GET_NEXT, minddata.read_get_next)
+
+    def _communication(self) -> None:
+        files, known = communication_files, self._recording.communication
+        if not known.transfers:  # A database may have had them.
+            self._each(Role.TRANSFERS, files.read_transfers)
+            self._each(Role.MATRIX, files.read_matrix)
+        self._each(Role.HCCL, files.read_hccl)
+        self._each(Role.STEP_FLOPS, files.read_step_flops)
+        self._each(Role.PLACE, files.read_place)

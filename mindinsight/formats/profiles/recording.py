@@ -13,6 +13,7 @@ import numpy as np
 from mindinsight.core.numbering import Numbering
 from mindinsight.formats.profiles.problems import Problems
 from mindinsight.formats.profiles.spill import Spill
+from mindinsight.model.communication import Communication
 from mindinsight.model.trace import (
     NONE,
     Device,
@@ -71,6 +72,10 @@ class Recording:
         self.totals: list[Total] = []
         self.reported: dict[int, ReportedStep] = {}
         self.pipeline = Pipeline()
+        self.communication = Communication()
+        self.clock_base = 0
+        """What a trace has taken off all its times."""
+        self.step_flops: float | None = None
 
         def table(name: str, **dtypes: str) -> Spill:
             return Spill(scratch / name, **dtypes)

@@ -12,6 +12,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from mindinsight.core import files
 from mindinsight.core.text import natural_order
 from mindinsight.model.trace import MARKS_FILE
 
@@ -63,7 +64,11 @@ class Role(Enum):
     LOAD = r"minddata_cpu_utilization_(\d+)\.json"
     BATCHES = r"(?:device_queue|dataset_iterator)_profiling_(\d+)\.txt"
     GET_NEXT = r"minddata_(?:aicpu|getnext_profiling)_(\d+)\.txt"
-    STRATEGY = r"parallel_strategy_(\d+)\.json"
+    TRANSFERS = r"communication\.json"
+    MATRIX = r"communication_matrix\.json"
+    HCCL = r"hccl_raw_(\d+)\.csv"
+    STEP_FLOPS = r"flops_summary_(\d+)\.json"
+    PLACE = r"profiler_metadata\.json|profiler_info_(\d+)\.json"
     MARKS = re.escape(MARKS_FILE)
 
 
@@ -74,6 +79,9 @@ _CANDIDATE = re.compile(
 )
 # Other programs use these names too, so such a file counts only beside others of a profile.
 _COMPANIONS = {Role.STAGES, Role.FLOPS, Role.SCOPES, Role.MARKS, Role.HOST_STAGES, Role.SHAPES}
+_COMPANIONS |= {Role.TRANSFERS, Role.MATRIX, Role.STEP_FLOPS, Role.PLACE}
+_RANK = re.compile(rb'"distributedInfo"\s*:\s*\{[^{}]*?"rank"\s*:\s*(\d{1,9})')
+_NAMED_RANK = re.compile(r"(?<![a-z])(?:rank|worker)[-_]?(\d{1,7})(?!\d)", re.I)
 _ALONE = {Role.TRACE, Role.NSIGHT, Role.SNAPSHOT, Role.TIMELINE, Role.NSIGHT_REPORT}
 _BUNDLE = re.compile(r"(.*?_ascend_(?:pt|ms))(?:/|$)|(.*)/(?:ASCEND_PROFILER_OUTPUT|FRAMEWORK)$")
 _MSPROF = re.compile(r"(.*/(?:PROF_[^/]*|JOB[^/]*))(?:/|$)")
@@ -93,6 +101,8 @@ class Member(NamedTuple):
     role: Role
     path: str
     rank: int | None = None
+    claimed_rank: int | None = None
+    """What the start of a trace says. It does not tell one profile from another."""
 
 
 class Source(NamedTuple):
@@ -104,6 +114,13 @@ class Source(NamedTuple):
 
     def paths(self, *roles: Role) -> list[Path]:
         return [Path(member.path) for member in self.members if member.role in roles]
+
+    @property
+    def known_rank(self) -> int | None:
+        """As far as is known without reading it. A name counts only if nothing else tells."""
+        told = [self.rank, *(rank for one in self.members for rank in (one.rank, one.claimed_rank))]
+        named = _NAMED_RANK.findall("/".join(Path(self.root).parts[-2:]))
+        return next((rank for rank in told if rank is not None), int(named[-1]) if named else None)
 
 
 def is_candidate(name: str) -> bool:
@@ -128,7 +145,7 @@ def recognised(path: str) -> list[Member]:
 
 
 def _by_content(path: str) -> list[Member]:
-    with open(path, "rb") as file:
+    with files.unbuffered(path)[0] as file:
         head = file.read(_HEAD)
     if head.startswith(b"SQLite format 3"):
         return _database(path)
@@ -138,7 +155,8 @@ def _by_content(path: str) -> list[Member]:
         head = head.decode("utf-16", "ignore").encode()
     head = head.removeprefix(b"\xef\xbb\xbf")
     patterns = {Role.TRACE: _TRACE, Role.TIMELINE: _TIMELINE, Role.SNAPSHOT: _SNAPSHOT}
-    return [Member(role, path) for role, pattern in patterns.items() if pattern.match(head)]
+    rank = int(found[1]) if (found := _RANK.search(head)) else None
+    return [Member(role, path, None, rank) for role, form in patterns.items() if form.match(head)]
 
 
 def _database(path: str) -> list[Member]:
@@ -146,12 +164,12 @@ def _database(path: str) -> list[Member]:
     from mindinsight.formats.profiles import ascend_database, nsight, tables
 
     try:
-        with tables.database(Path(path)) as opened:
+        with files.on_disk([path]) as [copy], tables.database(Path(copy)) as opened:
             if opened.tables.isdisjoint(nsight.TABLES):
                 is_ascend = not opened.tables.isdisjoint(ascend_database.TABLES)
                 return [Member(Role.ASCEND_DATABASE, path)] * is_ascend
             count = len(nsight.processes(opened))
-    except sqlite3.Error:  # Reading it will say what is wrong.
+    except (sqlite3.Error, OSError):  # Reading it will say what is wrong.
         if _NAMED[Role.ASCEND_DATABASE].fullmatch(os.path.basename(path)):
             return [Member(Role.ASCEND_DATABASE, path)]
         return [Member(Role.NSIGHT, path)] * path.endswith(".sqlite")
@@ -171,8 +189,11 @@ def grouped(members: Iterable[Member]) -> list[Source]:
         ):
             groups[_place(member)].append(member)
     for (root, rank), own in groups.items():
-        if rank is not None:
-            own += [one for one in groups.get((root, None), ()) if one.role is Role.MARKS]
+        shared = groups.get((root, None), [])
+        if rank is not None and all(one.role is Role.PLACE for one in own):
+            shared += own  # It names the rank of a folder whose other files have none.
+        elif rank is not None:
+            own += [one for one in shared if one.role is Role.MARKS]
     sources = (
         Source(root, rank, tuple(own))
         for (root, rank), own in groups.items()
