@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from mindinsight.core.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
+    from mindinsight.api.clusters import Job, open_job
     from mindinsight.api.comparing import Table
     from mindinsight.api.graphs import Graph, open_graph
     from mindinsight.api.profiles import Profile, open_profile, open_profiles, write_dlprof_reports
@@ -62,6 +63,7 @@ _MODULES = {
     "HyperConfig": "optimizer.hyper_config",
     "Image": "model.values",
     "Importance": "lineage.importance",
+    "Job": "api.clusters",
     "MindInsightError": "core.errors",
     "NotFoundError": "core.errors",
     "Points": "model.series",
@@ -81,6 +83,7 @@ _MODULES = {
     "hardware": "api.tools",
     "open": "api.reading",
     "open_graph": "api.graphs",
+    "open_job": "api.clusters",
     "open_profile": "api.profiles",
     "open_profiles": "api.profiles",
     "tune": "api.tools",
@@ -108,6 +111,7 @@ __all__ = [
     "HyperConfig",
     "Image",
     "Importance",
+    "Job",
     "MindInsightError",
     "NotFoundError",
     "Points",
@@ -126,6 +130,7 @@ __all__ = [
     "hardware",
     "open",
     "open_graph",
+    "open_job",
     "open_profile",
     "open_profiles",
     "tune",

@@ -72,6 +72,10 @@ class Graph:
     def reduced_precision(self) -> list[ReducedPrecision]:
         return reports.precision_reports(self._analysis)
 
+    def parallel_operators(self) -> list[reports.ParallelOperator]:
+        """Those that a parallel strategy has sharded, or added in order to communicate."""
+        return reports.parallel_reports(self._analysis)
+
     def difference(self, old: Graph) -> GraphDifference:
         """What was added, removed and changed on the way from another graph to this one."""
         return reports.difference_report(old._analysis, self._analysis)

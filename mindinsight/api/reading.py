@@ -219,10 +219,15 @@ class Experiment:
 
 
 def open(  # noqa: A001 - used as `mindinsight.open`
-    folder: str | os.PathLike[str], workspace: str | os.PathLike[str] | None = None
+    folder: str | os.PathLike[str],
+    workspace: str | os.PathLike[str] | None = None,
+    *,
+    scheduler: str | None = None,
 ) -> Experiment:
-    """Index every run below a folder. The index is cached in the workspace.
+    """Index every run below a folder, with a Dask `scheduler`'s workers if one is given.
+
+    The index is cached in the workspace.
 
     >>> loss = open("runs").runs["a"].scalars("loss/auto")
     """
-    return Experiment(unloaded_store(folder, workspace))
+    return Experiment(unloaded_store(folder, workspace, scheduler=scheduler))

@@ -21,6 +21,7 @@ COMMANDS = (
     "hardware",
     "graph",
     "profile",
+    "cluster",
     "export",
     "parse_summary",
 )

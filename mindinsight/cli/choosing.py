@@ -30,6 +30,7 @@ run_options = options.together(
     repeatable("--maximize", "TAG", "More of this is better, whatever its name suggests."),
     options.workspace,
     options.cache_size,
+    options.scheduler,
 )
 
 
@@ -40,7 +41,9 @@ class Chosen(NamedTuple):
 
 def loaded_store(given: dict[str, Any], prints_diagnostics: bool = False) -> Store:
     """The folder that `run_options` name. Fails if nothing in it is readable."""
-    store = unloaded_store(given["folder"], given["workspace"], given["cache_size"])
+    store = unloaded_store(
+        given["folder"], given["workspace"], given["cache_size"], given["scheduler"]
+    )
     load(store)
     report_problems(store, is_printed=prints_diagnostics)
     return store

@@ -37,6 +37,7 @@ _FORMATS = ("csv", "json", "parquet")
 )
 @options.workspace
 @options.cache_size
+@options.scheduler
 def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given: Any) -> None:
     """Write every scalar point of the runs below DIR.
 
@@ -50,7 +51,7 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
     if file_format == "parquet" and not output and sys.stdout.isatty():
         raise click.UsageError("Parquet is not text. Name a file with -o.")
 
-    store = unloaded_store(folder, given["workspace"], given["cache_size"])
+    store = unloaded_store(folder, given["workspace"], given["cache_size"], given["scheduler"])
     if store.runs and names:
         _require("run", names, store.runs)
         store.restrict(names)

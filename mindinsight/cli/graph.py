@@ -13,6 +13,7 @@ from mindinsight.core.settings import MOST_GRAPH_NODES
 from mindinsight.core.text import counted, terminal_text
 from mindinsight.graph import reports
 from mindinsight.graph.analysis import Analysis
+from mindinsight.graph.parallel import sharding_text
 from mindinsight.graph.reports import GraphDifference, GraphNode, GraphScope, ReducedPrecision
 from mindinsight.graph.sources import opened, path_sources
 from mindinsight.model.graph import TensorType
@@ -29,6 +30,7 @@ _MOST_NAMED = 10
 @click.option("--upstream", metavar="NODE", help="List all that this node's data comes from.")
 @click.option("--downstream", metavar="NODE", help="List all that this node's data goes into.")
 @click.option("--precision", is_flag=True, help="List operators that compute in lower precision.")
+@click.option("--parallel", is_flag=True, help="List sharded and communication operators.")
 @click.option("--baseline", metavar="PATH", help="List what differs from this graph.")
 @click.option("--baseline-name", metavar="GRAPH", help="Which of the baseline's graphs.")
 @options.graph_limit(MOST_GRAPH_NODES)
@@ -37,8 +39,8 @@ _MOST_NAMED = 10
 def command(path: str, **given: Any) -> None:
     """Summarise the graph in a model file, an event file or a run's folder.
 
-    It reads MindIR, ONNX, ms_output*.pb, TensorFlow's GraphDef and SavedModel, and the graphs in
-    MindSpore's and TensorBoard's event files.
+    It reads MindIR, ONNX, ms_output*.pb, parallel_strategy_*.json, TensorFlow's GraphDef and
+    SavedModel, and the graphs in MindSpore's and TensorBoard's event files.
 
     Example: mindinsight graph model.onnx --scopes 2
     """
@@ -79,6 +81,8 @@ def _lists(analysis: Analysis, given: dict[str, Any]) -> dict[str, Any]:
         lists["scopes"] = reports.scope_reports(analysis, given["scopes"])
     if given["precision"]:
         lists["reduced_precision"] = reports.precision_reports(analysis)
+    if given["parallel"]:
+        lists["parallel"] = reports.parallel_reports(analysis)
     return lists
 
 
@@ -153,6 +157,14 @@ def _print_precision(operators: Sequence[ReducedPrecision]) -> None:
     _print_rows(["node", "type", "given", "computed in", "casts"], rows, 4, none)
 
 
+def _print_parallel(operators: Sequence[reports.ParallelOperator]) -> None:
+    rows = [
+        [one.node.name, one.node.type, one.part, sharding_text(one.sharding), _amount(one.stage)]
+        for one in operators
+    ]
+    _print_rows(["node", "type", "part", "sharding", "stage"], rows, 4, "It has no strategy.")
+
+
 def _print_difference(found: GraphDifference) -> None:
     rows = [["added", node.name, node.type, ""] for node in found.added]
     rows += [["removed", node.name, node.type, ""] for node in found.removed]
@@ -167,5 +179,6 @@ def _print_difference(found: GraphDifference) -> None:
 _PRINTERS: dict[str, Any] = {
     "scopes": _print_scopes,
     "reduced_precision": _print_precision,
+    "parallel": _print_parallel,
     "difference": _print_difference,
 }

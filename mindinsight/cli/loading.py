@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,8 @@ from mindinsight.cli.output import Failure, warn
 from mindinsight.core.text import counted, path_text
 from mindinsight.store.discovery import PATTERNS
 from mindinsight.store.store import Store
+
+_REFRESH_SECONDS = 0.1
 
 
 @contextmanager
@@ -22,9 +25,18 @@ def progress_bar(title: str, size: int) -> Iterator[Callable[[float], None]]:
     from rich.console import Console
 
     columns = (progress.TextColumn(title), progress.BarColumn(), progress.DownloadColumn())
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+    # Without a thread that refreshes it, this process can be copied for workers.
+    console, due = Console(stderr=True), 0.0
+    with progress.Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
         task = bar.add_task("", total=size, visible=False)
-        yield lambda share: bar.update(task, completed=share * size, visible=True)
+
+        def report(share: float) -> None:
+            nonlocal due
+            if time.monotonic() >= due:
+                due = time.monotonic() + _REFRESH_SECONDS
+                bar.update(task, completed=share * size, visible=True, refresh=True)
+
+        yield report
 
 
 def load(store: Store) -> None:

@@ -46,6 +46,9 @@ cache_size = setting(
     metavar="MB",
     help="Size past which the cache drops what was used least recently.",
 )
+scheduler = setting(
+    "--scheduler", metavar="ADDRESS", help="Let this Dask scheduler's workers read the files."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 port = setting("--port", type=PORT, default=8080, metavar="PORT", help="The server's port.")
 

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from mindinsight.cli import options, profile_text
+from mindinsight.cli.cluster import load_jobs
 from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import print_json, warn
+from mindinsight.cli.results_text import print_findings
+from mindinsight.cluster import advice
+from mindinsight.cluster.stragglers import Inquiry
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.errors import InvalidValueError, NotFoundError
+from mindinsight.core.findings import Finding
 from mindinsight.core.text import step_range, terminal_text
 from mindinsight.profiler import library, nsys, operators, overview, perfetto, tables
 from mindinsight.profiler.advice import findings
@@ -23,6 +29,8 @@ from mindinsight.profiler.inputs import input_pipeline
 from mindinsight.profiler.memory import devices, memory
 from mindinsight.profiler.modules import modules
 from mindinsight.profiler.profile import Excerpt, Imported
+from mindinsight.store.job_finder import jobs_of
+from mindinsight.store.profile_finder import FoundProfile
 
 _SHOWN = (*tables.TABLES, "modules", "memory", "input", "critical-path")
 _GROUPINGS = tuple({**operators.OPERATOR_GROUPINGS, **operators.KERNEL_GROUPINGS})
@@ -53,6 +61,7 @@ _analysis_options = options.together(
     click.option("--iter_stop", type=click.IntRange(0), metavar="N", help="Last one reported."),
     click.option("-f", "--force", is_flag=True, help="Replace files that exist."),
     options.workspace,
+    options.scheduler,
     options.as_json,
 )
 
@@ -115,37 +124,61 @@ def _check(given: dict[str, Any]) -> None:
     given["range"] = () if given["steps"] is None else step_range(given["steps"], "--steps")
 
 
-def _load(path: str, given: dict[str, Any]) -> tuple[list[Imported], list[Diagnostic]]:
-    found = library.find(path, given["workspace"])
+def _load(
+    found: list[FoundProfile], given: dict[str, Any]
+) -> tuple[list[Imported], list[Diagnostic]]:
     with progress_bar("Importing", sum(one.size for one in found)) as report:
         profiles, failures = library.load_all(found, given["workspace"], report)
     return profiles, failures
 
 
 def _analyse(path: str, given: dict[str, Any]) -> None:
-    profiles, diagnostics = _load(path, given)
+    found = library.find(path, given["workspace"])
+    if given["rank"] is not None:  # Only those that may be of this rank are imported.
+        found = [one for one in found if one.source.known_rank in (None, given["rank"])] or found
+    profiles, diagnostics = _load(found, given)
     profiles = library.of_rank(profiles, given["rank"])
     excerpts = library.excerpts(profiles, *given["range"])
     baselines: list[Imported] = []
     if given["baseline"]:
-        baselines, failures = _load(given["baseline"], given)
+        baselines, failures = _load(library.find(given["baseline"], given["workspace"]), given)
         diagnostics += failures
     ranks = [_rank(excerpt, baselines, given) for excerpt in excerpts]
     diagnostics += [one for profile in profiles + baselines for one in profile.diagnostics]
     written = _write(excerpts, given)
+    jobs = _job_findings(found, given, diagnostics)
     if given["as_json"]:
-        found = [finding for rank in ranks for finding in rank.pop("findings")]
+        own = [finding for rank in ranks for finding in rank.pop("findings")]
+        every = [finding for shared in jobs.values() for finding in shared] + own
         print_json(
-            {"ranks": ranks, "findings": found, "diagnostics": diagnostics, "files": written}
+            {"ranks": ranks, "findings": every, "diagnostics": diagnostics, "files": written}
         )
         return
     for number, rank in enumerate(ranks):
         click.echo("\n" * bool(number), nl=False)
         profile_text.print_rank(rank, given["show"], given["top"])
+    for name, shared in jobs.items():
+        click.secho(
+            terminal_text(f"\nAll ranks of {name}  (more with: mindinsight cluster)"), bold=True
+        )
+        print_findings(shared)
     for file in written:
         click.echo(terminal_text(f"Wrote {file}"))
     for diagnostic in diagnostics:
         warn(diagnostic.message if diagnostic.message.startswith(diagnostic.file) else diagnostic)
+
+
+def _job_findings(
+    found: list[FoundProfile], given: dict[str, Any], diagnostics: list[Diagnostic]
+) -> dict[str, list[Finding]]:
+    """For each job among the profiles. Its own remarks are added to the diagnostics."""
+    shared = {}
+    jobs, _ = load_jobs(list(jobs_of(found).values()), given)  # Its ranks have said what is wrong.
+    for job in jobs:
+        with suppress(NotFoundError):
+            shared[job.name] = advice.findings(Inquiry(job.span(*given["range"])))
+            diagnostics += [remark for remark in job.diagnostics if remark.file == job.name]
+    return shared
 
 
 def _rank(excerpt: Excerpt, baselines: list[Imported], given: dict[str, Any]) -> dict[str, Any]:

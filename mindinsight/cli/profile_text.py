@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import shutil
-import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import click
 
-from mindinsight.cli.output import print_table
-from mindinsight.core.findings import Finding
+from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.core.text import counted, duration_text, size_text, terminal_text
 from mindinsight.profiler.results import InputPipeline, Memory, Module, Overview, ProfileDifference
-from mindinsight.profiler.tables import Row, rows_of
+from mindinsight.profiler.tables import rows_of
 
-_LONGEST_CELL = 70
 _BAR = 30
 _COLUMNS = {
     "steps": "step duration_ns compute_ns communication_ns overlap_ns copy_ns input_ns host_ns "
@@ -28,41 +24,6 @@ _COLUMNS = {
     "idle": "name count total_ns",
     "critical_path": "name kind start_ns duration_ns",
 }
-_SHARES = ("occupancy", "fill", "empty_share")
-
-
-def _cell(column: str, value: Any) -> str:
-    if value is None or isinstance(value, bool):
-        return "–" if value is None else "yes" * value
-    if isinstance(value, (str, list)):
-        text = (value if isinstance(value, str) else ", ".join(value)).partition("\n")[0]
-        return text if len(text) <= _LONGEST_CELL else f"{text[:40]}…{text[41 - _LONGEST_CELL :]}"
-    if column.endswith(("_ns", "bytes")):
-        text = (duration_text if column.endswith("_ns") else size_text)(value)
-        return f"+{text}" if column == "change_ns" and value > 0 else text
-    if column in _SHARES:
-        return f"{value:.0%}"
-    return f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
-
-
-def _heading(column: str, is_ours: bool) -> str:
-    return column.removesuffix("_ns").replace("_", " ") if is_ours else column
-
-
-def _print_rows(title: str, rows: Sequence[Row], top: int, columns: str = "") -> None:
-    """Columns that no row has a value for are left out."""
-    names = columns.split() or list(dict.fromkeys(name for row in rows for name in row))
-    names = names[:1] + [name for name in names[1:] if any(row.get(name) for row in rows)]
-    shown = rows[: top or None]
-    click.echo()
-    if not rows:
-        click.echo(f"No {title} were recorded.")
-        return
-    texts = sum(isinstance(rows[0].get(name), (str, list)) for name in names)
-    header = [title, *(_heading(name, is_ours=title != "counters") for name in names[1:])]
-    print_table(header, [[_cell(name, row.get(name)) for name in names] for row in shown], texts)
-    if len(rows) > len(shown):
-        click.echo(f"and {len(rows) - len(shown):,} more (--top 0 prints all)")
 
 
 def print_rank(rank: dict[str, Any], show: Sequence[str], top: int | None) -> None:
@@ -75,7 +36,7 @@ def print_rank(rank: dict[str, Any], show: Sequence[str], top: int | None) -> No
     elif not show:
         _print_overview(rank["overview"], rank["matrix_unit"])
         if rank["findings"] or rank["overview"].step_count:
-            _print_findings(rank["findings"])
+            print_findings(rank["findings"])
         show = [name for name in ("operators", "kernels") if rank[name]]
     for name in (one.replace("-", "_") for one in show):
         if name in _PRINTERS:
@@ -83,7 +44,7 @@ def print_rank(rank: dict[str, Any], show: Sequence[str], top: int | None) -> No
         else:
             rows = [row if isinstance(row, dict) else vars(row) for row in rank[name]]
             rows.sort(key=lambda row: -row["duration_ns"] if name == "critical_path" else 0)
-            _print_rows(_TITLES.get(name, name), rows, top, _COLUMNS.get(name, ""))
+            print_rows(_TITLES.get(name, name), rows, top, _COLUMNS.get(name, ""))
 
 
 def _print_overview(overview: Overview, unit: str | None) -> None:
@@ -121,18 +82,6 @@ def _print_overview(overview: Overview, unit: str | None) -> None:
     click.echo(". ".join(sentences), nl=bool(sentences))
 
 
-def _print_findings(findings: Sequence[Finding]) -> None:
-    width = min(shutil.get_terminal_size().columns, 100)
-    for finding in findings:
-        gain = f": up to {duration_text(finding.gain_ns)} a step" if finding.gain_ns else ""
-        colour = "yellow" if finding.severity == "warning" else None
-        click.secho(f"\n{finding.severity} {finding.rule}{gain}", bold=True, fg=colour)
-        for text in (finding.message, finding.advice):
-            click.echo(textwrap.indent(textwrap.fill(terminal_text(text), width - 2), "  "))
-    if not findings:
-        click.echo("\nNo rule found a fault.")
-
-
 def _print_difference(baseline: str, found: ProfileDifference, top: int) -> None:
     click.echo(terminal_text(f"A mean step, against {baseline}"))
     columns = "name old_ns new_ns change_ns old_count new_count"
@@ -140,7 +89,7 @@ def _print_difference(baseline: str, found: ProfileDifference, top: int) -> None
     for title in ("part", "modules", "operators", "kernels"):
         changes = parts if title == "part" else getattr(found, title)
         if rows := [row for row in rows_of(changes) if row["old_ns"] or row["new_ns"]]:
-            _print_rows(title, rows, 0 if title == "part" else top, columns)
+            print_rows(title, rows, 0 if title == "part" else top, columns)
 
 
 def _print_modules(modules: Sequence[Module], top: int) -> None:
@@ -155,7 +104,7 @@ def _print_modules(modules: Sequence[Module], top: int) -> None:
     ]
     largest = sorted(range(len(rows)), key=lambda n: (-rows[n]["device_ns"], -rows[n]["host_ns"]))
     places = sorted(largest[: top or None]) + largest[top or len(rows) :]
-    _print_rows("modules", [rows[n] for n in places], top, "name device_ns host_ns backward_ns")
+    print_rows("modules", [rows[n] for n in places], top, "name device_ns host_ns backward_ns")
 
 
 def _print_memory(devices: Sequence[Memory], top: int) -> None:
@@ -166,10 +115,10 @@ def _print_memory(devices: Sequence[Memory], top: int) -> None:
             f"\n{one.device}: {size_text(one.peak_bytes)} at the peak ({when}){reserved or ''}"
         )
         if one.components:
-            _print_rows("components", rows_of(one.components), top)
+            print_rows("components", rows_of(one.components), top)
         if one.operators:
             rows = [{**row, "name": row["name"] or "(unknown)"} for row in rows_of(one.operators)]
-            _print_rows("allocated by", rows, top)
+            print_rows("allocated by", rows, top)
     if not devices:
         click.echo("\nNo memory was recorded.")
 
@@ -179,12 +128,12 @@ def _print_input(pipeline: InputPipeline, top: int) -> None:
         click.echo(f"\nA step waits {duration_text(pipeline.wait_ns)} for its input.")
     stages = [{**vars(one), "name": "  " * one.depth + one.name} for one in pipeline.stages]
     if stages or not pipeline.waits:
-        _print_rows(
+        print_rows(
             "dataset stages", stages, 0, "name workers fill empty_share cpu_percent is_bottleneck"
         )
     for title, tallies in (("waits", pipeline.waits), ("host stages", pipeline.host_stages)):
         if tallies:
-            _print_rows(title, rows_of(tallies), top, "name count total_ns")
+            print_rows(title, rows_of(tallies), top, "name count total_ns")
 
 
 _PRINTERS: dict[str, Any] = {

@@ -53,7 +53,9 @@ def command(**given: Any) -> None:
     """
     if given["as_json"] + given["csv"] + given["side_by_side"] > 1:
         raise click.UsageError("Choose one of --json, --csv and --side-by-side.")
-    store = unloaded_store(given["folder"], given["workspace"], given["cache_size"])
+    store = unloaded_store(
+        given["folder"], given["workspace"], given["cache_size"], given["scheduler"]
+    )
     load(store)
     is_table = any(given[name] for name in _TABLE_OPTIONS)
     if is_table:  # Before a filter can complain that an empty folder lacks its columns.

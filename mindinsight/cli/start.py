@@ -16,6 +16,7 @@ from mindinsight.cli import options
 from mindinsight.cli.options import setting
 from mindinsight.cli.output import Failure, warn
 from mindinsight.core.errors import MindInsightError
+from mindinsight.core.files import is_remote
 from mindinsight.core.settings import (
     DEFAULT_GRAPH_NODES,
     ServerSettings,
@@ -80,6 +81,7 @@ def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], opti
 )
 @options.workspace
 @options.cache_size
+@options.scheduler
 @setting("--read-only", is_flag=True, help="Let nobody change names, notes, tags or saved views.")
 @setting("--foreground", is_flag=True, help="Stay in the terminal until Ctrl-C.")
 @options.graph_limit(DEFAULT_GRAPH_NODES)
@@ -147,11 +149,12 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
         allowed_hosts=given["allowed_host"],
         is_read_only=given["read_only"],
         max_graph_nodes=given["max_graph_node_size"],
+        scheduler=given["scheduler"],
     )
 
 
 def _warn_of_surprises(settings: ServerSettings, wants_debugger: bool) -> None:
-    if not os.path.exists(settings.base_dir):
+    if not is_remote(settings.base_dir) and not os.path.exists(settings.base_dir):
         later = " Its runs will show once it does." if settings.reload_interval else ""
         warn(f"{settings.base_dir} does not exist.{later}")
     if wants_debugger:

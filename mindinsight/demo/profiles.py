@@ -15,7 +15,8 @@ import numpy as np
 from mindinsight.collect.profiling import ProfileRecord
 from mindinsight.collect.record import SummaryRecord
 from mindinsight.core.jobs import IMPORT_ROOT
-from mindinsight.demo.recipes import BATCH_SIZE, PROFILES, SLOW_LOADER
+from mindinsight.demo.job import Plan, record_job
+from mindinsight.demo.recipes import BATCH_SIZE, PROFILES, SLOW_LOADER, SLOW_RANK
 from mindinsight.demo.shapes import CLASSES, SIDE, shapes
 
 _STEPS = (25, 36)
@@ -33,6 +34,9 @@ def record_all(base_dir: Path) -> Iterator[str]:
         done = subprocess.run(command, capture_output=True, text=True, cwd=IMPORT_ROOT, check=False)
         if done.returncode:
             yield f"The demo's profile {name!r} failed: {done.stderr.strip()[-300:]}"
+    plan = Plan("torch" if importlib.util.find_spec("torch") else "mindspore", 4, 2, "input")
+    if failure := record_job(base_dir / SLOW_RANK, plan):
+        yield f"The demo's job {SLOW_RANK!r} failed: {failure[-300:]}"
 
 
 def _decode(picture: Any) -> Any:

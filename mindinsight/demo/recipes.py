@@ -94,6 +94,7 @@ PROFILES = {
     "profiled/pytorch": "torch",
 }
 """The trainings that are profiled, each with its framework."""
+SLOW_RANK = "profiled/slow-rank"
 
 VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     "Five trainings": ("scalars", {"where": 'name matches "^(adam|sgd)/"'}),
@@ -108,5 +109,6 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
         {"graph.run": MODELS, "graph.name": "transformer-float16", "graph.precision": 1},
     ),
     "Why is this step slow?": ("profile", {"profile.name": SLOW_LOADER}),
+    "Which rank is slow?": ("profile", {"profile.job": SLOW_RANK}),
 }
 """The views that the demo saves: each one's tab and settings. It opens with the first."""

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import os
 import tempfile
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError, reason
-from mindinsight.core.jobs import Job
+from mindinsight.core.files import is_file
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
-from mindinsight.core.text import natural_order, path_text, suggestion
+from mindinsight.core.text import natural_order, path_text
 from mindinsight.formats.profiles.sources import Source
 from mindinsight.profiler.profile import Excerpt, Imported
+from mindinsight.profiler.shelf import Shelf, is_writable
 from mindinsight.store.cache import Cache
 from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
 from mindinsight.store.store import Store, unloaded_store
@@ -28,9 +28,8 @@ _SOUGHT = (
     "and the folders of MindSpore's and Ascend's profilers"
 )
 
-_KEPT = 6
-_IMPORTS_AT_ONCE = 2
-_ATTEMPTS = 3
+MOST_TOGETHER = 16
+"""How many ranks one timeline may show."""
 
 
 def _build(source: Source, target: Path, report: Callable[[float], None]) -> None:
@@ -53,10 +52,8 @@ def _refusal(found: FoundProfile, cause: str) -> FormatError:
     return FormatError(f"{path_text(found.source.root)} cannot be shown: {cause}.")
 
 
-def _is_writable(folder: Path) -> bool:
-    with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return os.access(folder, os.W_OK | os.X_OK) and folder.is_dir()
+def _path(found: FoundProfile, cache: Cache) -> Path:
+    return cache.profile_path((found.source, found.state))
 
 
 def find(
@@ -64,7 +61,7 @@ def find(
 ) -> list[FoundProfile]:
     """Those in a file, or at any depth below a folder. There is at least one."""
     real = folder_path(path)
-    if os.path.isfile(real):
+    if is_file(real):
         found = ProfileFinder(real.parent).update({str(real.parent): [real.name]})
     else:
         found = unloaded_store(real, workspace).find_profiles()
@@ -78,11 +75,11 @@ def _load(
 ) -> Imported:
     """From the cache, or else imported in this process."""
     cache = Cache(workspace_path(workspace), DEFAULT_CACHE_SIZE_MB << 20)
-    path = cache.profile_path((found.source, found.state))
+    path = _path(found, cache)
     if profile := _cached(found, path):
         return profile
     with tempfile.TemporaryDirectory() as spare:
-        path = path if _is_writable(path.parent) else Path(spare, path.name)
+        path = path if is_writable(path.parent) else Path(spare, path.name)
         try:
             _build(found.source, path, report)
         except (FormatError, OSError) as error:
@@ -144,16 +141,11 @@ def excerpts(
     return found or [profiles[0].excerpt(first, last)]
 
 
-class Profiles:
-    """A server's. Each is imported by a job when it is first asked for."""
+class Profiles(Shelf[FoundProfile, Imported]):
+    """A server's."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._kept: OrderedDict[Path, Imported] = OrderedDict()
-        self._jobs: dict[str, tuple[Path, Job]] = {}
-        self._slots = threading.Semaphore(_IMPORTS_AT_ONCE)
-        self._lock = threading.Lock()
-        self._spare: tempfile.TemporaryDirectory[str] | None = None
+        super().__init__(store, "profile", kept=MOST_TOGETHER + 2, at_once=2)
 
     @property
     def found(self) -> Mapping[str, FoundProfile]:
@@ -167,56 +159,19 @@ class Profiles:
         )
         return max(inside, key=natural_order, default=None)
 
-    def prepare(self, name: str, again: bool = False) -> Imported | Job:
-        """The profile if it is ready. `again` restarts an import that was cancelled or failed."""
-        if (found := self.found.get(name)) is None:
-            raise NotFoundError(f"There is no profile {name!r}.{suggestion(name, self.found)}")
-        with self._lock:
-            path = self._path(found)
-            if (profile := self._kept.get(path)) and not profile.file.is_damaged:
-                self._kept.move_to_end(path)
-                return profile
-            state, job = self._jobs.get(name, (None, None))
-            if job and state == path and job.state != "done":
-                if not (again and job.finished.is_set()):
-                    return job
-            elif job:
-                job.cancel()  # Its files have changed since, unless it is done.
-            if profile := _cached(found, path):
-                return self._keep(path, profile)
-            job = Job(self._slots, _build, found.source, path)
-            self._jobs[name] = path, job
-            return job
+    def refusal(self, found: FoundProfile, cause: str) -> FormatError:
+        return _refusal(found, cause)
 
-    def open(self, name: str) -> Imported:
-        """Waits for the import."""
-        # Files that change cancel their import, and the next one takes its place.
-        attempts = 0
-        while not isinstance(job := self.prepare(name), Imported):
-            if (attempts := attempts + 1) > _ATTEMPTS:
-                raise self.failure(name, job)
-            job.finished.wait()
-        return job
+    def _state(self, found: FoundProfile) -> Hashable:
+        return found
 
-    def failure(self, name: str, job: Job) -> FormatError:
-        cause = "its import was cancelled" if job.state == "cancelled" else "it keeps changing"
-        return _refusal(self.found[name], job.error or cause)
+    def _cached(self, found: FoundProfile, cache: Cache) -> Imported | None:
+        return _cached(found, _path(found, cache))
 
-    def cancel(self, name: str) -> None:
-        if known := self._jobs.get(name):
-            known[1].cancel()
+    def _importer(
+        self, found: FoundProfile, cache: Cache
+    ) -> tuple[Callable[..., None], tuple[Any, ...]]:
+        return _build, (found.source, _path(found, cache))
 
-    def _path(self, found: FoundProfile) -> Path:
-        path = self._store.cache.profile_path((found.source, found.state))
-        if _is_writable(path.parent):
-            return path
-        self._spare = self._spare or tempfile.TemporaryDirectory()
-        return Path(self._spare.name, path.name)
-
-    def _keep(self, path: Path, profile: Imported) -> Imported:
-        self._kept[path] = profile
-        while len(self._kept) > _KEPT:
-            self._kept.popitem(last=False)
-        if self._jobs.pop(profile.name, None):
-            self._store.trim_cache()
-        return profile
+    def _is_sound(self, ready: Imported) -> bool:
+        return not ready.file.is_damaged

@@ -72,26 +72,15 @@ def range_tallies(profile: Imported, start: int, end: int) -> list[Tally]:
     return sorted(found, key=lambda one: (-one.total_ns, one.name))
 
 
-def search(
-    profile: Imported, query: str, after: int | None, since: int, backwards: bool
-) -> tuple[int, int, int | None]:
-    """How many names hold a text, and the place and number of the next after a slice or a time."""
+def hits(profile: Imported, query: str) -> tuple[Array, Array]:
+    """The starts and the numbers of the slices whose names hold a text."""
     is_hit = np.array([query.lower() in label.name.lower() for label in profile.labels], bool)
     starts, numbers = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
     for first, part in profile.tables["slices"].parts() if is_hit.any() else ():
         rows = np.flatnonzero(is_hit[part["label"]])
         starts.append(part["start"][rows])
         numbers.append(rows + first)
-    start, number = np.concatenate(starts), np.concatenate(numbers)
-    if not len(number):
-        return 0, 0, None
-    place = int((start < since).sum()) - backwards
-    if after is not None:
-        time = _slice(profile, after)["start"]
-        earlier = int(((start < time) | ((start == time) & (number < after))).sum())
-        place = earlier - 1 if backwards else earlier + int((number == after).any())
-    place %= len(number)
-    return len(number), place, int(number[np.argsort(start, kind="stable")[place]])
+    return np.concatenate(starts), np.concatenate(numbers)
 
 
 def _slice(profile: Imported, number: int) -> Any:

@@ -16,7 +16,7 @@ import psutil
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.profiles.reading import read_source
 from mindinsight.formats.profiles.recording import Recording
-from mindinsight.formats.profiles.sources import Role, Source
+from mindinsight.formats.profiles.sources import Source
 from mindinsight.formats.profiles.spill import Spill
 from mindinsight.model.trace import NONE, Array
 from mindinsight.profiler import zoom
@@ -61,17 +61,25 @@ def _read(
         writer.put(f"events/{len(texts)}", text)
         texts.append(first)
 
-    recording = Recording(
-        Path(source.root), scratch, keep, lambda share: report(share * _READING_SHARE)
-    )
+    return recorded(source, scratch, keep, lambda share: report(share * _READING_SHARE)), texts
+
+
+def recorded(
+    source: Source,
+    scratch: Path,
+    keep: Callable[[int, bytes], None] = lambda *_: None,
+    report: Callable[[float], None] = lambda _: None,
+) -> Recording:
+    """Raises a FormatError if nothing could be read."""
+    recording = Recording(Path(source.root), scratch, keep, report)
     read_source(source, recording)
-    if recording.is_empty and not source.paths(Role.STRATEGY):
+    if recording.is_empty:
         causes = [
             one.message if one.file == source.root else f"{Path(one.file).name}: {one.message}"
             for one in recording.problems.diagnostics[:3]
         ]
         raise FormatError(" ".join(["it holds no events.", *causes]).rstrip("."))
-    return recording, texts
+    return recording
 
 
 def _index(draft: Draft, writer: TraceWriter, report: Callable[[float], None]) -> Header:

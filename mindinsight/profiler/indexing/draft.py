@@ -24,6 +24,7 @@ class Draft:
         self.tracks = Numbering[Track]()
         self.paths = Numbering[tuple[int, int]]({(NONE, NONE): 0})
         self.origin = self.span = 0
+        self._works: Array = np.empty(0)
 
     def by_label(self, read: Callable[[Label], Any], dtype: Any = bool) -> Array:
         """Something about each label."""
@@ -36,7 +37,10 @@ class Draft:
 
     def are(self, *sorts: Work) -> Array:
         """For each slice, whether it is of these sorts, and its times are believed."""
-        return self.where(lambda label: label.work in sorts and not label.doubt)
+        if len(self._works) != len(self.labels):  # Labels are only ever added.
+            self._works = self.by_label(lambda label: NONE if label.doubt else label.work, int)
+        passed: Array = np.isin(self._works, sorts)[self.slices["label"]]
+        return passed
 
     def cover(self, *sorts: Work) -> Cover:
         chosen = self.are(*sorts)

@@ -24,11 +24,7 @@ def step_figures(draft: Draft, steps: Steps) -> Array:
     order, only the time that nothing before them covers.
     """
     has_device = draft.recording.has(Work.KERNEL, Work.COLLECTIVE)
-    waiting = draft.cover(Work.INPUT)
-    # Without a device the host's operators are the computation, unless they prepare a batch.
-    compute = (
-        draft.cover(Work.KERNEL) if has_device else draft.cover(Work.OPERATOR).without(waiting)
-    )
+    waiting, compute = draft.cover(Work.INPUT), computing(draft)
     communication = draft.cover(Work.COLLECTIVE, Work.HOST_COLLECTIVE)
     start, end = steps.start, steps.end
     figures = {"compute": compute.within(start, end)}
@@ -53,6 +49,13 @@ def step_figures(draft: Draft, steps: Steps) -> Array:
     passes, usage = _passes(draft, steps, compute, has_device), _usage(draft, steps)
     table = records(number=steps.number, start=start, end=end, **figures, **passes, **usage)
     return _with_reported(draft, table)
+
+
+def computing(draft: Draft) -> Cover:
+    """Without a device the host's operators are the computation, unless they prepare a batch."""
+    if draft.recording.has(Work.KERNEL, Work.COLLECTIVE):
+        return draft.cover(Work.KERNEL)
+    return draft.cover(Work.OPERATOR).without(draft.cover(Work.INPUT))
 
 
 def _ends(cover: Cover, steps: Steps) -> tuple[Array, Array]:

@@ -1,0 +1,74 @@
+"""Tables of results, and findings, as text. A column's name tells its unit."""
+
+from __future__ import annotations
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from mindinsight.cli.output import print_table
+from mindinsight.core.findings import Finding
+from mindinsight.core.text import duration_text, size_text, terminal_text
+from mindinsight.profiler.tables import Row
+
+_LONGEST_CELL = 70
+_RANKS = ("last_rank", "target", "awaited")
+_SHARES = ("occupancy", "fill", "empty_share", "collective_share", "bubble_share")
+
+
+def _cell(column: str, value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return "–" if value is None else "yes" * value
+    if isinstance(value, (str, list)):
+        text = (value if isinstance(value, str) else ", ".join(value)).partition("\n")[0]
+        return text if len(text) <= _LONGEST_CELL else f"{text[:40]}…{text[41 - _LONGEST_CELL :]}"
+    if column == "bandwidth":
+        return f"{size_text(value)}/s"
+    if column.endswith(("_ns", "bytes", "size")):
+        text = (duration_text if column.endswith("_ns") else size_text)(value)
+        return f"+{text}" if column == "change_ns" and value > 0 else text
+    if column in _SHARES:
+        return f"{value:.0%}"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
+
+
+def _says_something(column: str, row: Row) -> bool:
+    """A rank says something even if it is 0."""
+    return bool(row.get(column)) or (column in _RANKS and row.get(column) is not None)
+
+
+def _heading(column: str, is_ours: bool) -> str:
+    return column.removesuffix("_ns").replace("_", " ") if is_ours else column
+
+
+def print_rows(title: str, rows: Sequence[Row], top: int, columns: str = "") -> None:
+    """Columns that no row has a value for are left out."""
+    names = columns.split() or list(dict.fromkeys(name for row in rows for name in row))
+    names = names[:1] + [
+        name for name in names[1:] if any(_says_something(name, row) for row in rows)
+    ]
+    shown = rows[: top or None]
+    click.echo()
+    if not rows:
+        click.echo(f"No {title} were recorded.")
+        return
+    texts = sum(isinstance(rows[0].get(name), (str, list)) for name in names)
+    header = [title, *(_heading(name, is_ours=title != "counters") for name in names[1:])]
+    print_table(header, [[_cell(name, row.get(name)) for name in names] for row in shown], texts)
+    if len(rows) > len(shown):
+        click.echo(f"and {len(rows) - len(shown):,} more (--top 0 prints all)")
+
+
+def print_findings(findings: Sequence[Finding]) -> None:
+    width = min(shutil.get_terminal_size().columns, 100)
+    for finding in findings:
+        gain = f": up to {duration_text(finding.gain_ns)} a step" if finding.gain_ns else ""
+        colour = "yellow" if finding.severity == "warning" else None
+        click.secho(f"\n{finding.severity} {finding.rule}{gain}", bold=True, fg=colour)
+        for text in (finding.message, finding.advice):
+            click.echo(textwrap.indent(textwrap.fill(terminal_text(text), width - 2), "  "))
+    if not findings:
+        click.echo("\nNo rule found a fault.")
