@@ -52,7 +52,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
         # Requests must not wait for indexing threads as long as the default of 5 ms.
         sys.setswitchinterval(0.001)
         cache = Cache(Path(settings.workspace), settings.cache_size_mb << 20)
-        store = Store(Path(settings.base_dir), cache)
+        store = Store(Path(settings.base_dir), cache, settings.scheduler)
         follow(store, settings.reload_interval)
 
         from mindinsight.monitor.history import Monitor

@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Flask
 
+from mindinsight.cluster.library import Clusters
 from mindinsight.core.settings import ServerSettings
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
@@ -14,6 +15,7 @@ from mindinsight.monitor.history import Monitor
 from mindinsight.profiler.library import Profiles
 from mindinsight.server import (
     band_routes,
+    cluster_routes,
     graph_routes,
     hardware_routes,
     media_routes,
@@ -54,6 +56,7 @@ ROUTES = {
     "graphs": graph_routes.ROUTES,
     "profiles": profile_routes.ROUTES,
     "timelines": timeline_routes.ROUTES,
+    "clusters": cluster_routes.ROUTES,
     "media": media_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
     "openapi": (Route("GET", "/api/openapi.json", openapi, Nothing),),
@@ -69,7 +72,9 @@ def create_app(store: Store, settings: ServerSettings, monitor: Monitor | None =
     app.register_blueprint(page_blueprint())
     monitor = monitor or Monitor(settings.base_dir)
     graphs = Library(settings.max_graph_nodes)
-    services = Services(store, settings, Tables(store), monitor, graphs, Profiles(store))
+    profiles = Profiles(store)
+    clusters = Clusters(store, profiles)
+    services = Services(store, settings, Tables(store), monitor, graphs, profiles, clusters)
     for name, routes in ROUTES.items():
         app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))
     if settings.url_path_prefix:

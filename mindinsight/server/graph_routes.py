@@ -72,7 +72,7 @@ def picture(
 
 
 def _marks(analysis: Analysis, view: View, given: dict[str, Any]) -> dict[str, Iterable[int]]:
-    marks: dict[str, Iterable[int]] = {}
+    marks: dict[str, Iterable[int]] = {**analysis.parallel_parts}
     if given["query"]:
         marks["hit"] = analysis.index.search(given["query"])
     for way in ("upstream", "downstream"):

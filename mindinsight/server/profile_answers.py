@@ -17,8 +17,16 @@ class ListedProfile:
 
 
 @dataclass
+class ListedJob:
+    name: str
+    profiles: list[str]
+    digest: str
+
+
+@dataclass
 class ProfileList:
     profiles: list[ListedProfile]
+    jobs: list[ListedJob]
 
 
 @dataclass
@@ -44,8 +52,7 @@ class ProfileFacts:
     matrix_unit: Optional[str]
     views: list[str]
     kernel_lists: list[str]
-    span: int
-    steps: list[StepPlace]
+    steps: list[int]
     graph_run: Optional[str]
     """The nearest run around the profile that has a graph."""
 
@@ -98,6 +105,7 @@ class InputAnswer:
 class TimelineTrack:
     group: str
     name: str
+    is_host: bool
     first_row: int
     rows: int
 
@@ -108,12 +116,15 @@ class TimelineCounter:
     name: str
     least: float
     most: float
+    row: int
 
 
 @dataclass
 class TimelineLayout:
     tracks: list[TimelineTrack]
     counters: list[TimelineCounter]
+    span: int
+    steps: list[StepPlace]
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import numpy as np
 from flask import Response
 from marshmallow import Schema, fields, validate
 
+from mindinsight.cluster.library import Clusters
+from mindinsight.core.jobs import Job
 from mindinsight.core.text import csv_lines
 from mindinsight.model.trace import NONE, Array
 from mindinsight.profiler import memory, overview, perfetto, tables
@@ -21,6 +24,7 @@ from mindinsight.profiler.library import Profiles
 from mindinsight.profiler.modules import modules
 from mindinsight.profiler.profile import Excerpt, Imported
 from mindinsight.profiler.results import ProfileDifference
+from mindinsight.profiler.shelf import Shelf
 from mindinsight.server import profile_answers as answers
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route
@@ -84,29 +88,46 @@ def excerpt_of(profiles: Profiles, name: str, first: int | None, last: int | Non
     return profiles.open(name).excerpt(first, last)
 
 
-def listing(profiles: Profiles) -> answers.ProfileList:
-    """The profiles below the base folder."""
-    listed = [
-        answers.ListedProfile(
-            name, one.size, hashlib.sha256(repr(one.state).encode()).hexdigest()[:12]
-        )
-        for name, one in profiles.found.items()
-    ]
-    return answers.ProfileList(listed)
+def listing(profiles: Profiles, clusters: Clusters) -> answers.ProfileList:
+    """The profiles below the base folder, and the jobs that they make up."""
+
+    def digest(state: object) -> str:
+        return hashlib.sha256(repr(state).encode()).hexdigest()[:12]
+
+    return answers.ProfileList(
+        [
+            answers.ListedProfile(name, one.size, digest(one.state))
+            for name, one in profiles.found.items()
+        ],
+        [
+            answers.ListedJob(name, [one.name for one in own], digest([one.state for one in own]))
+            for name, own in clusters.found.values()
+        ],
+    )
+
+
+def import_status(
+    shelf: Shelf[Any, Any], name: str, again: bool, facts: Callable[[Any], object]
+) -> dict[str, Any]:
+    if not isinstance(prepared := shelf.prepare(name, again), Job):
+        done = {"state": "done", "progress": 1, "error": ""}
+        return {**done, "facts": facts(prepared), "diagnostics": prepared.diagnostics[:MOST_ROWS]}
+    state = "running" if prepared.state == "done" else prepared.state
+    error = str(shelf.failure(name, prepared)) if state == "failed" else ""
+    return {
+        "state": state,
+        "progress": prepared.progress,
+        "error": error,
+        "facts": None,
+        "diagnostics": [],
+    }
 
 
 def open_profile(store: Store, profiles: Profiles, name: str, again: bool) -> dict[str, Any]:
     """Start a profile's import if need be, and say how far it is. Other routes wait for it."""
-    prepared = profiles.prepare(name, again)
-    if isinstance(prepared, Imported):
-        facts = _facts(prepared, graph_run(store, profiles, name))
-        return {
-            **vars(answers.ProfileImport("done", 1, "", facts)),
-            "diagnostics": prepared.diagnostics,
-        }
-    state = "running" if prepared.state == "done" else prepared.state
-    error = str(profiles.failure(name, prepared)) if state == "failed" else ""
-    return {**vars(answers.ProfileImport(state, prepared.progress, error, None)), "diagnostics": []}
+    return import_status(
+        profiles, name, again, lambda one: _facts(one, graph_run(store, profiles, name))
+    )
 
 
 def graph_run(store: Store, profiles: Profiles, name: str) -> str | None:
@@ -126,8 +147,7 @@ def _facts(profile: Imported, run: str | None) -> answers.ProfileFacts:
         profile.matrix_unit,
         tables.views(profile),
         tables.kernel_lists(profile),
-        header.span,
-        [answers.StepPlace(*step) for step in profile.steps[["number", "start", "end"]].tolist()],
+        profile.steps["number"].tolist(),
         run,
     )
 

@@ -13,6 +13,7 @@ import msgspec
 from flask import Blueprint, Response, abort, request
 from marshmallow import Schema, fields
 
+from mindinsight.cluster.library import Clusters
 from mindinsight.core.settings import ServerSettings
 from mindinsight.core.text import json_safe
 from mindinsight.graph.sources import Library
@@ -36,6 +37,7 @@ class Services:
     monitor: Monitor
     graphs: Library
     profiles: Profiles
+    clusters: Clusters
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ def _view(route: Route, services: Services, guard: Callable[[], None]) -> Callab
     wanted = {name: service for name, service in vars(services).items() if name in names}
 
     def view() -> Response:
+        services.store.is_watched.set()
         if route.writes:
             guard()
         given = {}

@@ -61,7 +61,7 @@ def status(store: Store, settings: ServerSettings) -> dict[str, Any]:
         "is_read_only": settings.is_read_only,
         "time": time.time(),
         "base_dir": path_text(store.base_dir),
-        "base_dir_exists": os.path.isdir(store.base_dir),
+        "base_dir_exists": store.is_remote or os.path.isdir(store.base_dir),
         "patterns": PATTERNS,
         "folders_searched": store.folders_searched,
         "is_loading": is_loading,

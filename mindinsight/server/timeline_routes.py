@@ -8,11 +8,12 @@ from typing import Any
 import msgspec
 from marshmallow import fields, validate
 
+from mindinsight.cluster.library import Clusters, timeline_parts
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.model.trace import IDLE, Array, Doubt
-from mindinsight.profiler import timeline
+from mindinsight.model.trace import IDLE, Array, Label
+from mindinsight.profiler import merging
 from mindinsight.profiler.critical_path import critical_path
-from mindinsight.profiler.library import Profiles
+from mindinsight.profiler.library import MOST_TOGETHER, Profiles
 from mindinsight.server import profile_answers as answers
 from mindinsight.server.profile_routes import ProfileName
 from mindinsight.server.result_schemas import schema_of
@@ -27,7 +28,16 @@ def _lines() -> fields.List[Any]:
     return fields.List(whole(), load_default=list, validate=validate.Length(max=_MOST_LINES))
 
 
-class StretchQuery(ProfileName):
+class TimelineQuery(ProfileName):
+    ranks = fields.List(
+        whole(),
+        load_default=list,
+        validate=validate.Length(max=MOST_TOGETHER),
+        metadata={"description": "If there are any, `name` is a job's, and these are merged."},
+    )
+
+
+class StretchQuery(TimelineQuery):
     start = whole(required=True)
     end = whole(required=True)
 
@@ -39,11 +49,11 @@ class ViewportRequest(StretchQuery):
     arrows = fields.Boolean(load_default=False)
 
 
-class SliceQuery(ProfileName):
+class SliceQuery(TimelineQuery):
     id = whole(required=True)
 
 
-class SliceSearch(ProfileName):
+class SliceSearch(TimelineQuery):
     text = fields.String(required=True, validate=validate.Length(1, 1000))
     after = whole(load_default=None)
     since = whole(load_default=0, metadata={"description": "A time, for want of a slice."})
@@ -54,59 +64,102 @@ class StepQuery(ProfileName):
     step = whole(required=True)
 
 
-def layout(profiles: Profiles, name: str) -> answers.TimelineLayout:
-    """The tracks with their lines, and the counters. Devices come first, then why they idle."""
-    header, tracks = profiles.open(name).header, []
-    for number, own in groupby(enumerate(header.rows), lambda pair: pair[1]):
-        rows, track = [row for row, _ in own], header.tracks[number]
-        tracks.append(answers.TimelineTrack(track.group, track.name, rows[0], len(rows)))
-    devices = {track.group for track in header.tracks if track.is_stream}
-    hosts = {track.group for track in header.tracks if track.device is None} - devices
-    tracks.sort(key=lambda one: (one.group not in devices, one.group != IDLE, one.group in hosts))
-    return answers.TimelineLayout(tracks, [answers.TimelineCounter(*one) for one in header.series])
+def _parts(profiles: Profiles, clusters: Clusters, given: dict[str, Any]) -> list[merging.Part]:
+    if not given["ranks"]:
+        return [merging.Part(profiles.open(given["name"]))]
+    return timeline_parts(clusters.open(given["name"]), given["ranks"], profiles)
 
 
-def viewport(profiles: Profiles, name: str, start: int, end: int, **given: Any) -> answers.Viewport:
-    """Some lines between two times. What is narrower than a pixel is merged, and counted."""
-    if start >= end:
-        raise InvalidValueError("A viewport must end after its start.")
-    profile = profiles.open(name)
-
-    def lines(table: str, rows: list[int], *columns: str) -> list[list[Any]]:
-        found = (
-            (row, timeline.visible(profile, table, row, start, end, given["pixels"]))
-            for row in rows
-        )
-        return [[row, *_columns(own, columns)] for row, own in found if own is not None]
-
-    rows = lines("slices", given["rows"], "start", "end", "id", "label", "count", "total")
-    counters = lines("counters", given["counters"], "start", "end", "least", "most")
-    arrows = timeline.arrows(profile, start, end) if given["arrows"] else None
-    ends = None if arrows is None else arrows[["source_row", "start", "target_row", "end"]].tolist()
-    return answers.Viewport(
-        [answers.TimelineRow(*row) for row in rows],
-        [answers.TimelineSamples(*row) for row in counters],
+def layout(profiles: Profiles, clusters: Clusters, **given: Any) -> answers.TimelineLayout:
+    """The tracks with their lines, the counters, and the steps of the first rank."""
+    parts = _parts(profiles, clusters, given)
+    steps = parts[0].profile.steps
+    ends = (parts[0].outward(steps[name]).tolist() for name in ("start", "end"))
+    return answers.TimelineLayout(
+        [track for part in parts for track in _tracks(part)],
         [
-            answers.TimelineLabel(
-                number,
-                label.name[:_LONGEST_LABEL],
-                label.work.name.lower(),
-                label.doubt is not Doubt.NO,
-            )
-            for number in set().union(*(row[4] for row in rows))
-            for label in [profile.labels[number]]
+            answers.TimelineCounter(part.prefix + group, name, least, most, part.row(number))
+            for part in parts
+            for number, (group, name, least, most) in enumerate(part.profile.header.series)
         ],
-        None if ends is None else [answers.TimelineArrow(*arrow) for arrow in ends],
+        max(int(part.outward(part.profile.header.span)) for part in parts),
+        [answers.StepPlace(*step) for step in zip(steps["number"].tolist(), *ends)],
     )
 
 
-def _columns(entries: Array, names: tuple[str, ...]) -> list[list[Any]]:
-    return [entries[name].tolist() for name in names]
+def _tracks(part: merging.Part) -> list[answers.TimelineTrack]:
+    """Devices come first, then why they idle."""
+    header = part.profile.header
+    rows = [
+        (header.tracks[number], list(own))
+        for number, own in groupby(enumerate(header.rows), lambda pair: pair[1])
+    ]
+    devices = {track.group for track in header.tracks if track.is_stream}
+    hosts = {track.group for track in header.tracks if track.device is None} - devices
+    rows.sort(
+        key=lambda one: (one[0].group not in devices, one[0].group != IDLE, one[0].group in hosts)
+    )
+    return [
+        answers.TimelineTrack(
+            part.prefix + track.group,
+            track.name,
+            track.device is None,
+            part.row(own[0][0]),
+            len(own),
+        )
+        for track, own in rows
+    ]
 
 
-def details(profiles: Profiles, name: str, **given: int) -> dict[str, Any]:
+def viewport(
+    profiles: Profiles, clusters: Clusters, start: int, end: int, **given: Any
+) -> answers.Viewport:
+    """Some lines between two times. What is narrower than a pixel is merged, and counted."""
+    if start >= end:
+        raise InvalidValueError("A viewport must end after its start.")
+    parts, view = _parts(profiles, clusters, given), (start, end, given["pixels"])
+    rows, labels = [], dict[int, Label]()
+    for row, part, own in merging.visible(parts, "slices", given["rows"], *view):
+        ids, own_labels = (part.number(own[name]).tolist() for name in ("id", "label"))
+        rows.append(
+            answers.TimelineRow(
+                row,
+                *_ends(part, own),
+                ids,
+                own_labels,
+                own["count"].tolist(),
+                own["total"].tolist(),
+            )
+        )
+        labels |= {
+            int(part.number(one)): part.profile.labels[one] for one in set(own["label"].tolist())
+        }
+    arrows = merging.arrows(parts, start, end) if given["arrows"] else None
+    return answers.Viewport(
+        rows,
+        [
+            answers.TimelineSamples(
+                row, *_ends(part, own), own["least"].tolist(), own["most"].tolist()
+            )
+            for row, part, own in merging.visible(parts, "counters", given["counters"], *view)
+        ],
+        [
+            answers.TimelineLabel(
+                number, label.name[:_LONGEST_LABEL], label.work.name.lower(), bool(label.doubt)
+            )
+            for number, label in labels.items()
+        ],
+        None if arrows is None else [answers.TimelineArrow(*arrow) for arrow in arrows],
+    )
+
+
+def _ends(part: merging.Part, entries: Array) -> tuple[list[int], list[int]]:
+    return part.outward(entries["start"]).tolist(), part.outward(entries["end"]).tolist()
+
+
+def details(profiles: Profiles, clusters: Clusters, **given: Any) -> dict[str, Any]:
     """All that is known of a slice."""
-    found = timeline.details(profiles.open(name), given["id"])
+    found = merging.details(_parts(profiles, clusters, given), given["id"])
     texts = {
         key: value if isinstance(value, str) else msgspec.json.encode(value).decode()
         for key, value in found["args"].items()
@@ -119,22 +172,19 @@ def details(profiles: Profiles, name: str, **given: int) -> dict[str, Any]:
     }
 
 
-def search(
-    profiles: Profiles, name: str, text: str, after: int | None, since: int, backwards: bool
-) -> dict[str, Any]:
+def search(profiles: Profiles, clusters: Clusters, **given: Any) -> dict[str, Any]:
     """The next slice in time whose name holds a text."""
-    profile = profiles.open(name)
-    count, place, number = timeline.search(profile, text, after, since, backwards)
-    return {
-        "count": count,
-        "place": place,
-        "slice": None if number is None else timeline.brief(profile, number),
-    }
+    asked = (given[name] for name in ("text", "after", "since", "backwards"))
+    return dict(
+        zip(("count", "place", "slice"), merging.search(_parts(profiles, clusters, given), *asked))
+    )
 
 
-def stretch(profiles: Profiles, name: str, start: int, end: int) -> answers.Tallies:
+def stretch(
+    profiles: Profiles, clusters: Clusters, start: int, end: int, **given: Any
+) -> answers.Tallies:
     """What runs between two times, by name."""
-    return answers.Tallies(timeline.range_tallies(profiles.open(name), start, end))
+    return answers.Tallies(merging.range_tallies(_parts(profiles, clusters, given), start, end))
 
 
 def path(profiles: Profiles, name: str, step: int) -> answers.CriticalPath:
@@ -143,7 +193,7 @@ def path(profiles: Profiles, name: str, step: int) -> answers.CriticalPath:
 
 
 ROUTES = (
-    Route("GET", "/api/profile/tracks", layout, ProfileName, schema_of(answers.TimelineLayout)),
+    Route("GET", "/api/profile/tracks", layout, TimelineQuery, schema_of(answers.TimelineLayout)),
     Route("POST", "/api/profile/viewport", viewport, ViewportRequest, schema_of(answers.Viewport)),
     Route("GET", "/api/profile/slice", details, SliceQuery, schema_of(answers.SliceDetails)),
     Route("GET", "/api/profile/search", search, SliceSearch, schema_of(answers.SliceHit)),

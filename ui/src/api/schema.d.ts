@@ -1265,7 +1265,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The profiles below the base folder. */
+        /** The profiles below the base folder, and the jobs that they make up. */
         get: {
             parameters: {
                 query?: never;
@@ -1817,11 +1817,13 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** The tracks with their lines, and the counters. Devices come first, then why they idle. */
+        /** The tracks with their lines, the counters, and the steps of the first rank. */
         get: {
             parameters: {
                 query: {
                     name: string;
+                    /** @description If there are any, `name` is a job's, and these are merged. */
+                    ranks?: number[];
                 };
                 header?: never;
                 path?: never;
@@ -1918,6 +1920,8 @@ export interface paths {
             parameters: {
                 query: {
                     name: string;
+                    /** @description If there are any, `name` is a job's, and these are merged. */
+                    ranks?: number[];
                     id: number;
                 };
                 header?: never;
@@ -1966,6 +1970,8 @@ export interface paths {
             parameters: {
                 query: {
                     name: string;
+                    /** @description If there are any, `name` is a job's, and these are merged. */
+                    ranks?: number[];
                     text: string;
                     after?: number | null;
                     /** @description A time, for want of a slice. */
@@ -2018,6 +2024,8 @@ export interface paths {
             parameters: {
                 query: {
                     name: string;
+                    /** @description If there are any, `name` is a job's, and these are merged. */
+                    ranks?: number[];
                     start: number;
                     end: number;
                 };
@@ -2082,6 +2090,396 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["CriticalPath"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start summarising a job's ranks if need be, and say how far that is. Other routes wait. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["OpenRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OpenedJob"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop summarising a job's ranks. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ProfileName"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Nothing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The findings, and the stragglers with the chains of waiting that lead to them. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobSummary"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/heat-map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One figure for each rank and step. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                    figure?: "step" | "own" | "compute" | "communication" | "overlap" | "wait" | "idle" | "memory" | "flops";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["HeatMap"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/clocks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each rank's clock against the first's. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobClocks"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/communication": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Collectives, groups and links. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobCommunication"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/stages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The stages of a pipeline. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    first?: number | null;
+                    last?: number | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobStages"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/job/journeys": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each rank's collectives in one step, for a Marey chart. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["JobJourneys"];
                     };
                 };
                 /** @description An error. */
@@ -4158,8 +4556,14 @@ export interface components {
             bytes: number;
             digest: string;
         };
+        ListedJob: {
+            name: string;
+            profiles: string[];
+            digest: string;
+        };
         ProfileList: {
             profiles: components["schemas"]["ListedProfile"][];
+            jobs: components["schemas"]["ListedJob"][];
         };
         OpenRequest: {
             name: string;
@@ -4173,11 +4577,6 @@ export interface components {
             name: string;
             memory: number | null;
         };
-        StepPlace: {
-            step: number;
-            start: number;
-            end: number;
-        };
         ProfileFacts: {
             format: string;
             platform: string;
@@ -4187,8 +4586,7 @@ export interface components {
             matrix_unit: string | null;
             views: string[];
             kernel_lists: string[];
-            span: number;
-            steps: components["schemas"]["StepPlace"][];
+            steps: number[];
             graph_run: string | null;
         };
         OpenedProfile: {
@@ -4370,6 +4768,7 @@ export interface components {
         TimelineTrack: {
             group: string;
             name: string;
+            is_host: boolean;
             first_row: number;
             rows: number;
         };
@@ -4378,13 +4777,23 @@ export interface components {
             name: string;
             least: number;
             most: number;
+            row: number;
+        };
+        StepPlace: {
+            step: number;
+            start: number;
+            end: number;
         };
         TimelineLayout: {
             tracks: components["schemas"]["TimelineTrack"][];
             counters: components["schemas"]["TimelineCounter"][];
+            span: number;
+            steps: components["schemas"]["StepPlace"][];
         };
         ViewportRequest: {
             name: string;
+            /** @description If there are any, `name` is a job's, and these are merged. */
+            ranks?: number[];
             start: number;
             end: number;
             pixels: number;
@@ -4477,6 +4886,126 @@ export interface components {
         };
         CriticalPath: {
             segments: components["schemas"]["Segment"][];
+        };
+        JobFacts: {
+            ranks: number[];
+            profiles: string[];
+            missing: number[];
+            steps: number[];
+            figures: string[];
+            views: string[];
+        };
+        OpenedJob: {
+            /** @enum {string} */
+            state: "waiting" | "running" | "done" | "failed" | "cancelled";
+            progress: number;
+            error: string;
+            facts: components["schemas"]["JobFacts"] | null;
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        Hop: {
+            rank: number;
+            awaited: number;
+            kind: string;
+            group: string;
+            wait_ns: number;
+        };
+        Straggler: {
+            rank: number;
+            /** @enum {string} */
+            cause: "input" | "host" | "device" | "work" | "link";
+            steps: number[];
+            excess_ns: number;
+            gain_ns: number;
+            step_without_ns: number;
+            chain: components["schemas"]["Hop"][];
+        };
+        JobSummary: {
+            step_ns: number;
+            findings: components["schemas"]["Finding"][];
+            stragglers: components["schemas"]["Straggler"][];
+        };
+        HeatMap: {
+            figure: string;
+            steps: number[];
+            values: (number | null)[][];
+        };
+        Clock: {
+            rank: number;
+            profile: string;
+            offset_ns: number | null;
+            drift_ppm: number | null;
+            uncertainty_ns: number | null;
+            shared: number;
+            late_ns: number | null;
+        };
+        JobClocks: {
+            clocks: components["schemas"]["Clock"][];
+        };
+        Collective: {
+            kind: string;
+            group: string;
+            size: number | null;
+            count: number;
+            total_ns: number;
+            wait_ns: number | null;
+            transfer_ns: number | null;
+            exposed_ns: number;
+            bandwidth: number | null;
+            last_rank: number | null;
+            reported_wait_ns: number | null;
+            reported_transit_ns: number | null;
+        };
+        RankGroup: {
+            name: string;
+            ranks: number[];
+            kinds: string[];
+            count: number;
+            wait_ns: number | null;
+            transfer_ns: number | null;
+            slowness: number | null;
+        };
+        Link: {
+            source: number;
+            target: number;
+            transport: string;
+            size: number;
+            time_ns: number;
+            bandwidth: number;
+            is_slow: boolean;
+        };
+        JobCommunication: {
+            collectives: components["schemas"]["Collective"][];
+            groups: components["schemas"]["RankGroup"][];
+            links: components["schemas"]["Link"][];
+        };
+        PipelineStage: {
+            stage: number;
+            ranks: number[];
+            step_ns: number;
+            compute_ns: number;
+            collective_ns: number;
+            bubble_ns: number;
+            collective_share: number;
+            bubble_share: number;
+        };
+        JobStages: {
+            stages: components["schemas"]["PipelineStage"][];
+        };
+        Journey: {
+            rank: number;
+            stage: number | null;
+            start_ns: number;
+            end_ns: number;
+            kinds: string[];
+            collectives: number[];
+            awaited: boolean[];
+            starts: number[];
+            waits: number[];
+            ends: number[];
+        };
+        JobJourneys: {
+            journeys: components["schemas"]["Journey"][];
         };
         Entries: {
             step: number[];

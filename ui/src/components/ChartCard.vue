@@ -18,8 +18,12 @@ const props = defineProps<{
   table: () => (string | number | null)[][]
   zoomable?: boolean
 }>()
-const emit = defineEmits<{ zoom: [range: Range | undefined]; pick: [x: number] }>()
+const emit = defineEmits<{
+  zoom: [range: Range | undefined]
+  pick: [x: number, y: number, plot: Plot]
+}>()
 defineSlots<{
+  controls?: () => unknown
   default?: (props: { plot: Plot; pointer: Pointer }) => unknown
   tooltip?: (props: { plot: Plot; pointer: Pointer }) => unknown
   figure?: (props: { index: number; x?: number }) => unknown
@@ -39,6 +43,7 @@ function save(format: 'png' | 'svg' | 'csv') {
 <template>
   <DataCard :title :is-loading="false">
     <template #notes>
+      <slot name="controls" />
       <span class="muted clipped" :title="note">{{ note }}</span>
     </template>
     <template #actions><DownloadMenu :formats="['png', 'svg', 'csv']" @choose="save" /></template>
@@ -49,7 +54,7 @@ function save(format: 'png' | 'svg' | 'csv') {
       :label="title"
       :zoomable
       @zoom="emit('zoom', $event)"
-      @pick="x !== undefined && emit('pick', x)"
+      @pick="plot && pointer && emit('pick', x!, plot.y.invert(pointer.y), plot)"
     >
       <slot v-if="plot && pointer" :plot :pointer />
     </PlotCanvas>

@@ -17,7 +17,7 @@ function target(link: string) {
 
 <template>
   <ul class="framed">
-    <li v-for="finding in findings" :key="finding.rule" :class="finding.severity">
+    <li v-for="(finding, index) in findings" :key="index" :class="finding.severity">
       <component :is="finding.severity === 'info' ? Lightbulb : TriangleAlert" class="sign" />
       <div class="grow">
         <h3 class="row">

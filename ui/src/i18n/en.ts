@@ -1,6 +1,8 @@
+import { jobEn } from './job.en'
 import { profileEn } from './profile.en'
 
 export const en = {
+  ...jobEn,
   ...profileEn,
   axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   bands: { confidence: '95 % interval', quartiles: 'Quartiles', range: 'Min to max', std: '± Std' },
@@ -238,6 +240,9 @@ export const en = {
     text: 'text',
   },
   marks: {
+    communication: 'Communication',
+    redistribution: 'Redistribution',
+    sharded: 'Sharded',
     added: 'added',
     cast: 'cast',
     changed: 'changed',

@@ -1,7 +1,9 @@
 import type { en } from './en'
+import { jobZh } from './job.zh'
 import { profileZh } from './profile.zh'
 
 export const zh: typeof en = {
+  ...jobZh,
   ...profileZh,
   axes: { order: '写入顺序', relative: '相对时间', scalar: '标量', step: '步数', wall: '绝对时间' },
   bands: { confidence: '95 % 置信区间', quartiles: '四分位', range: '最小至最大', std: '± 标准差' },
@@ -226,6 +228,9 @@ export const zh: typeof en = {
   },
   kinds: { histogram: '直方图', image: '图像', scalar: '标量', tensor: '张量', text: '文本' },
   marks: {
+    communication: '通信',
+    redistribution: '重排布',
+    sharded: '已切分',
     added: '新增',
     cast: '类型转换',
     changed: '修改',

@@ -6,6 +6,7 @@ import {
   formatDuration,
   formatNanoseconds,
   formatValue,
+  formatRanks,
 } from './format'
 
 test.each([
@@ -37,4 +38,9 @@ test('durations and sizes carry units', () => {
 test('amounts get a prefix, also where rounding reaches the next', () => {
   const amounts = [0, 999, 999_600, 25_557_032, '9007199254740993', null]
   expect(amounts.map(formatAmount)).toEqual(['0', '999', '1 M', '25.6 M', '9.01 P', '–'])
+})
+
+test('ranks are listed as runs', () => {
+  expect(formatRanks([0, 1, 2, 7, 9, 10])).toBe('0–2, 7, 9–10')
+  expect(formatRanks([0, 2, 4], 2)).toBe('0, 2, …')
 })

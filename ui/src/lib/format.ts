@@ -84,3 +84,11 @@ export function formatAmount(amount: number | string | null): string {
   if (!(power >= 1 && power <= 6)) return formatValue(rounded, 3)
   return `${formatValue(rounded / 1000 ** power, 3)} ${'kMGTPE'[power - 1]}`
 }
+
+/** Ascending numbers as `0–3, 7`. */
+export function formatRanks(ranks: number[], most = 8): string {
+  const firsts = ranks.filter((rank, place) => ranks[place - 1] !== rank - 1)
+  const lasts = ranks.filter((rank, place) => ranks[place + 1] !== rank + 1)
+  const runs = firsts.map((first, run) => (first < lasts[run] ? `${first}–${lasts[run]}` : first))
+  return [...runs.slice(0, most), ...(runs.length > most ? ['…'] : [])].join(', ')
+}

@@ -54,7 +54,9 @@ export const useServer = defineStore('server', () => {
       : status.value && !isSearched.value
         ? 'loading'
         : 'visible'
-    timer = window.setTimeout(poll, POLL_MS[pace])
+    // A request has the server list its bucket again, and that costs money.
+    const isResting = document.hidden && /^(s3|obs):/.test(status.value?.base_dir ?? '')
+    timer = window.setTimeout(isResting ? () => {} : poll, POLL_MS[pace])
   }
 
   useEventListener(document, 'visibilitychange', () => {

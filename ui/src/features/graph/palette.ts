@@ -26,6 +26,9 @@ export const MARK_COLORS = {
   cast: '#56b4e9',
   upstream: '#0072b2',
   downstream: '#e69f00',
+  redistribution: '#d55e00',
+  communication: '#e69f00',
+  sharded: '#009e73',
 }
 export type Mark = keyof typeof MARK_COLORS
 

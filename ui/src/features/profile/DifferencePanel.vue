@@ -16,7 +16,7 @@ const baseline = computed({
   get: () => profiles.shortOf(profiles.find(settings.baseline) ?? ''),
   set: (name) => ([settings.baseline, settings.baselineSteps] = [name, undefined]),
 })
-const job = useImport(() => profiles.find(baseline.value))
+const job = useImport('profile', () => profiles.find(baseline.value))
 </script>
 
 <template>
@@ -29,7 +29,7 @@ const job = useImport(() => profiles.find(baseline.value))
     <StepRange
       v-if="job.facts.value"
       v-model="settings.baselineSteps"
-      :facts="job.facts.value"
+      :numbers="job.facts.value.steps"
       :label="$t('difference.baselineSteps')"
     />
   </div>

@@ -1,11 +1,13 @@
 <script setup lang="ts">
 /** Stands in for a profile until it is imported. */
+import { computed } from 'vue'
 import EmptyState from '@/components/EmptyState.vue'
 import { formatPercent } from '@/lib/format'
 import { isUnderWay, type useImport } from './useProfiles'
 
-const { job } = defineProps<{ job: ReturnType<typeof useImport> }>()
-const { status, error } = job
+const { job } = defineProps<{ job: ReturnType<typeof useImport<'profile' | 'job'>> }>()
+const status = computed(() => job.status.value)
+const error = computed(() => job.error.value)
 </script>
 
 <template>

@@ -1,22 +1,29 @@
 <script setup lang="ts">
-import { TriangleAlert } from '@lucide/vue'
-import { computed } from 'vue'
+import { Network, TriangleAlert } from '@lucide/vue'
+import { computed, type Component } from 'vue'
+import { useI18n } from 'vue-i18n'
 import { RouterLink, useRouter } from 'vue-router'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import CodeBlock from '@/components/CodeBlock.vue'
 import DiagnosticList from '@/components/DiagnosticList.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import PopoverPanel from '@/components/PopoverPanel.vue'
+import { formatCount } from '@/lib/format'
 import { useServer } from '@/state/server'
 import DifferencePanel from './DifferencePanel.vue'
 import ImportProgress from './ImportProgress.vue'
 import InputPanel from './InputPanel.vue'
+import ClocksPanel from './job/ClocksPanel.vue'
+import CommunicationPanel from './job/CommunicationPanel.vue'
+import ExecutionPanel from './job/ExecutionPanel.vue'
+import JobOverview from './job/JobOverview.vue'
+import MergedTimeline from './job/MergedTimeline.vue'
 import KernelsPanel from './KernelsPanel.vue'
 import MemoryPanel from './MemoryPanel.vue'
 import ModulesPanel from './ModulesPanel.vue'
 import OperatorsPanel from './OperatorsPanel.vue'
 import OverviewPanel from './OverviewPanel.vue'
-import { useProfileSettings, VIEWS } from './settings'
+import { JOB_VIEWS, useProfileSettings, VIEWS, type View } from './settings'
 import StepRange from './StepRange.vue'
 import StepsPanel from './StepsPanel.vue'
 import TimelinePanel from './timeline/TimelinePanel.vue'
@@ -33,22 +40,49 @@ const PANELS = {
   input: InputPanel,
   difference: DifferencePanel,
 }
+const JOB_PANELS = {
+  overview: JobOverview,
+  communication: CommunicationPanel,
+  execution: ExecutionPanel,
+  timeline: MergedTimeline,
+  clocks: ClocksPanel,
+}
 const EXAMPLE = `model.train(1, data, callbacks=[mi.ProfileCollector("runs/a")])  # MindSpore
 
 with mi.ProfileRecord("runs/b", network=network) as profile:  # PyTorch, or a loop of your own
     for batch in profile.batches(loader):
         ...`
 
-const [router, server] = [useRouter(), useServer()]
+const [router, server, { t }] = [useRouter(), useServer(), useI18n()]
 const [settings, profiles] = [useProfileSettings(), useProfiles()]
-const job = useImport(() => profiles.name)
-const { status, facts } = job
+const ofProfile = useImport('profile', () => (profiles.job ? undefined : profiles.name))
+const ofJob = useImport('job', () => profiles.job && profiles.name)
+const opening = computed(() => (profiles.job ? ofJob : ofProfile))
+const status = computed(() => opening.value.status.value)
+const facts = computed(() => opening.value.facts.value)
 
-const views = computed(() =>
-  VIEWS.filter((view) => view === 'difference' || facts.value?.views.includes(view)),
+const views = computed((): readonly View[] =>
+  profiles.job
+    ? JOB_VIEWS.filter((view) => ofJob.facts.value?.views.includes(view))
+    : VIEWS.filter((view) => view === 'difference' || ofProfile.facts.value?.views.includes(view)),
 )
 const view = computed(() => (views.value.includes(settings.view) ? settings.view : views.value[0]))
-const choose = (name: string) => router.push(settings.to(settings.view, { name, steps: undefined }))
+const panels = computed((): Partial<Record<View, Component>> =>
+  profiles.job ? JOB_PANELS : PANELS,
+)
+
+const labelOf = (job: string) =>
+  t('job.label', [job, formatCount(profiles.jobs.get(job)?.profiles.length ?? 0)])
+const jobLabels = computed(
+  () => new Map([...profiles.jobs.keys()].map((one) => [labelOf(one), one])),
+)
+const ownJob = computed(() => (profiles.job ? undefined : profiles.jobOf(profiles.name)))
+
+function choose(label: string) {
+  const job = jobLabels.value.get(label)
+  const name = job ? undefined : label
+  void router.push(settings.to(settings.view, { name, job, steps: undefined }))
+}
 </script>
 
 <template>
@@ -64,8 +98,10 @@ const choose = (name: string) => router.push(settings.to(settings.view, { name, 
   <template v-else>
     <div class="toolbar row">
       <ChoiceButton
-        :model-value="profiles.shortOf(profiles.name ?? settings.name)"
-        :options="profiles.shortNames"
+        :model-value="
+          profiles.job ? labelOf(profiles.job) : profiles.shortOf(profiles.name ?? settings.name)
+        "
+        :options="[...jobLabels.keys(), ...profiles.shortNames]"
         :label="$t('tabs.profile')"
         @update:model-value="choose"
       />
@@ -88,6 +124,21 @@ const choose = (name: string) => router.push(settings.to(settings.view, { name, 
           </a>
         </RouterLink>
       </nav>
+      <RouterLink
+        v-if="ownJob"
+        class="button"
+        :to="
+          settings.to('overview', {
+            job: ownJob,
+            name: undefined,
+            steps: undefined,
+            rank: ofProfile.facts.value?.rank ?? undefined,
+          })
+        "
+        :title="labelOf(ownJob)"
+      >
+        <Network />{{ $t('job.all') }}
+      </RouterLink>
       <span class="grow" />
       <PopoverPanel v-if="status?.diagnostics.length" :title="$t('runs.diagnostics')">
         <template #trigger>
@@ -97,11 +148,19 @@ const choose = (name: string) => router.push(settings.to(settings.view, { name, 
         </template>
         <DiagnosticList :diagnostics="status.diagnostics" :folder="server.status?.base_dir" />
       </PopoverPanel>
-      <StepRange v-if="facts" v-model="settings.steps" :facts :label="$t('profile.steps')" />
+      <StepRange
+        v-if="facts"
+        v-model="settings.steps"
+        :numbers="facts.steps"
+        :label="$t('profile.steps')"
+      />
     </div>
-    <EmptyState v-if="!profiles.name" :title="$t('profile.gone', [settings.name])" />
-    <ImportProgress v-else-if="!facts" :job />
-    <component :is="PANELS[view]" v-else :key="profiles.name" :facts />
+    <EmptyState
+      v-if="!profiles.name"
+      :title="$t('profile.gone', [profiles.job ?? settings.name])"
+    />
+    <ImportProgress v-else-if="!facts" :job="opening" />
+    <component :is="panels[view]" v-else :key="`${profiles.job} ${profiles.name}`" :facts />
   </template>
 </template>
 
@@ -110,7 +169,7 @@ const choose = (name: string) => router.push(settings.to(settings.view, { name, 
   column-gap: 10px;
 }
 .toolbar :deep(.choice) {
-  max-width: max(280px, 100vw - 950px);
+  max-width: max(230px, 100vw - 1030px);
 }
 a.segment {
   text-decoration: none;

@@ -4,18 +4,16 @@ import { computed } from 'vue'
 import IconButton from '@/components/IconButton.vue'
 import { nearestIndex } from '@/lib/search'
 import type { Steps } from './settings'
-import type { Facts } from './useProfiles'
 
-const props = defineProps<{ facts: Facts; label: string }>()
+const { numbers } = defineProps<{ numbers: number[]; label: string }>()
 const steps = defineModel<Steps>()
 
-const numbers = computed(() => props.facts.steps.map(({ step }) => step))
-const shown = computed(() => steps.value ?? [numbers.value[0], numbers.value.at(-1)!])
+const shown = computed(() => steps.value ?? [numbers[0], numbers.at(-1)!])
 
 /** One end pushes the other along. */
 function move(end: number, field: HTMLInputElement) {
   const typed = Number.isNaN(field.valueAsNumber) ? shown.value[end] : field.valueAsNumber
-  const step = numbers.value[nearestIndex(numbers.value, typed)]
+  const step = numbers[nearestIndex(numbers, typed)]
   const [first, last] = shown.value
   steps.value = end ? [Math.min(first, step), step] : [step, Math.max(last, step)]
   field.valueAsNumber = step

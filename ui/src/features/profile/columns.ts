@@ -29,7 +29,9 @@ const NUMBERS = {
   share: formatShare,
   amount: formatAmount,
   value: (value: number) => formatValue(value, 3),
+  /** Of a step or a rank. Even 0 says something. */
   step: String,
+  speed: (bytes: number) => `${formatBytes(bytes)}/s`,
 }
 const TEXTS = {
   text: (text: string) => text.split('\n', 1)[0],
@@ -54,11 +56,12 @@ export const column = (
 export const shown = (format: keyof typeof NUMBERS, value: number | null | undefined) =>
   value === null || value === undefined ? undefined : NUMBERS[format](value)
 
-const isBlank = (value: unknown) => !value || (Array.isArray(value) && !value.length)
+const isBlank = (value: unknown, { text }: Column) =>
+  text === String ? value === null : !value || (Array.isArray(value) && !value.length)
 
 /** The first, and those of the others that say something in some row. */
 export const telling = (columns: Column[], rows: Row[]) =>
-  columns.filter(({ key }, place) => !place || rows.some((row) => !isBlank(row[key])))
+  columns.filter((one, place) => !place || rows.some((row) => !isBlank(row[one.key], one)))
 
 /** What is missing comes last in either order. */
 export function sorted(rows: Row[], key: string, isAscending: boolean): Row[] {

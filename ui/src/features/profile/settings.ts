@@ -21,14 +21,15 @@ export const VIEWS = [
   'input',
   'difference',
 ] as const
-export type View = (typeof VIEWS)[number]
+export const JOB_VIEWS = ['overview', 'communication', 'execution', 'timeline', 'clocks'] as const
+export type View = (typeof VIEWS)[number] | (typeof JOB_VIEWS)[number]
 
 /** The first and the last step. */
 export type Steps = [number, number]
 
 const PREFIX = 'profile.'
 /** These hold for every view. The others begin anew in each. */
-const LASTING = ['name', 'steps', 'baseline', 'baselineSteps']
+const LASTING = ['name', 'job', 'steps', 'baseline', 'baselineSteps']
 
 function stepsParameter(name: string) {
   const text = textParameter(name)
@@ -46,7 +47,7 @@ export const useProfileSettings = defineStore('profile', () => {
   const address = useAddress()
 
   /** The place of a view, with some of its settings. */
-  function to(view: View, settings: Record<string, string | number | undefined> = {}) {
+  function to(view: View, settings: Record<string, string | string[] | number | undefined> = {}) {
     const lasting = LASTING.map((name) => [name, address.values.get(PREFIX + name)])
     const own = Object.entries({ ...Object.fromEntries(lasting), view, ...settings })
     const named = own.flatMap(([name, value]) =>
@@ -58,7 +59,8 @@ export const useProfileSettings = defineStore('profile', () => {
   return {
     to,
     name: textParameter('profile.name'),
-    view: choiceParameter('profile.view', VIEWS),
+    job: textParameter('profile.job'),
+    view: choiceParameter('profile.view', [...VIEWS, ...JOB_VIEWS]),
     steps: stepsParameter('profile.steps'),
     search: textParameter('profile.search'),
     sort: textParameter('profile.sort'),
@@ -73,6 +75,10 @@ export const useProfileSettings = defineStore('profile', () => {
     slice: optionalNumberParameter('profile.slice'),
     pathStep: optionalNumberParameter('profile.path'),
     hasArrows: flagParameter('profile.arrows'),
+    figure: textParameter('profile.figure'),
+    rank: optionalNumberParameter('profile.rank'),
+    ranks: listParameter('profile.ranks'),
+    step: optionalNumberParameter('profile.step'),
     baseline: textParameter('profile.baseline'),
     baselineSteps: stepsParameter('profile.baselineSteps'),
   }

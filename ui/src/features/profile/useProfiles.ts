@@ -7,13 +7,14 @@ import { useServer } from '@/state/server'
 import { useProfileSettings } from './settings'
 
 export type Facts = Schemas['ProfileFacts']
+export type JobFacts = Schemas['JobFacts']
 
 const POLL_MS = 200
 
 export const isUnderWay = (job?: { state: string }) =>
   job?.state === 'waiting' || job?.state === 'running'
 
-/** The profiles that there are, and the one that is chosen. */
+/** The profiles that there are, the jobs that they make up, and the one of these that is chosen. */
 export const useProfiles = defineStore('profiles', () => {
   const [server, settings] = [useServer(), useProfileSettings()]
   const { data, error } = useRequest(
@@ -43,16 +44,39 @@ export const useProfiles = defineStore('profiles', () => {
   })
   const shortOf = (name: string) => short.value.get(name) ?? name
   const shortNames = computed(() => [...short.value.values()])
-  const name = computed(() => (settings.name ? find(settings.name) : names.value.at(0)))
+  const jobs = computed(() => new Map(data.value?.jobs.map((one) => [one.name, one])))
+  const jobOf = (name?: string) =>
+    data.value?.jobs.find((one) => one.profiles.includes(name!))?.name
+  /** At first it is the first profile, or the job that has it. */
+  const job = computed(() => settings.job || (settings.name ? undefined : jobOf(names.value.at(0))))
+  const name = computed(() => {
+    if (job.value) return jobs.value.get(job.value)?.name
+    return settings.name ? find(settings.name) : names.value.at(0)
+  })
+  const digestOf = (name: string) =>
+    job.value ? jobs.value.get(name)?.digest : digests.value.get(name)
   const chosen = computed(() => ({
     name: name.value ?? '',
     first: settings.steps?.[0],
     last: settings.steps?.[1],
   }))
-  return { listing: data, error, digests, names, shortNames, shortOf, find, name, chosen }
+  return {
+    listing: data,
+    error,
+    digestOf,
+    names,
+    shortNames,
+    shortOf,
+    find,
+    jobs,
+    jobOf,
+    job,
+    name,
+    chosen,
+  }
 })
 
-/** A request about a profile, which is repeated when the profile's files have changed. */
+/** A request about a profile or a job, which is repeated when its files have changed. */
 export function useProfileRequest<Query extends { name: string }, Answer>(
   query: () => Query | undefined,
   send: (query: Query, signal: AbortSignal) => Promise<Answer>,
@@ -61,15 +85,21 @@ export function useProfileRequest<Query extends { name: string }, Answer>(
   return useRequest(
     () => {
       const asked = query()
-      return asked && ([asked, profiles.digests.get(asked.name)] as const)
+      return asked && ([asked, profiles.digestOf(asked.name)] as const)
     },
     () => [],
     ([asked], signal) => send(asked, signal),
   )
 }
 
-/** Has a profile imported, and follows the progress. */
-export function useImport(name: () => string | undefined) {
+interface Openings {
+  profile: Schemas['OpenedProfile']
+  job: Schemas['OpenedJob']
+}
+
+/** Has a profile imported, or a job's ranks summarised, and follows the progress. */
+export function useImport<Sort extends keyof Openings>(sort: Sort, name: () => string | undefined) {
+  const route: `/api/${keyof Openings}` = `/api/${sort}`
   const polls = ref(0)
   let again = false
   const { data, error } = useProfileRequest(
@@ -77,14 +107,15 @@ export function useImport(name: () => string | undefined) {
     async ({ name }, signal) => {
       const asked = { name, again }
       again = false
-      return { name, ...(await body(api.POST('/api/profile/open', { body: asked, signal }))) }
+      const answer = await body(api.POST(`${route}/open`, { body: asked, signal }))
+      return { name, ...(answer as Openings[Sort]) }
     },
   )
   const { start } = useTimeoutFn(() => polls.value++, POLL_MS, { immediate: false })
   watch(data, (answer) => isUnderWay(answer) && start())
 
   async function cancel() {
-    await api.POST('/api/profile/cancel', { body: { name: name()! } })
+    await api.POST(`${route}/cancel`, { body: { name: name()! } })
     polls.value++
   }
   function retry() {
@@ -92,5 +123,6 @@ export function useImport(name: () => string | undefined) {
     polls.value++
   }
   const status = computed(() => (data.value?.name === name() ? data.value : undefined))
-  return { status, facts: computed(() => status.value?.facts), error, cancel, retry }
+  const facts = computed(() => status.value?.facts as Openings[Sort]['facts'] | undefined)
+  return { status, facts, error, cancel, retry }
 }

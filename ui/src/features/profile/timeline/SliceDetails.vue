@@ -8,7 +8,7 @@ import RowLinks from '../RowLinks.vue'
 import type { Facts } from '../useProfiles'
 import type { Place } from './useTimeline'
 
-const { slice } = defineProps<{ slice: Schemas['SliceDetails']; facts: Facts }>()
+const { slice } = defineProps<{ slice: Schemas['SliceDetails']; facts?: Facts }>()
 const emit = defineEmits<{ reveal: [place: Place] }>()
 
 const { t } = useI18n()
@@ -64,7 +64,7 @@ const views = computed(() => {
       </dd>
     </template>
   </dl>
-  <RowLinks :facts :name="slice.name" :views />
+  <RowLinks v-if="facts" :facts :name="slice.name" :views />
   <template v-if="slice.stack">
     <h3>{{ $t('profileColumns.stack') }}</h3>
     <pre class="muted" tabindex="0">{{ slice.stack }}</pre>

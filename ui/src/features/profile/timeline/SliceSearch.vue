@@ -25,7 +25,7 @@ const { data, error } = useProfileRequest(
     const own = move.value?.text === settings.search ? move.value : undefined
     return (own?.text ?? text.value)
       ? {
-          name: timeline.name.value,
+          ...timeline.source.value,
           text: text.value,
           since: settings.steps && timeline.steps.value[0]?.start,
           ...own,

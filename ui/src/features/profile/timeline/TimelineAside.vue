@@ -11,7 +11,7 @@ import SliceDetails from './SliceDetails.vue'
 import TallyList from './TallyList.vue'
 import { PANELS, type Timeline } from './useTimeline'
 
-const { timeline, facts } = defineProps<{ timeline: Timeline; facts: Facts }>()
+const { timeline, facts } = defineProps<{ timeline: Timeline; facts?: Facts }>()
 const emit = defineEmits<{ find: [name: string] }>()
 
 const DRAGGING_MS = 120
@@ -21,7 +21,7 @@ const [settings, profiles] = [useProfileSettings(), useProfiles()]
 const { panel, chosen, sliceError } = timeline
 const offered = computed(() =>
   PANELS.filter(
-    (name) => (name !== 'idle' || facts.has_device) && (name !== 'path' || facts.steps.length),
+    (name) => (name !== 'idle' || facts?.has_device) && (name !== 'path' || facts?.steps.length),
   ),
 )
 
@@ -29,7 +29,7 @@ const range = refDebounced(toRef(settings, 'range'), DRAGGING_MS)
 const inRange = useProfileRequest(
   () =>
     range.value && {
-      name: timeline.name.value,
+      ...timeline.source.value,
       start: Math.round(range.value[0]),
       end: Math.round(range.value[1]),
     },

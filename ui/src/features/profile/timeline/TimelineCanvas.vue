@@ -9,7 +9,7 @@ import { toggled } from '@/lib/names'
 import PlotTooltip from '@/plot/PlotTooltip.vue'
 import { useAppearance } from '@/state/appearance'
 import { useProfileSettings } from '../settings'
-import { useProfileRequest, type Facts } from '../useProfiles'
+import { useProfileRequest } from '../useProfiles'
 import { between, SIZES, type Lines } from './lines'
 import { paintTimeline } from './painter'
 import { contentsOf, type Picture } from './picture'
@@ -17,7 +17,7 @@ import { useGestures } from './useGestures'
 import type { Timeline } from './useTimeline'
 import { asked } from './window'
 
-const { timeline, lines, facts } = defineProps<{ timeline: Timeline; lines: Lines; facts: Facts }>()
+const { timeline, lines } = defineProps<{ timeline: Timeline; lines: Lines }>()
 
 /** Rows are fetched for this much above and below what is in sight. */
 const MARGIN = 160
@@ -38,7 +38,7 @@ const { data, error } = useProfileRequest(
     if (width.value < 1) return undefined
     const [top, bottom] = nearby.value
     return {
-      name: timeline.name.value,
+      ...timeline.source.value,
       ...asked(timeline.window.value, width.value),
       rows: [...lines.tops].filter(([, y]) => y >= top && y < bottom).map(([row]) => row),
       counters: between(lines, top, bottom).flatMap((line) =>
@@ -59,7 +59,7 @@ const picture = computed((): Picture | undefined =>
         window: timeline.window.value,
         lines,
         contents: contents.value,
-        steps: facts.steps,
+        steps: timeline.allSteps.value,
         theme: appearance.theme,
         search: settings.search,
         range: settings.range,

@@ -12,10 +12,11 @@ import TimelineCanvas from './TimelineCanvas.vue'
 import { useTimeline } from './useTimeline'
 import { zoomed } from './window'
 
-const props = defineProps<{ facts: Facts }>()
+/** It has the `facts` of one profile, or some `ranks` of a job. */
+const props = defineProps<{ facts?: Facts; ranks?: number[] }>()
 
 const [settings, profiles] = [useProfileSettings(), useProfiles()]
-const timeline = useTimeline(() => props.facts)
+const timeline = useTimeline(() => props.ranks ?? [])
 const { lines, error, window } = timeline
 const search = useTemplateRef('search')
 </script>
@@ -25,6 +26,7 @@ const search = useTemplateRef('search')
   <div v-else class="panel">
     <div class="main grow">
       <div class="controls row">
+        <slot />
         <SliceSearch ref="search" :timeline />
         <span class="grow" />
         <span class="row zoom">
@@ -53,6 +55,7 @@ const search = useTemplateRef('search')
           <MoveUpRight />{{ $t('timeline.arrows') }}
         </button>
         <a
+          v-if="facts"
           class="button"
           :href="addressOf('/api/profile/export', profiles.chosen)"
           download
@@ -61,7 +64,7 @@ const search = useTemplateRef('search')
           <Download />Perfetto
         </a>
       </div>
-      <TimelineCanvas :timeline :lines :facts />
+      <TimelineCanvas :timeline :lines />
     </div>
     <TimelineAside :timeline :facts @find="search?.find($event)" />
   </div>

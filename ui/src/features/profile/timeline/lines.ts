@@ -60,12 +60,19 @@ export function linesOf(
         isDeep,
       })
     }
-    counters.forEach(({ name, least, most, group: own }, counter) => {
+    counters.forEach(({ name, least, most, group: own, row: counter }) => {
       const place = { key: `c${counter}`, name, top: lines.height, height: SIZES.counter }
       if (own === group) add({ sort: 'counter', ...place, counter, least, most })
     })
   }
   return lines
+}
+
+/** In a merged timeline these are folded at first, so that the devices stand close together. */
+export function hostGroups({ tracks }: Schemas['TimelineLayout']): string[] {
+  const devices = new Set(tracks.filter((one) => !one.is_host).map((one) => one.group))
+  const groups = new Set(tracks.map((one) => one.group))
+  return devices.size ? [...groups].filter((group) => !devices.has(group)) : []
 }
 
 /** What has to be toggled for a row to be shown. */

@@ -4,43 +4,49 @@ import { toggled } from '@/lib/names'
 import type { Range } from '@/plot/ranges'
 import { choiceParameter } from '@/state/address'
 import { useProfileSettings } from '../settings'
-import { useProfileRequest, useProfiles, type Facts } from '../useProfiles'
-import { hiding, linesOf } from './lines'
+import { useProfileRequest, useProfiles } from '../useProfiles'
+import { hiding, hostGroups, linesOf } from './lines'
 import { around, fitted } from './window'
 
 export const PANELS = ['slice', 'range', 'path', 'idle'] as const
 export type Timeline = ReturnType<typeof useTimeline>
 export type Place = Pick<Schemas['SliceBrief'], 'id' | 'row' | 'start' | 'end'>
 
-/** What the canvas and the panels beside it share. */
-export function useTimeline(facts: () => Facts) {
+/** What the canvas and the panels beside it share. With `ranks`, it merges those of a job. */
+export function useTimeline(ranks: () => number[]) {
   const [settings, profiles] = [useProfileSettings(), useProfiles()]
-  const name = computed(() => profiles.chosen.name)
+  const source = computed(() => ({ name: profiles.chosen.name, ranks: ranks() }))
   const panel = choiceParameter('profile.panel', PANELS)
 
   const { data: layout, error } = useProfileRequest(
-    () => ({ name: name.value }),
+    () => source.value,
     (query, signal) => body(api.GET('/api/profile/tracks', { params: { query }, signal })),
   )
-  const lines = computed(() => layout.value && linesOf(layout.value, new Set(settings.toggled)))
+  const flipped = computed(() => {
+    const folded = layout.value && ranks().length ? hostGroups(layout.value) : []
+    return new Set(folded.reduce(toggled, settings.toggled))
+  })
+  const lines = computed(() => layout.value && linesOf(layout.value, flipped.value))
+  const span = computed(() => layout.value?.span ?? 1)
+  const allSteps = computed(() => layout.value?.steps ?? [])
 
   const steps = computed(() => {
     const [first, last] = settings.steps ?? [-Infinity, Infinity]
-    return facts().steps.filter(({ step }) => step >= first && step <= last)
+    return allSteps.value.filter(({ step }) => step >= first && step <= last)
   })
   const window = computed<Range>({
     get() {
       const whole: Range =
         settings.steps && steps.value.length
           ? around([steps.value[0].start, steps.value.at(-1)!.end], 0.01)
-          : [0, facts().span]
-      return fitted(settings.window ?? whole, facts().span)
+          : [0, span.value]
+      return fitted(settings.window ?? whole, span.value)
     },
-    set: (range) => (settings.window = fitted(range, facts().span)),
+    set: (range) => (settings.window = fitted(range, span.value)),
   })
 
   const slice = useProfileRequest(
-    () => (settings.slice === undefined ? undefined : { name: name.value, id: settings.slice }),
+    () => (settings.slice === undefined ? undefined : { ...source.value, id: settings.slice }),
     (query, signal) => body(api.GET('/api/profile/slice', { params: { query }, signal })),
   )
   const chosen = computed(() => (settings.slice === undefined ? undefined : slice.data.value))
@@ -52,7 +58,7 @@ export function useTimeline(facts: () => Facts) {
   const path = useProfileRequest(
     () =>
       panel.value === 'path' && pathStep.value !== undefined
-        ? { name: name.value, step: pathStep.value }
+        ? { name: source.value.name, step: pathStep.value }
         : undefined,
     (query, signal) => body(api.GET('/api/profile/critical-path', { params: { query }, signal })),
   )
@@ -63,7 +69,7 @@ export function useTimeline(facts: () => Facts) {
   /** The row that the canvas is to scroll to. */
   const sought = shallowRef<{ row: number }>()
   function seek(row: number) {
-    const hidden = layout.value ? hiding(layout.value, new Set(settings.toggled), row) : []
+    const hidden = layout.value ? hiding(layout.value, flipped.value, row) : []
     settings.toggled = hidden.reduce(toggled, settings.toggled)
     sought.value = { row }
   }
@@ -82,7 +88,8 @@ export function useTimeline(facts: () => Facts) {
   watch([chosen, layout], ([one]) => one && one.id === linked && !sought.value && seek(one.row))
 
   return {
-    name,
+    source,
+    allSteps,
     panel,
     error,
     lines,
