@@ -9,7 +9,18 @@ from pathlib import Path
 import click
 
 import mindinsight
-from benchmarks import data, following, graphs, library, loading, page, profiler, recording, table
+from benchmarks import (
+    clusters,
+    data,
+    following,
+    graphs,
+    library,
+    loading,
+    page,
+    profiler,
+    recording,
+    table,
+)
 from benchmarks.report import HEADER
 
 BENCHMARKS = {
@@ -24,6 +35,9 @@ BENCHMARKS = {
         graphs.graph_viewer,
         profiler.profile_overview,
         profiler.large_trace,
+        clusters.sixteen_ranks,
+        clusters.thousand_ranks,
+        clusters.dask_workers,
         following.thousand_runs,
         loading.images,
         library.python_reading,

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 import random
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -16,7 +14,7 @@ from typing import Any
 
 from benchmarks import data, traces
 from benchmarks.report import Result
-from benchmarks.tools import MindInsight
+from benchmarks.tools import MindInsight, measured
 from tests.support.environments import holistic_trace_analysis
 
 # What its tutorial calls the breakdowns. Our command prints these, and more.
@@ -33,20 +31,11 @@ _ROUNDS, _OURS_IN_A_ROUND = 3, 3
 _PIXELS, _ROWS, _PLACES = 1500, 40, 15
 
 
-def _measured(*command: object) -> tuple[float, float]:
-    """Seconds and peak MB of a whole process."""
-    began, quiet = time.perf_counter(), subprocess.DEVNULL
-    with subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
-
-
 def _imported(trace: Path, scratch: Path) -> tuple[float, float]:
     workspace = scratch / "empty"
     shutil.rmtree(workspace, ignore_errors=True)
     command = ("-m", "mindinsight", "profile", trace, "--json", "--workspace", workspace)
-    return _measured(sys.executable, *command)
+    return measured(sys.executable, *command)
 
 
 def _warm(megabytes: int) -> Path:
@@ -60,16 +49,17 @@ def profile_overview(scratch: Path) -> Iterator[Result]:
     trace, python = _warm(233), holistic_trace_analysis()
     ours, peer = [], []
     for _ in range(_ROUNDS):
-        peer.append(_measured(python, "-c", _PEER, trace.parent))
+        peer.append(measured(python, "-c", _PEER, trace.parent))
         ours += [_imported(trace, scratch) for _ in range(_OURS_IN_A_ROUND)]
     seconds, memory = zip(*(map(statistics.median, zip(*own)) for own in (ours, peer)))
     yield Result("233 MB trace, from an empty cache to the overview", "s", *seconds, least_ratio=15)
     yield Result("233 MB trace, peak memory", "MB", *memory)
 
 
-def _viewports(server: MindInsight, name: str, span: int) -> dict[int, float]:
+def _viewports(server: MindInsight, name: str) -> dict[int, float]:
     """For each length of a viewport, its median time in ms. Lengths go from 10 µs to all."""
-    tracks = server.get("/api/profile/tracks", name=name)["tracks"]
+    layout = server.get("/api/profile/tracks", name=name)
+    tracks, span = layout["tracks"], layout["span"]
     rows = [one["first_row"] + row for one in tracks for row in range(one["rows"])][:_ROWS]
     places, times = random.Random(0), {}
     for length in [*(10**power for power in range(4, len(str(span)))), span]:
@@ -100,7 +90,7 @@ def _served(megabytes: int, scratch: Path) -> tuple[float, float, int, dict[int,
         server.wait_until(is_open)
         server.get("/api/profile/summary", **name)
         pace = (server.seconds - began) / (trace.stat().st_size / 1e9)
-        times = _viewports(server, trace.name, job["facts"]["span"])
+        times = _viewports(server, trace.name)
         return pace, server.peak_mb, len(shares), times
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import http.client
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -21,6 +22,15 @@ Self = TypeVar("Self", bound="Tool")
 
 _POLL_SECONDS = 0.02
 _GIVE_UP_SECONDS = 600
+
+
+def measured(*command: object) -> tuple[float, float]:
+    """Seconds and peak MB of a whole process."""
+    began, quiet = time.perf_counter(), subprocess.DEVNULL
+    with subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
 
 
 class Tool:

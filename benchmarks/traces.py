@@ -11,9 +11,27 @@ import click
 from benchmarks.data import FOLDER
 from tests.support.processes import ROOT
 
-_REAL = ROOT.parent / "shared/data/kineto/ddp-ns-resolution"
+_REAL = ROOT.parent / "shared/data/kineto"
 _SHIFTS = {b"ts": 500_000, b"correlation": 10**6, b"External id": 10**6, b"id": 10**6, b"#": 5}
 _NUMBER = re.compile(rb'(?:(?<=")(ts|correlation|External id|id)": ?|(?<=ProfilerStep)(#))(\d+)')
+
+
+def _real(case: str) -> bytes:
+    if not _REAL.is_dir():
+        raise click.ClickException(f"This benchmark repeats real traces from {_REAL}.")
+    return gzip.decompress(next((_REAL / case).rglob("*.gz")).read_bytes())
+
+
+def ranks(count: int, case: str) -> Path:
+    """Each rank has the same real trace of NCCL on an A100. It is kept for the next run."""
+    if not (folder := FOLDER / f"{Path(case).name}-{count}").exists():
+        (partial := folder.with_suffix(".partial")).mkdir(parents=True, exist_ok=True)
+        text = re.sub(rb'"world_size": ?\d+', b'"world_size": %d' % count, _real(case), count=1)
+        for rank in range(count):
+            own = re.sub(rb'"rank": ?\d+', b'"rank": %d' % rank, text, count=1)
+            (partial / f"rank{rank}.pt.trace.json").write_bytes(own)
+        partial.replace(folder)
+    return folder
 
 
 def kineto(megabytes: int) -> Path:
@@ -21,9 +39,7 @@ def kineto(megabytes: int) -> Path:
     path = FOLDER / f"kineto-{megabytes}" / "rank0.pt.trace.json"
     if path.exists():
         return path
-    if not _REAL.is_dir():
-        raise click.ClickException(f"This benchmark repeats the real trace in {_REAL}.")
-    text = gzip.decompress(next(_REAL.glob("*.gz")).read_bytes())
+    text = _real("ddp-ns-resolution")
     first = text.index(b"[", text.index(b'"traceEvents"')) + 1
     last = text.rindex(b"{", first, text.index(b'"process_name"'))
     events = text[first:last].replace(b"%", b"%%")

@@ -81,6 +81,7 @@ def test_python_names():
             mi.HyperConfig,
             mi.SummaryRecord,
             mi.Profile,
+            mi.Job,
             mi.ProfileRecord,
         )
         for name in vars(owner)

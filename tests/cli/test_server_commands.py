@@ -96,7 +96,7 @@ def test_a_port_in_use(tmp_path):
         ("--max-graph-node-size 0", 2, "--max-graph-node-size"),
         ("--no-such-flag", 2, "--no-such-flag"),
         ("--enable-debugger TRUE --port 9000 --debugger-port 9000", 1, "must differ"),
-        ("--summary-base-dir obs://bucket", 1, "is a URL"),
+        ("--summary-base-dir ftp://host", 1, "only s3://BUCKET and obs://BUCKET"),
     ],
 )
 def test_a_bad_flag(arguments, status, message):

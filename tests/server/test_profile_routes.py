@@ -36,9 +36,9 @@ def test_from_the_list_to_each_view(client):
         "b/trace.json",
     ]
     facts = until_over(client, **NAME)["facts"]
-    assert (facts["devices"][0]["name"], facts["span"], len(facts["views"])) == (
+    assert (facts["devices"][0]["name"], facts["steps"], len(facts["views"])) == (
         "V100",
-        240 * US,
+        [1, 2, 3],
         8,
     )
     summary = ask(client, "/api/profile/summary", **NAME, first=2)

@@ -25,6 +25,7 @@ VIEWS = {
     ),
     "tuning": ("light", "tuning"),
     "profile": ("light", "profile?profile.name=profiled/mindspore-slow-loader"),
+    "job": ("light", "profile?profile.job=profiled/slow-rank"),
 }
 
 
@@ -56,7 +57,7 @@ def main():
             page = new_page(browser, scheme)
             page.goto(f"{demo.url}/#/{view}")
             page.wait_for_timeout(1500)
-            if name == "profile":
+            if name in ("profile", "job"):
                 page.get_by_label("Findings").wait_for()
                 page.wait_for_timeout(500)
             if name == "scalars":
