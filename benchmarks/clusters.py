@@ -68,13 +68,15 @@ def _served(size: int, scratch: Path) -> tuple[float, float, float]:
     folder, workspace = _simulated(size), scratch / str(size)
     with MindInsight(folder, workspace) as server:
         server.wait_until(lambda: server.get("/api/profiles")["jobs"])
-        asked = json.dumps({"name": "."})
+        asked = json.dumps({"name": folder.name})
         server.wait_until(lambda: json.loads(server.request("/api/job/open", asked))["facts"])
-        assert server.get("/api/job/summary", name=".")["stragglers"][0]["rank"] == _SLOW_RANK
+        assert (
+            server.get("/api/job/summary", name=folder.name)["stragglers"][0]["rank"] == _SLOW_RANK
+        )
         pace = server.seconds / (_bytes(folder) / 1e9)
         for route in ("heat-map", "clocks", "communication", "stages"):
-            server.get(f"/api/job/{route}", name=".")
-        server.get("/api/job/journeys", name=".", step=5)
+            server.get(f"/api/job/{route}", name=folder.name)
+        server.get("/api/job/journeys", name=folder.name, step=5)
         return pace, server.peak_mb, _bytes(workspace) / 1e6
 
 

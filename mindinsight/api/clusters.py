@@ -78,8 +78,7 @@ def open_job(
     >>> open_job("runs/a").stragglers()[0].rank
     3
     """
-    found = library.find(path, workspace)
-    if len(chosen := [one for one in found if name in (None, one.name)]) != 1:
+    if len(found := library.find(path, workspace, name)) > 1:
         names = ", ".join(repr(one.name) for one in found[:10])
         raise InvalidValueError(f"{path} holds these jobs: {names}. Give the name of one.")
-    return Job(library.load(chosen[0], workspace, scheduler).whole)
+    return Job(library.load(found[0], workspace, scheduler).whole)

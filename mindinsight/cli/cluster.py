@@ -14,7 +14,7 @@ from mindinsight.cluster import advice, communication, library, overview, pipeli
 from mindinsight.cluster.job import Job, Span, ranks_text, runs_text
 from mindinsight.cluster.stragglers import Inquiry
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.errors import FormatError
+from mindinsight.core.errors import FormatError, NotFoundError
 from mindinsight.core.text import counted, duration_text, step_range, terminal_text
 from mindinsight.profiler.tables import rows_of
 from mindinsight.store.job_finder import FoundJob
@@ -39,6 +39,7 @@ _COLUMNS = {
 
 @click.command("cluster")
 @click.argument("path", metavar="PATH")
+@click.option("--name", metavar="JOB", help="Only this job, where there are several.")
 @click.option("--steps", metavar="FIRST:LAST", help="Only these steps.")
 @click.option("--show", type=click.Choice(list(_TABLES)), multiple=True, help="Print this table.")
 @click.option(
@@ -53,10 +54,15 @@ def command(path: str, **given: Any) -> None:
     Example: mindinsight cluster runs/a --show collectives
     """
     steps = () if given["steps"] is None else step_range(given["steps"], "--steps")
-    loaded, diagnostics = load_jobs(library.find(path, given["workspace"]), given)
-    if not loaded:
+    loaded, diagnostics = load_jobs(library.find(path, given["workspace"], given["name"]), given)
+    spans = []
+    for one in loaded:
+        try:
+            spans.append(one.span(*steps))
+        except NotFoundError as error:
+            diagnostics.append(Diagnostic(one.name, None, str(error)))
+    if not spans:
         raise FormatError(diagnostics[0].message)
-    spans = [job.span(*steps) for job in loaded]
     jobs = [_described(span, given["as_json"], given["show"]) for span in spans]
     diagnostics += [one for span in spans for one in span.job.diagnostics]
     if given["as_json"]:

@@ -41,7 +41,11 @@ def _says_something(column: str, row: Row) -> bool:
 
 
 def _heading(column: str, is_ours: bool) -> str:
-    return column.removesuffix("_ns").replace("_", " ") if is_ours else column
+    return (
+        column.removesuffix("_ns").replace("memory_bytes", "memory").replace("_", " ")
+        if is_ours
+        else column
+    )
 
 
 def print_rows(title: str, rows: Sequence[Row], top: int, columns: str = "") -> None:

@@ -19,7 +19,7 @@ from mindinsight.model.trace import Array
 _WARNING_SHARE = 0.03
 _SMALL_BYTES, _SMALL_SHARE, _SMALL_TIME = 10**6, 0.2, 0.02
 _EXPOSED, _UNBALANCED = 0.1, 1.15
-_FEWEST_STEPS = 3
+_FEWEST_STEPS, _HIDDEN, _WAITING = 3, 0.7, 0.1
 _CAUSES = {
     "input": (
         "it waits {} longer for its input than its peers",
@@ -50,8 +50,12 @@ def findings(inquiry: Inquiry) -> list[Finding]:
     span = inquiry.span
     found = [_straggler(span, one) for one in inquiry.stragglers()]
     found += [*_slow_links(inquiry), *_small_packets(span), *_retransmission(span), *_exposed(span)]
-    found += _unbalanced(span)
-    return sorted(found, key=lambda one: (one.rule != "straggler", -(one.gain_ns or 0)))
+    found += [*_unbalanced(span), *_uncompared(span)]
+    found += [] if inquiry.verdicts else _unexplained(span)
+    return sorted(
+        found,
+        key=lambda one: (one.severity == "info", one.rule != "straggler", -(one.gain_ns or 0)),
+    )
 
 
 def _severity(span: Span, gain: float) -> Severity:
@@ -72,6 +76,8 @@ def _straggler(span: Span, one: Straggler) -> Finding:
         f"Without that, a mean step would take {duration_text(one.step_without_ns)} "
         f"instead of {duration_text(span.step_ns)}."
     )
+    if one.gain_ns * len(span.numbers) < _HIDDEN * one.excess_ns * len(one.steps):
+        message += " The rest of its delay is hidden by other slow ranks, or by transfers."
     if len(span.numbers) < _FEWEST_STEPS:
         advice += " So few steps cannot tell a habit from chance: profile more of them."
     link = span.link(
@@ -182,4 +188,44 @@ def _unbalanced(span: Span) -> Iterator[Finding]:
             span.link("execution"),
             name=f"stage {heavy.stage}",
             gain_ns=gain,
+        )
+
+
+def _unexplained(span: Span) -> Iterator[Finding]:
+    """In a pipeline, waiting is part of the plan."""
+    job, calls = span.job, span.chosen
+    waits = np.minimum(job.last - job.start, job.calls["exposed"])
+    time = waits[calls].sum() / np.isfinite(span.durations).sum()
+    if (
+        time > _WAITING * span.step_ns
+        and not job.calls.is_two_sided.any()
+        and not job.is_incomplete
+    ):
+        caused = each(np.add, waits, job.instance)[job.instance] * (job.start >= job.last)
+        blame = np.bincount(job.calls.rank[calls], caused[calls])
+        whom = f"Most of that is for rank {job.ranks[blame.argmax()]}, whose own work is no longer."
+        yield Finding(
+            "waiting",
+            "warning",
+            f"A rank waits for others for {_of_step(span, time)}. "
+            + (
+                whom
+                if blame.max() > blame.sum() / 2
+                else "The last rank changes from step to step."
+            ),
+            "A rank that begins late did something before these steps. If the last one changes, "
+            "even out the batches, or let the loaders fetch further ahead.",
+            span.link("overview", figure="wait"),
+            gain_ns=round(time),
+        )
+
+
+def _uncompared(span: Span) -> Iterator[Finding]:
+    if not span.job.is_shared[span.chosen].any():
+        yield Finding(
+            "no-comparison",
+            "info",
+            "No two ranks share a collective in these steps, so no rank can be named.",
+            "Profile the same steps on every rank, and mark them.",
+            span.link("overview"),
         )

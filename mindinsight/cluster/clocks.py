@@ -51,8 +51,8 @@ def align(calls: Calls, origins: Array) -> Clocks:
     clocks = _refined(clocks, rank, instance, end)
     aligned = clocks.aligned(rank, end)
     residual = aligned - medians(aligned, instance, instance.max() + 1)[instance]
-    size = sizes(instance)
-    spread = ROBUST * medians(np.abs(residual) * size / (size - 1), rank, count)
+    size, widest = sizes(instance), each(np.maximum, np.abs(residual), instance)[instance]
+    spread = ROBUST * medians(widest * size / (size - 1), rank, count)
     shortest = each(np.minimum, end - calls["start"][usable], instance)[instance]
     spread = np.where(clocks.shared < _FEWEST_FOR_SPREAD, medians(shortest, rank, count), spread)
     return clocks._replace(uncertainty=np.nan_to_num(spread) * np.sqrt(hops))

@@ -11,6 +11,7 @@ import numpy as np
 from mindinsight.cluster.clocks import align
 from mindinsight.cluster.matching import Calls, apart, each, numbered, sizes
 from mindinsight.cluster.summary import Summary
+from mindinsight.cluster.windows import renumbered
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import counted
@@ -34,7 +35,9 @@ class Job:
     ) -> None:
         self.name = name
         self.profiles = sorted(summaries, key=lambda one: summaries[one].rank)
-        self.summaries = [summaries[profile] for profile in self.profiles]
+        self.summaries, self._renumbered, self._odd = renumbered(
+            [summaries[one] for one in self.profiles]
+        )
         self.ranks = np.array([one.rank for one in self.summaries])
         self.calls = calls = Calls(self.summaries)
         first = self.summaries[0].origin
@@ -80,6 +83,21 @@ class Job:
             remarks.append(
                 f"{counted(impossible, 'call')} could not be paired with other ranks', since they "
                 "do not overlap in time. The trace may not name their groups."
+            )
+        if self._renumbered:
+            remarks.append(
+                f"The steps of {ranks_text(self._renumbered)} have other numbers than most ranks', "
+                "but begin at the same time. They are counted like the others'."
+            )
+        if self._odd:
+            remarks.append(
+                f"The steps of {ranks_text(self._odd)} are not those of most ranks. In each step, "
+                "figures and groups are of the ranks that have it."
+            )
+        if len(told := {one.world_size for one in self.summaries} - {None}) > 1:
+            remarks.append(
+                f"The profiles say that their jobs have {runs_text(sorted(filter(None, told)))} "
+                "ranks, so they may not belong together."
             )
         if self.missing:
             remarks.append(

@@ -18,7 +18,7 @@ from mindinsight.cluster.summary import SUMMARY_VERSION, Summary
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError, reason
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, workspace_path
-from mindinsight.core.text import path_text
+from mindinsight.core.text import path_text, suggestion
 from mindinsight.core.workers import WorkerError, mapped
 from mindinsight.formats.profiles.sources import Source
 from mindinsight.profiler import library
@@ -106,15 +106,21 @@ def _refusal(found: FoundJob, cause: str) -> FormatError:
     return FormatError(f"The job {found.name} cannot be shown: {cause.rstrip('.')}.")
 
 
-def find(path: str | os.PathLike[str], workspace: str | os.PathLike[str] | None) -> list[FoundJob]:
-    """Those at any depth below a folder. There is at least one."""
+def find(
+    path: str | os.PathLike[str], workspace: str | os.PathLike[str] | None, name: str | None = None
+) -> list[FoundJob]:
+    """Those at any depth below a folder, or the one of a name. There is at least one."""
     profiles = library.find(path, workspace)
     if not (jobs := jobs_of(profiles)):
         raise NotFoundError(
             f"There is no job in {path_text(path)}: no folder has the profiles of two ranks. "
             "A rank is told by the profile itself, or by a name such as rank3."
         )
-    return list(jobs.values())
+    if name is not None and name not in jobs:
+        raise NotFoundError(
+            f"There is no job {name!r} in {path_text(path)}.{suggestion(name, jobs)}"
+        )
+    return list(jobs.values()) if name is None else [jobs[name]]
 
 
 def load(

@@ -17,6 +17,7 @@ from mindinsight.model.trace import NONE, Array
 
 # In the order in which events of one moment happen.
 _RELEASE, _STEP, _READY, _START = range(4)
+_LONG_AGO = 1e14
 
 
 class Saving(NamedTuple):
@@ -95,7 +96,9 @@ class Replay:
 
 class _State:
     def __init__(self, job: Job, work: Array, transfer: Array, is_joint: Array) -> None:
-        self.work, self.now = work, job.clocks.shift.copy()
+        # A rank that was recorded only from a later step on is there whenever the others are.
+        is_late = np.array([one.steps["number"][0] > job.numbers[0] for one in job.summaries])
+        self.work, self.now = work, job.clocks.shift - is_late * _LONG_AGO
         self._instance, self._transfer, self._is_joint = job.instance, transfer, is_joint
         self._absent = np.bincount(job.instance)
         self._last, self._start = (

@@ -97,9 +97,11 @@ class Inquiry:
         replay, ends = self._replay
         won = ends - replay.step_ends(savings, suspects[0].transfer_pace)
         # Steps before the span are unchanged, so all that is won by its end is won in it.
-        at_end = np.nan_to_num(won[:, self.span.places[-1]])
-        is_related = self._job.clocks.reference == self._job.clocks.reference[at_end.argmax()]
-        return float(at_end[is_related].mean()) / len(self.span.places)
+        last = self.span.places[np.flatnonzero(np.any([one.is_slow for one in suspects], 0))[-1]]
+        rank = int(np.nanargmax(won[:, last])) if suspects[0].rank is None else suspects[0].rank
+        last = self.span.places[~np.isnan(won[rank, self.span.places])][-1]
+        is_related = self._job.clocks.reference == self._job.clocks.reference[rank]
+        return float(np.nanmean(won[is_related, last])) / len(self.span.places)
 
 
 def _slow_workers(span: Span) -> list[Suspect]:
@@ -128,7 +130,7 @@ def _slow_workers(span: Span) -> list[Suspect]:
         clocks = np.flatnonzero(parts > _LEAST_PART * parts.sum()).tolist()
         savings = peers.savings(span, rank, is_slow, excess[rank], clocks)
         cause = causes[int(parts.argmax())]
-        suspects.append(Suspect(rank, cause, is_slow, float(parts.sum()), savings))
+        suspects.append(Suspect(rank, cause, is_slow, float(parts[clocks].sum()), savings))
     return suspects
 
 

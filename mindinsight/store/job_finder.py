@@ -5,10 +5,11 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
-from mindinsight.core.text import natural_order
+from mindinsight.core.text import natural_order, path_text
 from mindinsight.store.profile_finder import FoundProfile
 
 _NUMBERED = re.compile(r"(?:^|/)[^/]*\d(?:/[^/\d]*){0,2}$")
@@ -43,9 +44,15 @@ def jobs_of(profiles: Iterable[FoundProfile]) -> dict[str, FoundJob]:
             seen[profile.source.known_rank] += 1
             rounds[seen[profile.source.known_rank]].append(profile)
         for number, own in rounds.items():
-            name = (folder or ".") + f"@{number}" * (number > 1)
+            name = (folder or _base_name(own[0], folders)) + f"@{number}" * (number > 1)
             jobs |= {name: FoundJob(name, own)} if len(own) > 1 else {}
     return jobs
+
+
+def _base_name(profile: FoundProfile, taken: Container[str]) -> str:
+    depth = profile.name.count("/") + 2
+    name = path_text("".join(Path(profile.source.root).parts[-depth:][:1])).strip("/")
+    return name if name and name not in taken else "."
 
 
 def _merged(folders: dict[str, list[FoundProfile]]) -> dict[str, list[FoundProfile]]:

@@ -14,7 +14,7 @@ def job(tmp_path):
 
 def test_the_text(job):
     lines = checked("cluster", job, "--top", 2).stdout.splitlines()
-    assert lines[:2] == [".  (4 ranks, 4 steps of 31 ms in the mean)", "Missing: rank 3"]
+    assert lines[:2] == ["job  (4 ranks, 4 steps of 31 ms in the mean)", "Missing: rank 3"]
     assert "warning straggler: up to 10 ms a step" in lines
     assert [line.split()[:5] for line in lines[-3:-1]] == [
         ["1", "31", "ms", "30", "ms"],
@@ -29,7 +29,7 @@ def test_the_documented_json(job):
     assert [one["wait_ns"] for one in own["ranks"]] == [10**7, 0, 10**7, 10**7]
     assert (finding["rule"], finding["rank"], finding["name"]) == ("straggler", 1, "device")
     assert finding["link"].startswith(
-        "/profile?profile.job=.&profile.view=overview&profile.steps=2~4"
+        "/profile?profile.job=job&profile.view=overview&profile.steps=2~4"
     )
 
 

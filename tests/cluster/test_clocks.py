@@ -3,7 +3,7 @@
 import pytest
 
 import mindinsight as mi
-from tests.support.jobs import rank_trace, save_ranks, simulated
+from tests.support.jobs import rank_trace, rules, save_ranks, simulated
 from tests.support.simulator import Plan, Simulation
 from tests.support.traces import US, messages
 
@@ -36,7 +36,7 @@ def test_one_collective_leaves_its_own_length_of_doubt(tmp_path):
 def test_without_a_shared_collective_nothing_is_claimed(tmp_path):
     job = late_and_ahead(tmp_path, steps=5, collective=None)
     assert "Alignment unknown for rank 1" in messages(job)
-    assert (job.clocks()[1].offset_ns, job.stragglers()) == (None, [])
+    assert (job.clocks()[1].offset_ns, rules(job)) == (None, ["no-comparison"])
 
 
 def test_offsets_and_drifts_through_several_groups(tmp_path):
@@ -96,3 +96,33 @@ def test_jobs_are_told_apart(tmp_path):
         mi.open_job(tmp_path)
     with pytest.raises(mi.NotFoundError, match="no folder has the profiles of two ranks"):
         simulated(tmp_path / "alone")
+
+
+@pytest.mark.parametrize(
+    ("lead", "kept", "remark"),
+    [
+        (1, slice(None), "have other numbers"),
+        (100, slice(None), "have other numbers"),
+        (0, slice(0, 20), "are not those of most"),
+        (0, slice(15, None), "are not those of most"),
+    ],
+)
+def test_one_odd_rank_leaves_the_gain_as_it_is(tmp_path, lead, kept, remark):
+    save_ranks(tmp_path, {0: 9000, 1: 9000, 2: 15_000, 3: 9000}, steps=8)
+    odd = rank_trace(1, 4, 9000, 15_000, steps=8)
+    odd.events = odd.events[kept]
+    for event in (one for one in odd.events if "#" in one["name"]):
+        event["name"] = f"ProfilerStep#{int(event['name'][-1]) + lead}"
+    odd.save(tmp_path / "rank1.json")
+    job = mi.open_job(tmp_path)
+    assert [(one.rank, one.gain_ns) for one in job.stragglers()] == [(2, 6000 * US)]
+    assert f"The steps of rank 1 {remark}" in messages(job)
+
+
+def test_a_rank_that_only_begins_late(tmp_path):
+    for rank in range(3):
+        is_late = rank == 2
+        trace = rank_trace(rank, 3, 9000, 9000 if is_late else 59_000, is_late * 50_000)
+        trace.save(tmp_path / f"{rank}.json")
+    [finding] = mi.open_job(tmp_path).findings()
+    assert (finding.rule, "for rank 2" in finding.message) == ("waiting", True)

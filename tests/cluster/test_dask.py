@@ -56,7 +56,7 @@ def test_a_server_summarises_there(cluster, ranks):
     before = tasks_done(cluster)
     with serving(ranks, "--scheduler", cluster.address) as server:
         eventually(lambda: server.json("/api/profiles")["jobs"])
-        assert server.json("/api/job/summary?name=.")["stragglers"][0]["rank"] == 9
+        assert server.json(f"/api/job/summary?name={ranks.name}")["stragglers"][0]["rank"] == 9
     assert tasks_done(cluster) - before == 64
 
 

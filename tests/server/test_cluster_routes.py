@@ -59,8 +59,8 @@ def test_a_rank_that_arrives_later_joins_its_job(client_for, tmp_path, workspace
     simulation = Simulation(Plan(3))
     for ranks, missing in (([0, 1], [2]), ([2], [])):
         client = client_for(simulation.save(tmp_path, ranks))
-        ask(client, "/api/job/summary", name=".")
-        assert ask(client, "/api/job/open", name=".")["facts"]["missing"] == missing
+        ask(client, "/api/job/summary", name=tmp_path.name)
+        assert ask(client, "/api/job/open", name=tmp_path.name)["facts"]["missing"] == missing
 
 
 @pytest.mark.parametrize(

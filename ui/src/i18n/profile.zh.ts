@@ -253,6 +253,8 @@ export const profileZh: typeof profileEn = {
     'low-occupancy': '占用率低',
     'memory-fragmented': '内存碎片',
     'memory-underused': '内存未充分利用',
+    'no-comparison': '各 rank 无法比较',
+    waiting: '各 rank 相互等待',
     retransmission: '数据包重传',
     'slow-link': '慢链路',
     'small-kernels': '小核函数过多',

@@ -27,7 +27,7 @@ const legend = computed(() => {
   const [low, high] = scaleOf(grid)
   return [0, 1 / 3, 2 / 3, 1].map((share) => ({
     label: grid.format(low + share * (high - low)),
-    color: colorAt(share),
+    color: colorAt(share, appearance.theme),
   }))
 })
 const table = () => [

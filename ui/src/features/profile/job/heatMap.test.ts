@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import type { Theme } from '@/plot/scene'
 import { colorAt, drawHeatMap, scaleOf, type Grid } from './heatMap'
 
+const theme = { surface: '#fff' } as Theme
 const gridOf = (values: number[], more: Partial<Grid> = {}): Grid => ({
   columns: values.map((_, rank) => rank),
   rows: [1],
@@ -16,8 +17,8 @@ test.each([
   [10, 0],
 ])('a value of %d among 10,000 of 100 keeps its colour and its rank', (value, share) => {
   const grid = gridOf(Array.from({ length: 10_000 }, (_, rank) => (rank === 6131 ? value : 100)))
-  const map = drawHeatMap({ width: 900, height: 200 }, grid, [0, 9999], {} as Theme)
-  const cells = map.shapes.find((shape) => 'fill' in shape && shape.fill === colorAt(share))
+  const map = drawHeatMap({ width: 900, height: 200 }, grid, [0, 9999], theme)
+  const cells = map.shapes.find((shape) => 'fill' in shape && shape.fill === colorAt(share, theme))
   const { points } = cells as { points: number[] }
   expect(points).toHaveLength(10)
   expect(points[2] - points[0]).toBeGreaterThanOrEqual(3)

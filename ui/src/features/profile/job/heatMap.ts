@@ -26,14 +26,20 @@ export interface Cell {
   value: number
 }
 
-const RAMP = ['#fdf3d8', '#f6b65a', '#d55e00', '#6e1d4d']
+const RAMPS = {
+  light: ['#fdf3d8', '#f6b65a', '#d55e00', '#6e1d4d'],
+  dark: ['#272c3a', '#6e2a55', '#d55e00', '#ffd98a'],
+}
 const SHADES = 48
 /** Cells that would be thinner are merged. */
 const LEAST_PIXELS = 3
 
-export function colorAt(share: number): string {
-  const place = Math.min(share * (RAMP.length - 1), RAMP.length - 1.0001)
-  return mixed(RAMP[Math.floor(place)], RAMP[Math.floor(place) + 1], place % 1)
+const isDark = ({ surface }: Theme) => mixed(surface, surface, 0) < '#8'
+
+export function colorAt(share: number, theme: Theme): string {
+  const ramp = RAMPS[isDark(theme) ? 'dark' : 'light']
+  const place = Math.min(share * (ramp.length - 1), ramp.length - 1.0001)
+  return mixed(ramp[Math.floor(place)], ramp[Math.floor(place) + 1], place % 1)
 }
 
 const known = ({ values }: Grid) => values.flat().filter((value) => typeof value === 'number')
@@ -113,11 +119,11 @@ export function drawHeatMap(size: Size, grid: Grid, shown: Range, theme: Theme):
       shades[Math.round(share * SHADES)].push(...corners, NaN, NaN)
       if (bottom - top >= 14 && right - left > 9 * CHARACTER_WIDTH) {
         const middle = { x: (left + right) / 2, y: (top + bottom) / 2, anchor: 'middle' as const }
-        const color = share > 0.6 ? '#ffffff' : '#1b2130'
+        const color = share > 0.6 !== isDark(theme) ? '#ffffff' : '#1b2130'
         labels.push({ text: grid.format(cell.value), ...middle, color })
       }
     }
-  const cells = shades.map((points, shade) => ({ points, fill: colorAt(shade / SHADES) }))
+  const cells = shades.map((points, shade) => ({ points, fill: colorAt(shade / SHADES, theme) }))
   const marks = (grid.marked ?? [])
     .filter((place) => place >= first && place <= last)
     .map((place) => ({ points: [x(place) - 6, 1, x(place) + 6, 1, x(place), 9], fill: theme.text }))

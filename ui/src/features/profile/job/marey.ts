@@ -9,7 +9,7 @@ type Journey = Schemas['Journey']
 
 export const MAREY_COLORS = {
   own: PART_COLORS.compute,
-  wait: '#c9d0db',
+  wait: PART_COLORS.idle,
   transfer: PART_COLORS.communication,
 }
 const THICKEST = 34
