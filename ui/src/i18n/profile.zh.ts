@@ -254,7 +254,6 @@ export const profileZh: typeof profileEn = {
     'memory-fragmented': '内存碎片',
     'memory-underused': '内存未充分利用',
     'no-comparison': '各 rank 无法比较',
-    waiting: '各 rank 相互等待',
     retransmission: '数据包重传',
     'slow-link': '慢链路',
     'small-kernels': '小核函数过多',
@@ -264,6 +263,7 @@ export const profileZh: typeof profileEn = {
     'unaligned-shapes': '形状未对齐',
     'unbalanced-stages': '流水线各阶段负载不均',
     'unstable-steps': '步耗时不稳定',
+    waiting: '各 rank 相互等待',
   },
   slice: {
     args: '记录的参数',
