@@ -6,6 +6,7 @@ and could clash with MindSpore's or TensorBoard's own. `make generate` rebuilds 
 
 from __future__ import annotations
 
+import threading
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,9 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from mindinsight.core.errors import FormatError
+
+# In pure Python, protobuf shows other threads a class before those of its fields are there.
+_MAKING = threading.Lock()
 
 
 @cache
@@ -40,7 +44,8 @@ def _class_maker() -> Any:
 @cache
 def message(name: str) -> Any:
     """The class of a message, by its full name: `ms.Event`."""
-    return _class_maker()(_pool().FindMessageTypeByName(name))
+    with _MAKING:
+        return _class_maker()(_pool().FindMessageTypeByName(name))
 
 
 def parse(name: str, data: bytes) -> Any:

@@ -27,9 +27,10 @@ def new_page(browser):
         page = contexts[-1].new_page()
 
         def note(message):
-            if message.type in ("error", "warning") and not any(
-                e in message.text for e in expected
-            ):
+            # A page goes on polling after its test has stopped the server.
+            is_late = "REFUSED" in message.text and message.location["url"].endswith("/api/status")
+            is_expected = is_late or any(e in message.text for e in expected)
+            if message.type in ("error", "warning") and not is_expected:
                 errors.append(message.text)
 
         page.on("console", note)

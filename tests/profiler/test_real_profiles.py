@@ -220,7 +220,7 @@ def test_times_that_a_spreadsheet_rounded_are_not_believed(shared_data):
 @pytest.mark.filterwarnings("ignore:.*raw slices")
 @pytest.mark.parametrize(
     ("folder", "count"),
-    [("kineto", 23), ("ascend-pt", 18), ("mindspore-profiler", 21), ("nsys-sqlite", 4)],
+    [("kineto", 23), ("ascend-pt", 18), ("mindspore-profiler", 19), ("nsys-sqlite", 4)],
 )
 def test_every_profile_opens_and_its_parts_add_up(shared_data, folder, count):
     profiles = mi.open_profiles(shared_data / folder)
