@@ -2,10 +2,14 @@
 
 from setuptools import Extension, setup
 
-SCANNERS = ("mindinsight.formats._scan", "mindinsight.formats.profiles._trace_scan")
+SCANNERS = (
+    "mindinsight.formats._scan",
+    "mindinsight.formats.profiles._trace_scan",
+    "mindinsight.formats.dumps._figures",
+)
 
 setup(
-    # Without a compiler the build goes on, and protobuf and msgspec give the same results.
+    # Without a compiler the build goes on, and protobuf, msgspec and NumPy give the same results.
     ext_modules=[
         Extension(name, [name.replace(".", "/") + ".c"], optional=True) for name in SCANNERS
     ],

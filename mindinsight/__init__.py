@@ -18,7 +18,10 @@ if TYPE_CHECKING:
     from mindinsight.api.profiles import Profile, open_profile, open_profiles, write_dlprof_reports
     from mindinsight.api.reading import Entry, Experiment, Run, open  # noqa: A004
     from mindinsight.api.tools import hardware, tune
+    from mindinsight.collect.capture_collector import CaptureCollector as CaptureCollector
+    from mindinsight.collect.capturing import capture
     from mindinsight.collect.collector import SummaryCollector as SummaryCollector
+    from mindinsight.collect.dump_config import dump_config
     from mindinsight.collect.profile_collector import ProfileCollector as ProfileCollector
     from mindinsight.collect.profiling import ProfileRecord, annotate_nvtx
     from mindinsight.collect.record import SummaryRecord
@@ -46,6 +49,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "Accelerator": "model.hardware",
     "Annotation": "model.annotation",
+    "CaptureCollector": "collect.capture_collector",
     "Diagnostic": "core.diagnostics",
     "Entry": "api.reading",
     "Experiment": "api.reading",
@@ -80,6 +84,8 @@ _MODULES = {
     "Tensor": "model.values",
     "WriteError": "core.errors",
     "annotate_nvtx": "collect.profiling",
+    "capture": "collect.capturing",
+    "dump_config": "collect.dump_config",
     "hardware": "api.tools",
     "open": "api.reading",
     "open_graph": "api.graphs",
@@ -127,6 +133,8 @@ __all__ = [
     "WriteError",
     "__version__",
     "annotate_nvtx",
+    "capture",
+    "dump_config",
     "hardware",
     "open",
     "open_graph",

@@ -22,6 +22,7 @@ COMMANDS = (
     "graph",
     "profile",
     "cluster",
+    "debug",
     "export",
     "parse_summary",
 )

@@ -8,7 +8,7 @@ import click
 
 from mindinsight.cli import options
 from mindinsight.cli.loading import progress_bar
-from mindinsight.cli.output import print_json, warn
+from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.cluster import advice, communication, library, overview, pipeline
 from mindinsight.cluster.job import Job, Span, ranks_text, runs_text
@@ -72,10 +72,7 @@ def command(path: str, **given: Any) -> None:
     for number, job in enumerate(jobs):
         click.echo("\n" * bool(number), nl=False)
         _print(job, given["show"], given["top"])
-    for diagnostic in diagnostics[:20]:
-        warn(diagnostic)
-    if diagnostics[20:]:
-        warn(f"And {len(diagnostics) - 20:,} more, which --json lists.")
+    warn_of_all(diagnostics)
 
 
 def load_jobs(found: list[FoundJob], given: dict[str, Any]) -> tuple[list[Job], list[Diagnostic]]:

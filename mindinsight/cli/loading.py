@@ -16,25 +16,26 @@ _REFRESH_SECONDS = 0.1
 
 
 @contextmanager
-def progress_bar(title: str, size: int) -> Iterator[Callable[[float], None]]:
-    """Gives a function that takes the share of the bytes that is done."""
+def progress_bar(title: str, size: int | None) -> Iterator[Callable[[float], None]]:
+    """Gives a function that takes the share that is done. `size` is in bytes."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
     from rich import progress  # Slow to import, and of no use in a pipe.
     from rich.console import Console
 
-    columns = (progress.TextColumn(title), progress.BarColumn(), progress.DownloadColumn())
+    amount = progress.TaskProgressColumn() if size is None else progress.DownloadColumn()
+    columns, total = (progress.TextColumn(title), progress.BarColumn(), amount), size or 1
     # Without a thread that refreshes it, this process can be copied for workers.
     console, due = Console(stderr=True), 0.0
     with progress.Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
-        task = bar.add_task("", total=size, visible=False)
+        task = bar.add_task("", total=total, visible=False)
 
         def report(share: float) -> None:
             nonlocal due
             if time.monotonic() >= due:
                 due = time.monotonic() + _REFRESH_SECONDS
-                bar.update(task, completed=share * size, visible=True, refresh=True)
+                bar.update(task, completed=share * total, visible=True, refresh=True)
 
         yield report
 

@@ -9,7 +9,12 @@ import click
 from click.core import ParameterSource
 
 from mindinsight.cli.output import Failure
-from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, MOST_GRAPH_NODES
+from mindinsight.core.settings import (
+    DEBUGGER_MEMORY_MB,
+    DEFAULT_CACHE_SIZE_MB,
+    DEFAULT_DEBUGGER_MEMORY_MB,
+    MOST_GRAPH_NODES,
+)
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -48,6 +53,13 @@ cache_size = setting(
 )
 scheduler = setting(
     "--scheduler", metavar="ADDRESS", help="Let this Dask scheduler's workers read the files."
+)
+debugger_memory = setting(
+    "--offline-debugger-mem-limit",
+    type=click.IntRange(*DEBUGGER_MEMORY_MB),
+    default=DEFAULT_DEBUGGER_MEMORY_MB,
+    metavar="MB",
+    help="Memory that the debugger may use for one dump.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 port = setting("--port", type=PORT, default=8080, metavar="PORT", help="The server's port.")

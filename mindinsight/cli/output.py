@@ -16,6 +16,7 @@ from mindinsight.core.errors import FilterError, MindInsightError, reason
 from mindinsight.core.text import json_safe, terminal_text
 
 _GAP = "  "
+_MOST_WARNINGS = 20
 
 
 class Failure(click.ClickException):
@@ -44,6 +45,13 @@ def failures() -> Iterator[None]:
 
 def warn(message: object) -> None:
     click.echo(f"Warning: {terminal_text(str(message))}", err=True)
+
+
+def warn_of_all(diagnostics: Sequence[object]) -> None:
+    for diagnostic in diagnostics[:_MOST_WARNINGS]:
+        warn(diagnostic)
+    if rest := len(diagnostics[_MOST_WARNINGS:]):
+        warn(f"And {rest:,} more, which --json lists.")
 
 
 def print_json(document: Any) -> None:

@@ -15,8 +15,8 @@ from mindinsight.core.text import duration_text, size_text, terminal_text
 from mindinsight.profiler.tables import Row
 
 _LONGEST_CELL = 70
-_RANKS = ("last_rank", "target", "awaited")
-_SHARES = ("occupancy", "fill", "empty_share", "collective_share", "bubble_share")
+_NUMBERED = ("last_rank", "target", "awaited", "step")
+_SHARES = ("occupancy", "fill", "empty_share", "collective_share", "bubble_share", "float16_share")
 
 
 def _cell(column: str, value: Any) -> str:
@@ -36,8 +36,8 @@ def _cell(column: str, value: Any) -> str:
 
 
 def _says_something(column: str, row: Row) -> bool:
-    """A rank says something even if it is 0."""
-    return bool(row.get(column)) or (column in _RANKS and row.get(column) is not None)
+    """A rank or a step says something even if it is 0."""
+    return bool(row.get(column)) or (column in _NUMBERED and row.get(column) is not None)
 
 
 def _heading(column: str, is_ours: bool) -> str:
@@ -70,9 +70,19 @@ def print_findings(findings: Sequence[Finding]) -> None:
     width = min(shutil.get_terminal_size().columns, 100)
     for finding in findings:
         gain = f": up to {duration_text(finding.gain_ns)} a step" if finding.gain_ns else ""
-        colour = "yellow" if finding.severity == "warning" else None
+        colour = {"error": "red", "warning": "yellow"}.get(finding.severity)
         click.secho(f"\n{finding.severity} {finding.rule}{gain}", bold=True, fg=colour)
         for text in (finding.message, finding.advice):
-            click.echo(textwrap.indent(textwrap.fill(terminal_text(text), width - 2), "  "))
+            click.echo(
+                textwrap.indent(
+                    textwrap.fill(
+                        terminal_text(text),
+                        width - 2,
+                        break_long_words=False,
+                        break_on_hyphens=False,
+                    ),
+                    "  ",
+                )
+            )
     if not findings:
         click.echo("\nNo rule found a fault.")

@@ -6,7 +6,7 @@ import os
 import re
 import secrets
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,6 +18,7 @@ from mindinsight.cli.output import Failure, warn
 from mindinsight.core.errors import MindInsightError
 from mindinsight.core.files import is_remote
 from mindinsight.core.settings import (
+    DEFAULT_DEBUGGER_PORT,
     DEFAULT_GRAPH_NODES,
     ServerSettings,
     folder_path,
@@ -39,11 +40,6 @@ def _token(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9._~-]+", text):
         raise ValueError("it may hold only letters, digits, '.', '_', '~' and '-'.")
     return text
-
-
-def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], options.Command]:
-    """A flag of MindInsight 2.3 that is checked, so that its scripts start, but has no effect."""
-    return setting(flag, hidden=True, **attributes)
 
 
 @click.command("start")
@@ -85,10 +81,29 @@ def _inherited(flag: str, **attributes: Any) -> Callable[[options.Command], opti
 @setting("--read-only", is_flag=True, help="Let nobody change names, notes, tags or saved views.")
 @setting("--foreground", is_flag=True, help="Stay in the terminal until Ctrl-C.")
 @options.graph_limit(DEFAULT_GRAPH_NODES)
-@_inherited("--enable-debugger", type=click.BOOL, default=False)
-@_inherited("--debugger-port", type=options.PORT, default=50051)
-@_inherited("--offline-debugger-mem-limit", type=click.IntRange(6144, 2**31 - 1), default=16384)
-@_inherited("--max-offline-debugger-session-num", type=click.IntRange(1, 2), default=2)
+@setting(
+    "--enable-debugger",
+    type=click.BOOL,
+    default=False,
+    is_flag=False,
+    flag_value=True,
+    help="Let running trainings attach to the debugger.",
+)
+@setting(
+    "--debugger-port",
+    type=options.PORT,
+    default=DEFAULT_DEBUGGER_PORT,
+    metavar="PORT",
+    help="Where they attach.",
+)
+@options.debugger_memory
+@setting(
+    "--max-offline-debugger-session-num",
+    type=click.IntRange(1, 2),
+    default=2,
+    metavar="N",
+    help="Dumps that stay open at once.",
+)
 def command(**given: Any) -> None:
     """Serve the dashboard for a folder of runs, given as DIR or with --summary-base-dir.
 
@@ -98,12 +113,12 @@ def command(**given: Any) -> None:
     """
     with start_failures():
         settings = _settings(given)
-        listener = process.listen(settings)
-        _warn_of_surprises(settings, given["enable_debugger"])
+        listeners = process.listen(settings)
+        _warn_of_surprises(settings)
         if given["foreground"]:
             announce(settings)
-            process.become_server(settings, listener)
-        process.spawn(settings, listener)
+            process.become_server(settings, listeners)
+        process.spawn(settings, listeners)
     announce(settings)
     click.echo(f"Stop it with: mindinsight stop --port {settings.port}")
 
@@ -126,6 +141,8 @@ def announce(settings: ServerSettings) -> None:
     click.echo(f"Workspace: {path_text(settings.workspace)}")
     click.echo(f"Summary base dir: {path_text(settings.base_dir)}")
     click.echo(f"Web address: {address}" + (f"/?token={settings.token}" if settings.token else ""))
+    if settings.debugger_port:
+        click.echo(f"Debugger port: {settings.debugger_port}")
 
 
 def _settings(given: dict[str, Any]) -> ServerSettings:
@@ -150,12 +167,13 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
         is_read_only=given["read_only"],
         max_graph_nodes=given["max_graph_node_size"],
         scheduler=given["scheduler"],
+        debugger_port=given["debugger_port"] if given["enable_debugger"] else None,
+        debugger_memory_mb=given["offline_debugger_mem_limit"],
+        debugger_sessions=given["max_offline_debugger_session_num"],
     )
 
 
-def _warn_of_surprises(settings: ServerSettings, wants_debugger: bool) -> None:
+def _warn_of_surprises(settings: ServerSettings) -> None:
     if not is_remote(settings.base_dir) and not os.path.exists(settings.base_dir):
         later = " Its runs will show once it does." if settings.reload_interval else ""
         warn(f"{settings.base_dir} does not exist.{later}")
-    if wants_debugger:
-        warn("This release has no debugger, so --enable-debugger has no effect.")

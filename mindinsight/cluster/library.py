@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
-import zlib
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Union
 
@@ -23,15 +21,14 @@ from mindinsight.core.workers import WorkerError, mapped
 from mindinsight.formats.profiles.sources import Source
 from mindinsight.profiler import library
 from mindinsight.profiler.merging import Part
-from mindinsight.profiler.shelf import Shelf, is_writable
 from mindinsight.store.cache import Cache
 from mindinsight.store.job_finder import FoundJob, jobs_of
 from mindinsight.store.profile_finder import FoundProfile
+from mindinsight.store.shelf import Shelf, is_writable
 from mindinsight.store.store import Store
 
 # Less than this is read here before a worker would have started.
 _WORTH_WORKERS = 8 << 20
-_DECODER = msgspec.msgpack.Decoder(Union[Summary, str])
 
 
 def _summarised(source: Source) -> bytes | WorkerError:
@@ -44,18 +41,13 @@ def _summarised(source: Source) -> bytes | WorkerError:
         return WorkerError(reason(error))
 
 
-def _path(profile: FoundProfile, cache: Cache) -> Path:
-    return cache.profile_path(("summary", SUMMARY_VERSION, profile.source, profile.state))
+def _identity(profile: FoundProfile) -> object:
+    return "summary", SUMMARY_VERSION, profile.source, profile.state
 
 
 def _stored(profile: FoundProfile, cache: Cache) -> Summary | str | None:
-    with suppress(OSError, msgspec.DecodeError):
-        content = (path := _path(profile, cache)).read_bytes()
-        if zlib.crc32(content[4:]).to_bytes(4, "little") == content[:4]:
-            os.utime(path)  # Marks it as recently used.
-            stored: Summary | str = _DECODER.decode(content[4:])
-            return stored
-    return None
+    stored: Summary | str | None = cache.read_entry(_identity(profile), Union[Summary, str])
+    return stored
 
 
 def _gather(
@@ -67,7 +59,6 @@ def _gather(
     sources, left = [one.source for one in wanted], sum(one.size for one in wanted)
     is_spread = scheduler or left > _WORTH_WORKERS
     failures = []
-    cache.profile_folder.mkdir(parents=True, exist_ok=True)
     for place, content in (
         mapped(_summarised, sources, scheduler)
         if is_spread
@@ -76,9 +67,7 @@ def _gather(
         if isinstance(content, WorkerError):
             failures.append(f"{wanted[place].name} cannot be read: {content}")
         else:
-            _path(wanted[place], cache).write_bytes(
-                zlib.crc32(content).to_bytes(4, "little") + content
-            )
+            cache.write_entry(_identity(wanted[place]), content)
         left -= wanted[place].size
         report(1 - left / max(found.size, 1))
     if failures:

@@ -4,7 +4,7 @@ try:
     from mindspore.train.callback import Callback
 except ModuleNotFoundError as error:
     raise ImportError(
-        "SummaryCollector and ProfileCollector need MindSpore, which is not installed. Install "
+        "The collectors need MindSpore, which is not installed. Install "
         "MindInsight with its [mindspore] extra, or use SummaryRecord, which needs no framework."
     ) from error
 

@@ -19,12 +19,16 @@ from mindinsight.formats.records import frame
 _RANK_VARIABLES = ("RANK_ID", "RANK", "OMPI_COMM_WORLD_RANK")
 
 
+def own_rank() -> str:
+    """As the launcher of a job has set it."""
+    return next((os.environ[name] for name in _RANK_VARIABLES if name in os.environ), "0")
+
+
 class EventFile:
     """Opened anew for each write, which is how it notices that it was deleted."""
 
     def __init__(self, destination: Destination, suffix: str, header: bytes | None) -> None:
-        rank = next((os.environ[name] for name in _RANK_VARIABLES if name in os.environ), "0")
-        origin = re.sub(r"[^\w.-]", "_", f"{rank}.{socket.gethostname()}.{os.getpid()}")
+        origin = re.sub(r"[^\w.-]", "_", f"{own_rank()}.{socket.gethostname()}.{os.getpid()}")
         self._stem = f"{destination.prefix}.out.events.summary.{int(time.time())}.{origin}"
         self._suffix = suffix
         self._header = frame(header) if header else b""

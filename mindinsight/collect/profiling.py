@@ -85,14 +85,19 @@ class ProfileRecord:
         where = Path(os.path.abspath(os.path.expanduser(folder)))
         self._wanted = Wanted(where, network, memory, shapes, stacks)
         self._profiler: Profiler | None = None
+        self._depth = 0
         self._done, self._is_in_step, self._is_running = 0, False, False
 
     def __enter__(self) -> ProfileRecord:
-        if self._steps and self.path is None:
+        self._depth += 1  # `Model.fit` enters a callback again for each evaluation.
+        if self._steps and self.path is None and self._depth == 1:
             self._guarded(self._prepare)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._depth -= 1
+        if self._depth:
+            return
         is_early = self._profiler and self._steps and self._done < self._steps[0]
         if self._is_running:
             self._guarded(self._stop)

@@ -11,6 +11,8 @@ from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.files import is_remote, real_path
 
 DEFAULT_CACHE_SIZE_MB = 10_240
+DEFAULT_DEBUGGER_PORT, DEFAULT_DEBUGGER_MEMORY_MB = 50051, 16_384
+DEBUGGER_MEMORY_MB = 64, 2**31 - 1
 DEFAULT_GRAPH_NODES, MOST_GRAPH_NODES = 100_000, 2_000_000
 
 
@@ -61,6 +63,10 @@ class ServerSettings:
     is_read_only: bool = False
     max_graph_nodes: int = DEFAULT_GRAPH_NODES
     scheduler: str | None = None
+    debugger_port: int | None = None
+    """Where trainings attach. None if they cannot."""
+    debugger_memory_mb: int = DEFAULT_DEBUGGER_MEMORY_MB
+    debugger_sessions: int = 2
 
     def __post_init__(self) -> None:
         if not self.token and not is_loopback(self.host):

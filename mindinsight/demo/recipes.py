@@ -23,6 +23,8 @@ class Recipe:
     epochs: int = 8
     resumes_after_epoch: int | None = None
     """The last epochs are trained again, from the weights that this epoch ended with."""
+    captured: range = range(0)
+    """These steps run in PyNative mode, and leave a dump of the last few before a NaN."""
 
     @property
     def steps(self) -> int:
@@ -53,6 +55,7 @@ FINISHED = (
         "Momentum",
         lambda done: 0.008 * math.exp(40 * max(done - 0.55, 0)),
         epochs=7,
+        captured=range(220, 261),
     ),
 )
 LIVE = Recipe(
@@ -84,6 +87,7 @@ SWEEP = tuple(
 )
 
 _SWEPT = 'name contains "sweep/"'
+DUMP = "dump"
 MODELS = "models"
 """The run that holds only graphs."""
 
@@ -110,5 +114,6 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "Why is this step slow?": ("profile", {"profile.name": SLOW_LOADER}),
     "Which rank is slow?": ("profile", {"profile.job": SLOW_RANK}),
+    "Where did the NaN come from?": ("debug", {"debug.dump": f"sgd/diverges/{DUMP}"}),
 }
 """The views that the demo saves: each one's tab and settings. It opens with the first."""

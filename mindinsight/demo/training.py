@@ -10,12 +10,13 @@ import mindspore as ms
 import numpy as np
 from mindspore import dataset, nn, ops
 
+from mindinsight.collect.capture_collector import CaptureCollector
 from mindinsight.collect.collector import SummaryCollector
 from mindinsight.collect.record import SummaryRecord
-from mindinsight.demo.recipes import BATCH_SIZE, LIVE, STEPS_PER_EPOCH, Recipe
+from mindinsight.demo.recipes import BATCH_SIZE, DUMP, LIVE, STEPS_PER_EPOCH, Recipe
 from mindinsight.demo.shapes import CLASSES, SIDE, shapes
 
-_VALIDATION_SIZE = 8 * BATCH_SIZE
+_VALIDATION_SIZE, _KEPT_STEPS = 8 * BATCH_SIZE, 8
 
 
 class ShapeNet(nn.Cell):  # type: ignore[misc]
@@ -65,7 +66,8 @@ class Trainer:
                 saved.extend(parameter.asnumpy().copy() for parameter in state)
 
         def after_step(context: Any) -> None:
-            on_step(context.original_args().cur_step_num)
+            on_step(step := context.original_args().cur_step_num)
+            ms.set_context(mode=ms.PYNATIVE_MODE if step + 1 in recipe.captured else ms.GRAPH_MODE)
 
         def fit(initial_epoch: int) -> None:
             collector = SummaryCollector(
@@ -79,9 +81,11 @@ class Trainer:
             )
             hooks = ms.LambdaCallback(on_train_step_end=after_step, on_train_epoch_end=after_epoch)
             data = _batches(self._training, shuffle=True), _batches(self._validation, shuffle=False)
-            model.fit(
-                recipe.epochs, *data, callbacks=[collector, hooks], initial_epoch=initial_epoch
-            )
+            callbacks = [collector, hooks]
+            if recipe.captured:
+                kept = {"tensors": True, "keep_last": _KEPT_STEPS, "overwrite": True}
+                callbacks.insert(1, CaptureCollector(folder / DUMP, steps=recipe.captured, **kept))
+            model.fit(recipe.epochs, *data, callbacks=callbacks, initial_epoch=initial_epoch)
 
         _write_note(folder, 0, recipe.note)
         fit(0)

@@ -36,9 +36,7 @@ class TorchWatch(Watch):
     def cancel(self) -> None:
         super().cancel()
         for handle in self._handles:
-            handle.remove()
-        # PyTorch leaves this behind, and then takes it for a hook.
-        hooks._global_forward_hooks_with_kwargs.pop(self._handles[1].id, None)
+            remove_hook(handle)
         self._during.close()
 
     def run(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> None:
@@ -118,30 +116,43 @@ class TorchWatch(Watch):
             network.named_modules(), network.named_parameters(), network.named_buffers()
         )
         trace = Trace(torch.Tensor, contents)
-        self._during.enter_context(_Mode(self))
+        self._during.enter_context(Mode(self.note))
         return trace
 
 
-class _Mode(TorchFunctionMode):  # type: ignore[misc]
-    def __init__(self, watch: TorchWatch) -> None:
+class Mode(TorchFunctionMode):  # type: ignore[misc]
+    """`note(function, args, kwargs)` runs in place of each of PyTorch's functions."""
+
+    def __init__(self, note: Callable[[Any, Any, Any], Any]) -> None:
         super().__init__()
-        self._watch = watch
+        self._note = note
 
     def __torch_function__(self, function: Any, _: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return self._watch.note(function, args, kwargs or {})
+        return self._note(function, args, kwargs or {})
+
+
+def remove_hook(handle: Any) -> None:
+    handle.remove()
+    # PyTorch leaves this behind, and then takes it for a hook.
+    hooks._global_forward_hooks_with_kwargs.pop(handle.id, None)
 
 
 def _is_compiled(module: Any) -> bool:
     return hasattr(module, "_orig_mod") or getattr(module, "_compiled_call_impl", None) is not None
 
 
-def _add(trace: Trace, function: Any, operands: Any, args: Any, kwargs: Any, result: Any) -> None:
+def names_of(function: Any) -> tuple[str, str]:
+    """As it is spelled, and without underscores."""
     name = getattr(function, "__name__", type(function).__name__)
     if name == "__get__":  # A property, such as `T`.
         name = getattr(function.__self__, "__name__", name)
+    return name, name.strip("_") if name.startswith("__") else name.removesuffix("_")
+
+
+def _add(trace: Trace, function: Any, operands: Any, args: Any, kwargs: Any, result: Any) -> None:
+    (name, kind), settings = names_of(function), {}
     if name == "__setitem__":
         result = args[0]
-    kind, settings = name.strip("_") if name.startswith("__") else name.removesuffix("_"), {}
     if any(True for _ in trace.tensors(result)):
         # Most of PyTorch's functions have no signature, but their stand-ins for tests do.
         settings = named_arguments(get_testing_overrides().get(function, function), args)

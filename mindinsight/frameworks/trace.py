@@ -7,6 +7,7 @@ import linecache
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -19,7 +20,13 @@ _CONVERSIONS = ("astype", "cast", "Cast", "to", "type", "type_as", "float", "con
 # Data that leaves as an array is taken to come back in the next tensor that is made of one.
 _ESCAPES = ("numpy", "asnumpy", "array", "tolist")
 _RETURNS = ("from_numpy", "tensor", "as_tensor")
-_LIBRARIES = ("torch", "mindspore", "mindinsight.frameworks", "mindinsight.collect", "contextlib")
+_LIBRARIES = (
+    "torch.",
+    "mindspore.",
+    "mindinsight.frameworks.",
+    "mindinsight.collect.",
+    "contextlib.",
+)
 
 
 class Contents(NamedTuple):
@@ -103,12 +110,12 @@ class Trace:
             return  # It had nothing to do.
         scope, _, prefix = self._open[-1]
         attributes = {
-            name: _plain(value)
+            name: plain_setting(value)
             for name, value in settings.items()
             if value is not None and not any(True for _ in self.tensors(value))
         }
         outputs, name = tuple(map(_type, results)), prefix + self._unique(prefix, kind)
-        source = _source(frame)
+        source = source_lines(frame)
         self._append(
             Node(name, kind, Role.OPERATOR, scope, outputs, attributes, source, operands), results
         )
@@ -123,12 +130,8 @@ class Trace:
         self._graph.nodes += [Node("", "", Role.OUTPUT, inputs=[source]) for source in results]
         return self._graph
 
-    def tensors(self, value: Any, depth: int = _MOST_DEPTH) -> Iterator[Any]:
-        if isinstance(value, self._tensor_class):
-            yield value
-        elif depth and isinstance(value, (list, tuple, Mapping)):
-            for item in value.values() if isinstance(value, Mapping) else value:
-                yield from self.tensors(item, depth - 1)
+    def tensors(self, value: Any) -> Iterator[Any]:
+        return tensors_in(value, self._tensor_class)
 
     def _knows(self, tensor: Any) -> bool:
         known = self._values.get(id(tensor))
@@ -157,6 +160,14 @@ class Trace:
         return name if count == 1 else f"{name} ({count})"
 
 
+def tensors_in(value: Any, tensor_class: type, depth: int = _MOST_DEPTH) -> Iterator[Any]:
+    if isinstance(value, tensor_class):
+        yield value
+    elif depth and isinstance(value, (list, tuple, Mapping)):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from tensors_in(item, tensor_class, depth - 1)
+
+
 def named_arguments(function: Any, args: Iterable[Any]) -> dict[str, Any]:
     """Positional arguments by the names of their parameters, as far as those are known."""
     try:
@@ -172,9 +183,11 @@ def _type(tensor: Any) -> TensorType:
     return TensorType(str(tensor.dtype).rpartition(".")[2].lower(), shape)
 
 
-def _plain(value: Any) -> Any:
+def plain_setting(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
-        return [_plain(item) for item in value[:_MOST_ITEMS]] + ["…"] * (len(value) > _MOST_ITEMS)
+        return [plain_setting(item) for item in value[:_MOST_ITEMS]] + ["…"] * (
+            len(value) > _MOST_ITEMS
+        )
     if value is None or isinstance(value, (int, float)):
         return value
     # Asking any other object for its text would run its code.
@@ -183,12 +196,17 @@ def _plain(value: Any) -> Any:
     return str(value)[:_MOST_CHARACTERS] if is_plain else kind.__name__
 
 
-def _source(frame: FrameType | None) -> tuple[str, ...]:
+@lru_cache(1024)
+def _is_library(module: str | None) -> bool:
+    return f"{module}.".startswith(_LIBRARIES)
+
+
+def source_lines(frame: FrameType | None) -> tuple[str, ...]:
     """The innermost lines that are the user's own."""
     lines: list[str] = []
     while frame and len(lines) < _SOURCE_LINES:
-        module, file = f"{frame.f_globals.get('__name__')}.", frame.f_code.co_filename
-        if not any(module.startswith(f"{library}.") for library in _LIBRARIES):
+        if not _is_library(frame.f_globals.get("__name__")):
+            file = frame.f_code.co_filename
             code = linecache.getline(file, frame.f_lineno).strip()[:200]
             lines.append(f"{file}:{frame.f_lineno}: {code}".removesuffix(": "))
             if frame.f_code.co_name not in ("forward", "construct") and len(lines) > 1:

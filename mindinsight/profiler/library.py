@@ -17,9 +17,9 @@ from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, worksp
 from mindinsight.core.text import natural_order, path_text
 from mindinsight.formats.profiles.sources import Source
 from mindinsight.profiler.profile import Excerpt, Imported
-from mindinsight.profiler.shelf import Shelf, is_writable
 from mindinsight.store.cache import Cache
 from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
+from mindinsight.store.shelf import Shelf, is_writable
 from mindinsight.store.store import Store, unloaded_store
 from mindinsight.store.trace_file import DamagedCacheError, TraceFile
 

@@ -16,9 +16,9 @@ from mindinsight.server.process import inherited
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, settings: ServerSettings, listener: int) -> None:
+    def __init__(self, settings: ServerSettings, listeners: list[int]) -> None:
         self._settings = settings
-        self._listener = listener
+        self._listener, *self._debugger = listeners
         super().__init__()
 
     def load_config(self) -> None:
@@ -29,7 +29,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "worker_class": "gthread",
             "threads": 8,
             "timeout": 0,
-            "graceful_timeout": 1,
+            "graceful_timeout": 2,
             "keepalive": 30,
             "loglevel": "warning",
             "control_socket_disable": True,
@@ -55,12 +55,18 @@ class _Server(BaseApplication):  # type: ignore[misc]
         store = Store(Path(settings.base_dir), cache, settings.scheduler)
         follow(store, settings.reload_interval)
 
+        from mindinsight.debugger.sessions import Sessions
         from mindinsight.monitor.history import Monitor
         from mindinsight.server.app import create_app
 
         monitor = Monitor(settings.base_dir)
         monitor.follow()
-        app = create_app(store, settings, monitor)
+        sessions = Sessions(store, settings.debugger_memory_mb)
+        if self._debugger:
+            from mindinsight.server.debugger_port import accept_trainings
+
+            accept_trainings(self._debugger[0], settings, sessions)
+        app = create_app(store, settings, monitor, sessions)
         gc.freeze()
         gc.enable()
         return app

@@ -9,6 +9,8 @@ from flask import Flask
 
 from mindinsight.cluster.library import Clusters
 from mindinsight.core.settings import ServerSettings
+from mindinsight.debugger.library import Dumps
+from mindinsight.debugger.sessions import Sessions
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
@@ -16,8 +18,11 @@ from mindinsight.profiler.library import Profiles
 from mindinsight.server import (
     band_routes,
     cluster_routes,
+    dump_routes,
+    dump_tensor_routes,
     graph_routes,
     hardware_routes,
+    live_routes,
     media_routes,
     notebook_routes,
     profile_routes,
@@ -26,6 +31,7 @@ from mindinsight.server import (
     study_routes,
     table_routes,
     timeline_routes,
+    watchpoint_routes,
 )
 from mindinsight.server.access import check_write, protect, under_prefix
 from mindinsight.server.errors import error_response
@@ -57,14 +63,23 @@ ROUTES = {
     "profiles": profile_routes.ROUTES,
     "timelines": timeline_routes.ROUTES,
     "clusters": cluster_routes.ROUTES,
+    "dumps": dump_routes.ROUTES,
+    "dump_tensors": dump_tensor_routes.ROUTES,
+    "watchpoints": watchpoint_routes.ROUTES,
+    "live": live_routes.ROUTES,
     "media": media_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
     "openapi": (Route("GET", "/api/openapi.json", openapi, Nothing),),
 }
 
 
-def create_app(store: Store, settings: ServerSettings, monitor: Monitor | None = None) -> Flask:
-    """An application that serves a store. The caller keeps it and the monitor up to date."""
+def create_app(
+    store: Store,
+    settings: ServerSettings,
+    monitor: Monitor | None = None,
+    sessions: Sessions | None = None,
+) -> Flask:
+    """An application that serves a store. The caller keeps it and the others up to date."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     app.register_error_handler(Exception, error_response)
@@ -74,7 +89,11 @@ def create_app(store: Store, settings: ServerSettings, monitor: Monitor | None =
     graphs = Library(settings.max_graph_nodes)
     profiles = Profiles(store)
     clusters = Clusters(store, profiles)
-    services = Services(store, settings, Tables(store), monitor, graphs, profiles, clusters)
+    dumps = Dumps(store, settings.debugger_sessions, settings.debugger_memory_mb)
+    sessions = sessions or Sessions(store, settings.debugger_memory_mb)
+    services = Services(
+        store, settings, Tables(store), monitor, graphs, profiles, clusters, dumps, sessions
+    )
     for name, routes in ROUTES.items():
         app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))
     if settings.url_path_prefix:

@@ -53,6 +53,14 @@ def picture(
     if other := given["against"]:
         view.mark(_differences(analysis, _open(store, graphs, other), given["is_old"]))
     view.mark(_marks(analysis, view, given))
+    return {
+        **drawn(analysis, view, given),
+        "overlays": [_TIME] * bool(profile) + analysis.overlay_names,
+    }
+
+
+def drawn(analysis: Analysis, view: View, given: dict[str, Any]) -> dict[str, Any]:
+    """A picture without its overlays."""
     opened = view.levels.first_open(analysis.parameters) if given["open"] is None else given["open"]
     revealed = None if given["reveal"] is None else view.place_of(given["reveal"])
     if given["around"] is None:
@@ -63,7 +71,6 @@ def picture(
         levels = [level]
     return {
         "summary": page_values(analysis.summary),
-        "overlays": [_TIME] * bool(profile) + analysis.overlay_names,
         "diagnostics": analysis.diagnostics,
         "levels": list(map(view.described, levels)),
         "revealed": revealed,

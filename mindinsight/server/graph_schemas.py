@@ -62,14 +62,17 @@ class ItemRequest(GraphRequest):
     bookkeeping = fields.Boolean(load_default=False)
 
 
-class PictureRequest(GraphRequest):
-    bookkeeping = fields.Boolean(load_default=False)
+class OpenBoxes(Schema):
     open = fields.List(
         fields.Integer(), load_default=None, validate=validate.Length(max=_MOST_OPEN)
     )
     reveal = _item("Also open the boxes around this item.")
     around = _item("Show only the nodes within `hops` edges of this one.")
     hops = fields.Integer(load_default=2, validate=validate.Range(1, 20))
+
+
+class PictureRequest(OpenBoxes, GraphRequest):
+    bookkeeping = fields.Boolean(load_default=False)
     overlay = fields.String(load_default="")
     profile = fields.String(
         load_default="",

@@ -121,8 +121,7 @@ def distribution(store: Store, run: str, tag: str, kind: str, **view: Any) -> di
     }
 
 
-class TensorQuery(SeriesName):
-    position = _position()
+class SliceQuery(Schema):
     slice = fields.String(
         load_default=None,
         validate=validate.Length(max=1000),
@@ -132,6 +131,10 @@ class TensorQuery(SeriesName):
         load_default=False,
         metadata={"description": "Reduce a slice above 100,000 cells, instead of cropping it."},
     )
+
+
+class TensorQuery(SliceQuery, SeriesName):
+    position = _position()
 
 
 class TensorSlice(Schema):
@@ -154,20 +157,24 @@ def tensor(
 ) -> dict[str, Any]:
     """A slice of a tensor, with figures for the slice and for the whole."""
     content = store.run(run).content(SeriesKey(Kind.TENSOR, tag), position)
-    array = content.values
-    text = query["slice"] or slices.default_slice(array.shape)
-    indices = slices.parse_slice(text, array.shape) if array.size else None
-    plane = slices.plane(array, indices, overview) if indices is not None else slices.EMPTY
+    text, indices = slices.chosen(query["slice"], (array := content.values).shape)
+    part = np.asarray(array[indices])
+    answer = slice_answer(part, indices, array.shape, overview)
+    return {**answer, "dtype": content.dtype, "slice": text, "figures": statistics_of(array)}
+
+
+def slice_answer(
+    part: NDArray[Any], indices: tuple[slices.Index, ...], shape: tuple[int, ...], overview: bool
+) -> dict[str, Any]:
+    """`part` is what the indices select of a tensor of that shape."""
+    plane = slices.plane(part, indices, shape, overview)
     return {
-        "shape": array.shape,
-        "dtype": content.dtype,
-        "slice": text,
+        "shape": shape,
         "rows": plane.rows,
         "columns": plane.columns,
         "block": plane.block,
         "cells": _cells(plane.cells.ravel()),
-        "slice_figures": statistics_of(array if indices is None else np.asarray(array[indices])),
-        "figures": statistics_of(array),
+        "slice_figures": statistics_of(part),
     }
 
 

@@ -53,10 +53,18 @@ class Server(NamedTuple):
     processes: list[psutil.Process]
 
 
-def listen(settings: ServerSettings) -> socket.socket:
-    """Open the port, or say why that is not possible."""
+def listen(settings: ServerSettings) -> list[socket.socket]:
+    """Open the page's port and any for the debugger, or say why that is not possible."""
     if sys.platform == "win32":
         raise MindInsightError("The server needs Linux or macOS. On Windows, run it under WSL.")
+    with ExitStack() as opened:
+        ports = filter(None, (settings.port, settings.debugger_port))
+        listeners = [opened.enter_context(_listener(settings, port)) for port in ports]
+        opened.pop_all()
+    return listeners
+
+
+def _listener(settings: ServerSettings, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     listener = socket.socket(family)
     try:
@@ -64,18 +72,19 @@ def listen(settings: ServerSettings) -> socket.socket:
         # gunicorn sets this too late for connections that queue while it starts, and each answer
         # on those would wait 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        listener.bind((settings.host, settings.port))
+        listener.bind((settings.host, port))
         listener.listen(socket.SOMAXCONN)
     except (OSError, UnicodeError, TypeError) as error:
         listener.close()
-        raise _refusal(settings, error) from None
+        raise _refusal(settings, port, error) from None
     return listener
 
 
-def _refusal(settings: ServerSettings, error: Exception) -> MindInsightError:
-    port = settings.port
+def _refusal(settings: ServerSettings, port: int, error: Exception) -> MindInsightError:
     if getattr(error, "errno", None) != errno.EADDRINUSE:
         return MindInsightError(f"Cannot listen on {settings.host}, port {port}: {reason(error)}.")
+    if port != settings.port:
+        return MindInsightError(f"Port {port} is in use. Choose another with --debugger-port.")
     running = find(port)
     if running is None:
         return MindInsightError(
@@ -91,19 +100,21 @@ def _refusal(settings: ServerSettings, error: Exception) -> MindInsightError:
     )
 
 
-def become_server(settings: ServerSettings, listener: socket.socket) -> NoReturn:
+def become_server(settings: ServerSettings, listeners: list[socket.socket]) -> NoReturn:
     """Replace this process with the server."""
-    listener.set_inheritable(True)
+    for listener in listeners:
+        listener.set_inheritable(True)
     os.chdir(IMPORT_ROOT)
     sys.stdout.flush()
-    os.execve(sys.executable, [sys.executable, "-m", _MODULE], _environment(settings, listener))
+    os.execve(sys.executable, [sys.executable, "-m", _MODULE], _environment(settings, listeners))
 
 
-def spawn(settings: ServerSettings, listener: socket.socket) -> subprocess.Popen[bytes]:
+def spawn(settings: ServerSettings, listeners: list[socket.socket]) -> subprocess.Popen[bytes]:
     """Start a server in a session of its own, and return once it answers."""
     log_path = Path(settings.workspace) / "log" / f"server.{settings.port}.log"
     with ExitStack() as stack:
-        stack.enter_context(listener)
+        for listener in listeners:
+            stack.enter_context(listener)
         log = None
         with suppress(OSError):  # A workspace that cannot be written must not stop the server.
             log_path.parent.mkdir(parents=True, exist_ok=True)
@@ -114,11 +125,12 @@ def spawn(settings: ServerSettings, listener: socket.socket) -> subprocess.Popen
             stdout=log or subprocess.DEVNULL,
             stderr=subprocess.STDOUT,
             cwd=IMPORT_ROOT,
-            env=_environment(settings, listener),
-            pass_fds=[listener.fileno()],
+            env=_environment(settings, listeners),
+            pass_fds=[listener.fileno() for listener in listeners],
             start_new_session=True,
         )
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound := listener.getsockname()[0], bound)
+        bound = listeners[0].getsockname()[0]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
     if not _answers(host, settings.port):
         process.kill()
         where = f"See {log_path}." if log else "Run it with --foreground to see why."
@@ -140,19 +152,20 @@ def _answers(host: str, port: int) -> bool:
         connection.close()
 
 
-def _environment(settings: ServerSettings, listener: socket.socket) -> dict[str, str]:
-    handed_over = json.dumps({"settings": asdict(settings), "listener": listener.fileno()})
+def _environment(settings: ServerSettings, listeners: list[socket.socket]) -> dict[str, str]:
+    descriptors = [listener.fileno() for listener in listeners]
+    handed_over = json.dumps({"settings": asdict(settings), "listeners": descriptors})
     return {**_TUNING, **os.environ, _VARIABLE: handed_over}
 
 
-def _decoded(handed_over: str) -> tuple[ServerSettings, int]:
+def _decoded(handed_over: str) -> tuple[ServerSettings, list[int]]:
     fields = json.loads(handed_over)
     known = {k: v for k, v in fields["settings"].items() if k in ServerSettings.__annotations__}
-    return ServerSettings(**known), fields["listener"]
+    return ServerSettings(**known), fields.get("listeners", [])
 
 
-def inherited() -> tuple[ServerSettings, int]:
-    """In the server process: its settings, and the descriptor of its open port."""
+def inherited() -> tuple[ServerSettings, list[int]]:
+    """In the server process: its settings, and the descriptors of its open ports."""
     return _decoded(os.environ[_VARIABLE])
 
 

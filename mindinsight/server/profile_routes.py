@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -24,11 +23,11 @@ from mindinsight.profiler.library import Profiles
 from mindinsight.profiler.modules import modules
 from mindinsight.profiler.profile import Excerpt, Imported
 from mindinsight.profiler.results import ProfileDifference
-from mindinsight.profiler.shelf import Shelf
 from mindinsight.server import profile_answers as answers
 from mindinsight.server.result_schemas import schema_of
-from mindinsight.server.routing import Route
+from mindinsight.server.routing import Route, digest
 from mindinsight.server.schemas import Diagnostic, Nothing, many, whole
+from mindinsight.store.shelf import Shelf
 from mindinsight.store.store import Store
 from mindinsight.summary.reduction import at_most
 
@@ -90,10 +89,6 @@ def excerpt_of(profiles: Profiles, name: str, first: int | None, last: int | Non
 
 def listing(profiles: Profiles, clusters: Clusters) -> answers.ProfileList:
     """The profiles below the base folder, and the jobs that they make up."""
-
-    def digest(state: object) -> str:
-        return hashlib.sha256(repr(state).encode()).hexdigest()[:12]
-
     return answers.ProfileList(
         [
             answers.ListedProfile(name, one.size, digest(one.state))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import inspect
 import select
 import socket
@@ -16,6 +17,8 @@ from marshmallow import Schema, fields
 from mindinsight.cluster.library import Clusters
 from mindinsight.core.settings import ServerSettings
 from mindinsight.core.text import json_safe
+from mindinsight.debugger.library import Dumps
+from mindinsight.debugger.sessions import Sessions
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
@@ -38,6 +41,8 @@ class Services:
     graphs: Library
     profiles: Profiles
     clusters: Clusters
+    dumps: Dumps
+    sessions: Sessions
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,11 @@ class Route:
 
 def json_response(body: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(body), status, mimetype="application/json")
+
+
+def digest(state: object) -> str:
+    """A short text that changes with a state."""
+    return hashlib.sha256(ascii(state).encode()).hexdigest()[:12]
 
 
 def page_values(value: Any) -> Any:

@@ -12,10 +12,12 @@ from marshmallow import Schema, fields
 from mindinsight.core.settings import ServerSettings
 from mindinsight.core.text import path_text
 from mindinsight.core.version import VERSION
+from mindinsight.debugger.sessions import Sessions
 from mindinsight.formats.event_names import TRIAL_FILE
 from mindinsight.lineage.hyperparameters import hyperparameters, latest
 from mindinsight.lineage.pipeline import pipeline
-from mindinsight.server.routing import Route, page_values
+from mindinsight.server.dump_routes import dump_list
+from mindinsight.server.routing import Route, digest, page_values
 from mindinsight.server.schemas import Diagnostic, Nothing, many
 from mindinsight.store.discovery import PATTERNS
 from mindinsight.store.run import Run
@@ -36,6 +38,8 @@ class Status(Schema):
     notebook_revision = fields.Integer(required=True)
     profile_revision = fields.Integer(required=True)
     profile_count = fields.Integer(required=True, allow_none=True)
+    dump_revision = fields.String(required=True)
+    dump_count = fields.Integer(required=True)
     is_read_only = fields.Boolean(required=True)
     time = fields.Float(required=True)
     base_dir = fields.String(required=True)
@@ -47,10 +51,11 @@ class Status(Schema):
     diagnostics = many(Diagnostic)
 
 
-def status(store: Store, settings: ServerSettings) -> dict[str, Any]:
+def status(store: Store, settings: ServerSettings, sessions: Sessions) -> dict[str, Any]:
     """The revision, which grows with every change, and how far the first loading has come."""
     was_searched = store.was_searched.is_set()
     progress, profiles = store.progress(), store.profiles.found
+    dumps = dump_list(store, settings, sessions)
     is_loading = not was_searched or progress is not None
     return {
         "version": VERSION,
@@ -58,6 +63,8 @@ def status(store: Store, settings: ServerSettings) -> dict[str, Any]:
         "notebook_revision": store.notebook.revision,
         "profile_revision": store.profiles.revision,
         "profile_count": None if profiles is None else len(profiles),
+        "dump_revision": digest(dumps),
+        "dump_count": len(dumps.dumps) + len(dumps.trainings),
         "is_read_only": settings.is_read_only,
         "time": time.time(),
         "base_dir": path_text(store.base_dir),

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import os
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import msgspec
 from filelock import FileLock
 
 from mindinsight.core.diagnostics import Diagnostic
@@ -37,6 +40,23 @@ class Cache:
         """The cache file of one state of a profile."""
         digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]
         return self.profile_folder / f"{digest}.index"
+
+    def read_entry(self, identity: object, shape: Any) -> Any:
+        """What `write_entry` stored, decoded. None if it is gone or damaged."""
+        with suppress(OSError, msgspec.DecodeError):
+            content = (path := self.profile_path(identity)).read_bytes()
+            if zlib.crc32(content[4:]).to_bytes(4, "little") == content[:4]:
+                os.utime(path)  # Marks it as recently used.
+                return msgspec.msgpack.decode(content[4:], type=shape)
+        return None
+
+    def write_entry(self, identity: object, packed: bytes) -> None:
+        """Keep some MessagePack, if the workspace can be written."""
+        with suppress(OSError):
+            self.profile_folder.mkdir(parents=True, exist_ok=True)
+            self.profile_path(identity).write_bytes(
+                zlib.crc32(packed).to_bytes(4, "little") + packed
+            )
 
     @contextmanager
     def locked(self, path: Path) -> Iterator[bool]:

@@ -1,4 +1,4 @@
-"""Finding the folders that hold event files, models or profiles, and noticing what changed."""
+"""Finding the folders with event files, models, profiles or dumps, and noticing what changed."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from mindinsight.core.errors import reason
 from mindinsight.core.files import Status
 from mindinsight.core.files import status as status_of
 from mindinsight.core.text import path_text
+from mindinsight.formats.dumps.places import Root, root_of
 from mindinsight.formats.event_names import Dialect, EventName, parse_name
 from mindinsight.formats.profiles.sources import is_candidate
 
@@ -40,6 +41,14 @@ class EventFile(NamedTuple):
         return self.modified_ns / 1e9
 
 
+class FoundDump(NamedTuple):
+    """`state` changes when any of its folders does."""
+
+    name: str
+    root: Root
+    state: int
+
+
 @dataclass
 class Found:
     """The result of a search. `runs` maps a run's name to its folder and its files.
@@ -51,6 +60,7 @@ class Found:
     runs: dict[str, tuple[str, dict[str, EventFile]]] = field(default_factory=dict)
     candidates: dict[str, list[str]] = field(default_factory=dict)
     statuses: dict[str, Status] | None = None
+    dumps: dict[Root, int] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     folders: int = 0
 
@@ -93,6 +103,8 @@ class Discovery:
             links += [link for link in listed.links if self._leads_to_new_folder(link)]
             if listed.candidates:
                 found.candidates[path] = listed.candidates
+            if root := root_of(path, listed.candidates):
+                found.dumps[root] = found.dumps.get(root, 0) + status.st_ctime_ns
             if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
                 found.runs[path_text(path[len(self._base) :].lstrip(os.sep)) or "."] = (path, files)
         self._contents, found.folders = contents, len(contents)

@@ -1,4 +1,4 @@
-"""Annotations of runs, and saved views. They are kept in the workspace, never with the logs.
+"""Annotations of runs, saved views and settings. They are in the workspace, never with the logs.
 
 Each belongs to a folder by its real path. It also bears a marker, which names a run by its
 first event file. That finds it again once its folder has moved.
@@ -33,11 +33,13 @@ _MOST_ADDRESS = 1_000_000
 _FAILURES = (OSError, ValueError, sqlite3.Error, FormatError)
 
 
-class _View(NamedTuple):
+class _Named(NamedTuple):
+    """A base folder's view with its address, or its setting with JSON."""
+
     folder: bytes
     marker: str
     name: str
-    address: str
+    text: str
 
 
 @dataclass
@@ -46,7 +48,8 @@ class _Contents:
     annotations: dict[bytes, Annotation] = field(default_factory=dict)
     folders: dict[str, list[bytes]] = field(default_factory=dict)
     """The annotated folders by marker."""
-    views: list[_View] = field(default_factory=list)
+    named: dict[str, list[_Named]] = field(default_factory=dict)
+    """By table."""
 
     def folder_of(self, run: Run) -> bytes | None:
         """Where a run's annotation is filed: under its folder, or under one that is gone."""
@@ -55,13 +58,13 @@ class _Contents:
         earlier = self.folders.get(_marker(run), []) if run.snapshot.files else []
         return next((folder for folder in earlier if _is_gone(folder)), None)
 
-    def views_of(self, base_dir: Path, runs: Collection[Run]) -> list[_View]:
-        """The views of a base folder come last, after those of a folder that moved there."""
-        own = os.fsencode(base_dir)
-        gone = [view for view in self.views if view.marker and _is_gone(view.folder)]
+    def named_in(self, table: str, base_dir: Path, runs: Collection[Run]) -> list[_Named]:
+        """Those of a base folder come last, after those of a folder that moved there."""
+        own, rows = os.fsencode(base_dir), self.named.get(table, [])
+        gone = [row for row in rows if row.marker and _is_gone(row.folder)]
         markers = set(map(_marker, runs)) if gone else set()
-        moved = [view for view in gone if view.marker in markers]
-        return moved + [view for view in self.views if view.folder == own]
+        moved = [row for row in gone if row.marker in markers]
+        return moved + [row for row in rows if row.folder == own]
 
 
 class Notebook:
@@ -97,7 +100,7 @@ class Notebook:
 
     def views(self, base_dir: Path, runs: Collection[Run]) -> dict[str, str]:
         """The page's addresses, from the `#` on, by the names that they were saved under."""
-        return {view.name: view.address for view in self._contents().views_of(base_dir, runs)}
+        return {one.name: one.text for one in self._contents().named_in("views", base_dir, runs)}
 
     def save_view(
         self, base_dir: Path, runs: Collection[Run], name: str, address: str | None
@@ -107,17 +110,32 @@ class Notebook:
         check_text("A view's address", address or "", _MOST_ADDRESS)
         if not name.strip():
             raise InvalidValueError("A view needs a name.")
+        if address is None and name not in self.views(base_dir, runs):
+            raise NotFoundError(f"There is no saved view {name!r}.")
+        self._replace("views", base_dir, runs, name, address)
+
+    def setting(self, base_dir: Path, runs: Collection[Run], name: str) -> str | None:
+        """As JSON."""
+        rows = self._contents().named_in("settings", base_dir, runs)
+        return next((row.text for row in reversed(rows) if row.name == name), None)
+
+    def save_setting(
+        self, base_dir: Path, runs: Collection[Run], name: str, text: str | None
+    ) -> None:
+        """No text deletes it."""
+        self._replace("settings", base_dir, runs, name, text)
+
+    def _replace(
+        self, table: str, base_dir: Path, runs: Collection[Run], name: str, text: str | None
+    ) -> None:
         with self._writing() as (database, contents):
-            old = [view for view in contents.views_of(base_dir, runs) if view.name == name]
-            if address is None and not old:
-                raise NotFoundError(f"There is no saved view {name!r}.")
-            for view in old:
-                query = "DELETE FROM views WHERE folder = ? AND name = ?"
-                database.execute(query, (view.folder, name))
-            if address is not None:
+            for old in contents.named_in(table, base_dir, runs):
+                query = f"DELETE FROM {table} WHERE folder = ? AND name = ?"
+                database.execute(query, (old.folder, name))
+            if text is not None:
                 marker = min(filter(None, map(_marker, runs)), default="")
-                row = _View(os.fsencode(base_dir), marker, name, address)
-                database.execute("INSERT INTO views VALUES (?, ?, ?, ?)", row)
+                row = _Named(os.fsencode(base_dir), marker, name, text)
+                database.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", row)
 
     def _contents(self) -> _Contents:
         try:
@@ -160,8 +178,10 @@ def _read(database: sqlite3.Connection, known: _Contents) -> _Contents:
     (revision,) = database.execute("SELECT max(number) FROM revision").fetchone()
     if revision == known.revision:
         return known
-    views = database.execute("SELECT * FROM views ORDER BY name")
-    contents = _Contents(revision, views=list(map(_View._make, views)))
+    contents = _Contents(revision)
+    for table in ("views", "settings"):
+        rows = database.execute(f"SELECT * FROM {table} ORDER BY name")
+        contents.named[table] = list(map(_Named._make, rows))
     for folder, marker, *texts, tags, archived in database.execute("SELECT * FROM runs"):
         label, color, note = texts
         annotation = Annotation(label, color, note, tuple(json.loads(tags)), bool(archived))

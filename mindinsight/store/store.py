@@ -19,7 +19,7 @@ from mindinsight.core.text import natural_order, path_text, suggestion
 from mindinsight.core.workers import WorkerError
 from mindinsight.formats.event_names import EventName
 from mindinsight.store.cache import Cache
-from mindinsight.store.discovery import BucketDiscovery, Discovery, Found, describe_files
+from mindinsight.store.discovery import BucketDiscovery, Discovery, Found, FoundDump, describe_files
 from mindinsight.store.notebook import Notebook
 from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
 from mindinsight.store.remote_indexing import index_elsewhere
@@ -77,6 +77,16 @@ class Store:
         """Problems that belong to no run."""
         failures = (self.cache.failure, self.notebook.failure, self._cluster_failure)
         return self._search_diagnostics + [failure for failure in failures if failure]
+
+    @property
+    def dumps(self) -> dict[str, FoundDump]:
+        """By name. One at or above the base folder goes by its own folder's name."""
+        found = {}
+        for root, state in self._found.dumps.items():
+            is_below = root.path.startswith(f"{self.base_dir}{os.sep}")
+            name = os.path.relpath(root.path, self.base_dir) if is_below else Path(root.path).name
+            found[path_text(name)] = FoundDump(path_text(name), root, state)
+        return {name: found[name] for name in sorted(found, key=natural_order)}
 
     def all_diagnostics(self) -> list[Diagnostic]:
         return self.diagnostics + [

@@ -23,6 +23,12 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             PRIMARY KEY (folder, name)
         )""",
     ),
+    (
+        """CREATE TABLE settings (
+            folder BLOB NOT NULL, marker TEXT NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL,
+            PRIMARY KEY (folder, name)
+        )""",
+    ),
 )
 """Item `n` takes the schema from version `n` to `n + 1`. A released item is never changed."""
 

@@ -43,6 +43,12 @@ def default_slice(shape: tuple[int, ...]) -> str:
     return ", ".join(["0"] * (len(shape) - 2) + [":"] * min(len(shape), 2))
 
 
+def chosen(text: str | None, shape: tuple[int, ...]) -> tuple[str, tuple[Index, ...]]:
+    """A slice, or else the default, with its indices. A tensor without elements has none."""
+    text = text or default_slice(shape)
+    return text, () if 0 in shape else parse_slice(text, shape)
+
+
 def parse_slice(text: str, shape: tuple[int, ...]) -> tuple[Index, ...]:
     """One index for each dimension, leaving at most two. Missing ones at the end mean `:`."""
     inside = text.replace("\uff0c", ",").replace("\uff1a", ":").strip().strip("[]").rstrip(", ")
@@ -78,13 +84,15 @@ def _index(part: str, axis: int, size: int) -> Index:
     return start
 
 
-def plane(array: NDArray[Any], indices: tuple[Index, ...], as_overview: bool) -> Plane:
-    """Lay a slice out in at most `MOST_CELLS` cells. One dimension becomes one row."""
-    kept = [range(size)[i] for i, size in zip(indices, array.shape) if isinstance(i, slice)]
-    rows, columns = [range(1)] * (2 - len(kept)) + kept
-    cells = np.asarray(array[indices]).reshape(len(rows), len(columns))
-    if not cells.size:
+def plane(
+    part: NDArray[Any], indices: tuple[Index, ...], shape: tuple[int, ...], as_overview: bool
+) -> Plane:
+    """Lay what the indices select out in at most `MOST_CELLS` cells. One dimension is one row."""
+    if not part.size:
         return EMPTY
+    kept = [range(size)[i] for i, size in zip(indices, shape) if isinstance(i, slice)]
+    rows, columns = [range(1)] * (2 - len(kept)) + kept
+    cells = part.reshape(len(rows), len(columns))
     if cells.size <= MOST_CELLS:
         return Plane(cells, list(rows), list(columns))
     if not as_overview:

@@ -11,18 +11,21 @@ import { TOOLS, VIEWS } from '@/router'
 import { useServer } from '@/state/server'
 import { useTags } from '@/state/tags'
 
+const WITHOUT_RUNS = ['hardware', 'profile', 'debug']
+
 const server = useServer()
 const route = useRoute()
 const tool = computed(() => TOOLS.find(({ path }) => path === route.path)?.name)
 
-// A folder without series opens on its profiles, or else on its graphs.
+// A folder without series opens on its dumps, its profiles or its graphs.
 const [router, tags] = [useRouter(), useTags()]
 watch(
   () => route.redirectedFrom && server.isSearched && !tags.isLoading,
   (isSettled) => {
     if (!isSettled || VIEWS.some(({ kind }) => tags.of(kind).length)) return
     const hasGraph = [...server.runs.values()].some((run) => run.has_graph)
-    const path = server.status?.profile_count ? '/profile' : hasGraph && '/graph'
+    const { dump_count, profile_count } = server.status!
+    const path = dump_count ? '/debug' : profile_count ? '/profile' : hasGraph && '/graph'
     if (path) void router.replace({ path, query: route.query })
   },
 )
@@ -34,7 +37,7 @@ useTitle(() =>
 <template>
   <div class="app">
     <AppHeader />
-    <div v-if="server.runs.size || tool === 'hardware' || tool === 'profile'" class="body">
+    <div v-if="server.runs.size || WITHOUT_RUNS.includes(tool ?? '')" class="body">
       <RunList v-if="!tool" />
       <main><RouterView /></main>
       <RunDetails />

@@ -1,4 +1,5 @@
 import {
+  Bug,
   ChartLine,
   Cpu,
   Grid3x3,
@@ -39,6 +40,12 @@ export const TOOLS = [
     path: '/profile',
     icon: Timer,
     component: () => import('@/features/profile/ProfileView.vue'),
+  },
+  {
+    name: 'debug',
+    path: '/debug',
+    icon: Bug,
+    component: () => import('@/features/debug/DebugView.vue'),
   },
   {
     name: 'compare',

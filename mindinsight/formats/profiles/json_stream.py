@@ -77,14 +77,18 @@ def _recoder(head: bytes) -> Callable[[bytes], bytes]:
     return lambda piece: decoder.decode(piece).encode()
 
 
-def document(path: Path, shape: type[T]) -> T:
-    """A whole JSON file."""
+def whole_text(path: Path) -> bytearray:
     text = bytearray()
     for piece in pieces(path):
         text += piece
         if len(text) > MOST_DOCUMENT_BYTES:
             raise FormatError(f"it is larger than {MOST_DOCUMENT_BYTES >> 20} MiB")
-    return msgspec.json.decode(text, type=shape, strict=False)
+    return text
+
+
+def document(path: Path, shape: type[T]) -> T:
+    """A whole JSON file."""
+    return msgspec.json.decode(whole_text(path), type=shape, strict=False)
 
 
 class EventStream(Generic[T]):

@@ -28,7 +28,8 @@ export async function body<T>(
   return data
 }
 
-type FilePath = '/api/image' | '/api/profile/table.csv' | '/api/profile/export'
+type FilePath =
+  '/api/image' | '/api/profile/table.csv' | '/api/profile/export' | '/api/dump/tensor.npy'
 
 /** Where a file is that the browser fetches by itself. */
 export function addressOf<Path extends FilePath>(

@@ -2501,6 +2501,844 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/dumps": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The dumps below the base folder, and the trainings that have attached. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DumpList"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start reading a dump if need be, and say how far that is. Other routes wait for it. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["OpenRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OpenedDump"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop reading a dump. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DumpName"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Nothing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The findings, and the first non-finite value. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DumpSummary"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/extents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each call's overflows, and how near it comes to the limits of float16. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DumpExtents"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One step's calls, in the order in which they ended. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["StepCalls"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/call": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One call with its tensors, its lines, and the first calls that take its outputs. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    call: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CallDetails"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/source": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A file that some call of the step comes from. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    file: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SourceFile"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/tensor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A slice of a tensor, or of its difference from the step before. Complex is by magnitude. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    call: string;
+                    side: "input" | "output";
+                    slot: number;
+                    /** @description As in NumPy: `0, :, 2:10`. By default the first plane. */
+                    slice?: string | null;
+                    /** @description Reduce a slice above 100,000 cells, instead of cropping it. */
+                    overview?: boolean;
+                    /** @description Less the same tensor in the step before. */
+                    difference?: boolean;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TensorSlice"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/tensor/survey": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A tensor's histogram, its first non-finite element, and its figures in all steps. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    call: string;
+                    side: "input" | "output";
+                    slot: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TensorSurvey"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/tensor.npy": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A tensor as a .npy file. bfloat16 and float8 become float32. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    call: string;
+                    side: "input" | "output";
+                    slot: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/octet-stream": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/watchpoints": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The conditions that there are, and the saved watchpoints. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Watchpoints"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/watchpoints/save": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace the saved watchpoints. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["SaveWatchpoints"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Watchpoints"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/hits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Check watchpoints over all steps and ranks. Hits are in the order of the training. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["HitsRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["WatchpointHits"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/picture": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** One step's graph, marked by hits. A node's number is its call's place in the step. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DumpPictureRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GraphPicture"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/training/command": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause, continue, run `count` steps, run to a `call`, or terminate. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TrainingCommand"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Nothing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/training/limit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Pause once a scalar passes a value. Null lifts that. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["TrainingLimit"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Nothing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/entries": {
         parameters: {
             query?: never;
@@ -2670,12 +3508,12 @@ export interface paths {
                 query: {
                     run: string;
                     tag: string;
-                    /** @description An entry's place in the order written, from 0. */
-                    position: number;
                     /** @description As in NumPy: `0, :, 2:10`. By default the first plane. */
                     slice?: string | null;
                     /** @description Reduce a slice above 100,000 cells, instead of cropping it. */
                     overview?: boolean;
+                    /** @description An entry's place in the order written, from 0. */
+                    position: number;
                 };
                 header?: never;
                 path?: never;
@@ -3834,6 +4672,8 @@ export interface components {
             notebook_revision: number;
             profile_revision: number;
             profile_count: number | null;
+            dump_revision: string;
+            dump_count: number;
             is_read_only: boolean;
             time: number;
             base_dir: string;
@@ -4344,8 +5184,6 @@ export interface components {
         };
         PictureRequest: {
             graph: components["schemas"]["GraphChoice"];
-            /** @default false */
-            bookkeeping?: boolean;
             /** @default null */
             open?: number[] | null;
             /**
@@ -4360,6 +5198,8 @@ export interface components {
             around?: number | null;
             /** @default 2 */
             hops?: number;
+            /** @default false */
+            bookkeeping?: boolean;
             /** @default  */
             overlay?: string;
             /**
@@ -5007,13 +5847,152 @@ export interface components {
         JobJourneys: {
             journeys: components["schemas"]["Journey"][];
         };
-        Entries: {
-            step: number[];
-            wall_time: (number | ("NaN" | "Infinity" | "-Infinity"))[];
-            /** @description Images: how many. Tensors: the largest magnitude, or NaN. */
-            value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
-            /** @description Positions, by rising step. */
-            standing: number[];
+        ListedDump: {
+            name: string;
+            digest: string;
+        };
+        Limit: {
+            run: string;
+            tag: string;
+            /** @enum {string} */
+            comparison: "gt" | "lt";
+            value: number;
+        };
+        Training: {
+            name: string;
+            digest: string;
+            /** @enum {string} */
+            state: "running" | "paused" | "ended" | "lost";
+            step: number;
+            call: string;
+            reason: string;
+            limit: components["schemas"]["Limit"] | null;
+        };
+        DumpList: {
+            dumps: components["schemas"]["ListedDump"][];
+            trainings: components["schemas"]["Training"][];
+            debugger_port: number | null;
+        };
+        RankSteps: {
+            rank: number;
+            steps: number[];
+        };
+        DumpFacts: {
+            format: string;
+            ranks: components["schemas"]["RankSteps"][];
+        };
+        OpenedDump: {
+            /** @enum {string} */
+            state: "waiting" | "running" | "done" | "failed" | "cancelled";
+            progress: number;
+            error: string;
+            facts: components["schemas"]["DumpFacts"] | null;
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        DumpName: {
+            name: string;
+        };
+        SourceLine: {
+            file: string;
+            number: number;
+            text: string;
+        };
+        TensorFacts: {
+            /** @enum {string} */
+            side: "input" | "output";
+            slot: number;
+            dtype: string;
+            shape: number[];
+            is_stored: boolean;
+            nan: number | null;
+            positive_infinity: number | null;
+            negative_infinity: number | null;
+            zeros: number | null;
+            min: number | null;
+            max: number | null;
+            mean: number | null;
+            norm: number | null;
+            source: string | null;
+            source_slot: number | null;
+            note: string;
+        };
+        Growth: {
+            name: string;
+            steps: number[];
+            peaks: number[];
+        };
+        NonFinite: {
+            step: number;
+            rank: number;
+            name: string;
+            type: string;
+            phase: string;
+            /** @enum {string} */
+            kind: "NaN" | "Inf";
+            is_harmful: boolean;
+            line: components["schemas"]["SourceLine"] | null;
+            cause: string;
+            advice: string;
+            tensors: components["schemas"]["TensorFacts"][];
+            first_nan: string | null;
+            passed_on: number;
+            growing: components["schemas"]["Growth"][];
+        };
+        DumpSummary: {
+            findings: components["schemas"]["Finding"][];
+            first: components["schemas"]["NonFinite"] | null;
+        };
+        Extent: {
+            name: string;
+            type: string;
+            dtype: string;
+            calls: number;
+            overflows: number;
+            made: number;
+            underflows: number;
+            peak: number | null;
+            float16_share: number | null;
+            step: number;
+            rank: number;
+        };
+        DumpExtents: {
+            extents: components["schemas"]["Extent"][];
+        };
+        ListedCall: {
+            name: string;
+            type: string;
+            /** @enum {string} */
+            phase: "weight" | "forward" | "backward" | "gradient" | "optimizer";
+            scope: string;
+            is_finite: boolean;
+            lines: number[];
+        };
+        StepCalls: {
+            calls: components["schemas"]["ListedCall"][];
+            lines: components["schemas"]["SourceLine"][];
+        };
+        CallUser: {
+            name: string;
+            slot: number;
+        };
+        CallDetails: {
+            name: string;
+            type: string;
+            /** @enum {string} */
+            phase: "weight" | "forward" | "backward" | "gradient" | "optimizer";
+            settings: string;
+            line: components["schemas"]["SourceLine"] | null;
+            stack: components["schemas"]["SourceLine"][];
+            tensors: components["schemas"]["TensorFacts"][];
+            users: components["schemas"]["CallUser"][];
+            twin: string | null;
+            has_overflow_record: boolean;
+        };
+        SourceFile: {
+            file: string;
+            numbers: number[];
+            texts: string[];
+            is_whole: boolean;
         };
         Figures: {
             count: number;
@@ -5023,6 +6002,145 @@ export interface components {
             min: number | null;
             max: number | null;
             mean: number | null;
+        };
+        TensorSlice: {
+            shape: number[];
+            dtype: string;
+            slice: string;
+            rows: number[];
+            columns: number[];
+            block: number[];
+            /** @description Row by row. Non-finite values and integers past 2^53 are text. */
+            cells: (number | string)[];
+            slice_figures: components["schemas"]["Figures"];
+            figures: components["schemas"]["Figures"];
+        };
+        TensorStep: {
+            step: number;
+            tensor: components["schemas"]["TensorFacts"];
+        };
+        TensorSurvey: {
+            edges: number[];
+            counts: number[];
+            first_non_finite: number[] | null;
+            steps: components["schemas"]["TensorStep"][];
+        };
+        ConditionParameter: {
+            name: string;
+            default: number | null;
+        };
+        ListedCondition: {
+            name: string;
+            /** @enum {string} */
+            target: "tensor" | "weight" | "gradient" | "activation";
+            parameters: components["schemas"]["ConditionParameter"][];
+            advice: string;
+        };
+        WatchpointFields: {
+            condition: string;
+            parameters: {
+                [key: string]: number;
+            };
+            /** @description Names or scopes. None is all. */
+            nodes: string[];
+            /** @description In lower case. None is all. */
+            types: string[];
+            /** @description Pass over masks, biases and the like. */
+            is_lenient: boolean;
+            is_on: boolean;
+        };
+        Watchpoints: {
+            conditions: components["schemas"]["ListedCondition"][];
+            watchpoints: components["schemas"]["WatchpointFields"][];
+        };
+        SaveWatchpoints: {
+            /** @description Null for the recommended. */
+            watchpoints: components["schemas"]["WatchpointFields"][] | null;
+        };
+        HitsRequest: {
+            name: string;
+            watchpoints: components["schemas"]["WatchpointFields"][];
+            /**
+             * @description Only this watchpoint's.
+             * @default null
+             */
+            place?: number | null;
+            /**
+             * @description Part of a call's name.
+             * @default
+             */
+            search?: string;
+        };
+        Unjudged: {
+            obstacle: number;
+            count: number;
+        };
+        WatchpointTally: {
+            count: number;
+            unjudged: components["schemas"]["Unjudged"][];
+        };
+        Tested: {
+            parameter: string;
+            threshold: number | null;
+            actual: number | null;
+        };
+        HitReport: {
+            step: number;
+            rank: number;
+            place: number;
+            name: string;
+            slot: number;
+            met: components["schemas"]["Tested"][];
+        };
+        ListedHit: {
+            watchpoint: number;
+            hit: components["schemas"]["HitReport"];
+        };
+        WatchpointHits: {
+            tallies: components["schemas"]["WatchpointTally"][];
+            hits: components["schemas"]["ListedHit"][];
+            count: number;
+        };
+        DumpPictureRequest: {
+            name: string;
+            step: number;
+            rank: number;
+            /** @default null */
+            open?: number[] | null;
+            /**
+             * @description Also open the boxes around this item.
+             * @default null
+             */
+            reveal?: number | null;
+            /**
+             * @description Show only the nodes within `hops` edges of this one.
+             * @default null
+             */
+            around?: number | null;
+            /** @default 2 */
+            hops?: number;
+            watchpoints: components["schemas"]["WatchpointFields"][];
+        };
+        TrainingCommand: {
+            name: string;
+            /** @enum {string} */
+            action: "pause" | "continue" | "step" | "run-to" | "terminate";
+            /** @default 1 */
+            count?: number;
+            /** @default  */
+            call?: string;
+        };
+        TrainingLimit: {
+            name: string;
+            limit: components["schemas"]["Limit"] | null;
+        };
+        Entries: {
+            step: number[];
+            wall_time: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            /** @description Images: how many. Tensors: the largest magnitude, or NaN. */
+            value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            /** @description Positions, by rising step. */
+            standing: number[];
         };
         DistributionStep: {
             step: number;
@@ -5037,18 +6155,6 @@ export interface components {
             steps: components["schemas"]["DistributionStep"][];
             steps_in_range: number;
             superseded: number;
-        };
-        TensorSlice: {
-            shape: number[];
-            dtype: string;
-            slice: string;
-            rows: number[];
-            columns: number[];
-            block: number[];
-            /** @description Row by row. Non-finite values and integers past 2^53 are text. */
-            cells: (number | string)[];
-            slice_figures: components["schemas"]["Figures"];
-            figures: components["schemas"]["Figures"];
         };
         TextEntry: {
             step: number;

@@ -3,8 +3,8 @@ import { Check, Link, Moon, Sun, TriangleAlert, Unplug } from '@lucide/vue'
 import { useClipboard } from '@vueuse/core'
 import { computed } from 'vue'
 import { RouterLink, useRoute } from 'vue-router'
-import { formatBytes, formatCount } from '@/lib/format'
 import SavedViews from '@/features/runs/SavedViews.vue'
+import { formatBytes, formatCount } from '@/lib/format'
 import { TOOLS, VIEWS } from '@/router'
 import { useAddress } from '@/state/address'
 import { useAppearance } from '@/state/appearance'
@@ -31,6 +31,7 @@ const tools = computed(() => {
   const isOffered = {
     graph: runs.some((run) => run.has_graph),
     profile: !!server.status?.profile_count,
+    debug: !!server.status?.dump_count,
     compare: runs.length > 0,
     tuning: runs.some((run) => run.is_trial),
     hardware: true,
@@ -96,7 +97,9 @@ async function copyLink() {
       </template>
       <DiagnosticList :diagnostics="server.status.diagnostics" />
     </PopoverPanel>
-    <SavedViews v-if="server.runs.size || server.status?.profile_count" />
+    <SavedViews
+      v-if="server.runs.size || server.status?.profile_count || server.status?.dump_count"
+    />
     <IconButton
       :icon="copied ? Check : Link"
       :label="$t(copied ? 'header.copied' : 'header.copyLink')"
@@ -179,6 +182,9 @@ progress {
 @media (width < 1400px) {
   nav a {
     padding: 0 8px;
+  }
+  nav:has(a:nth-of-type(10)) svg {
+    display: none;
   }
 }
 </style>

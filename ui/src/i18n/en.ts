@@ -1,9 +1,12 @@
+import { debugEn } from './debug.en'
 import { jobEn } from './job.en'
 import { profileEn } from './profile.en'
 
 export const en = {
   ...jobEn,
   ...profileEn,
+  ...debugEn,
+  rules: { ...profileEn.rules, ...debugEn.rules },
   axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   bands: { confidence: '95 % interval', quartiles: 'Quartiles', range: 'Min to max', std: '± Std' },
   boxes: {
@@ -60,7 +63,7 @@ export const en = {
     value: 'Value',
     zoomHelp: 'Drag across a chart to zoom. Double-click it to go back.',
   },
-  displays: { heat: 'Heat map', table: 'Table' },
+  displays: { heat: 'Heat map', histogram: 'Histogram', steps: 'Over steps', table: 'Table' },
   families: {
     activation: 'Activation',
     attention: 'Attention',
@@ -248,9 +251,11 @@ export const en = {
     changed: 'changed',
     downstream: 'is fed by it',
     hit: 'matches',
+    nonFinite: 'not finite',
     reduced: 'lower precision',
     removed: 'removed',
     upstream: 'feeds it',
+    watched: 'watchpoint hit',
   },
   middles: { mean: 'Mean', median: 'Median' },
   notes: {
@@ -421,6 +426,7 @@ export const en = {
   },
   tabs: {
     compare: 'Compare',
+    debug: 'Debug',
     graph: 'Graph',
     hardware: 'Hardware',
     histogram: 'Histograms',
@@ -496,7 +502,8 @@ export const en = {
     mindspore: 'From MindSpore',
     missing:
       'The folder {folder} does not exist. Once it does, MindInsight looks in it, at any depth, for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard).',
-    models: 'It also looks for models, named *.onnx, *.mindir or *.pb, and for profiles.',
+    models: 'It also looks for models, named *.onnx, *.mindir or *.pb, and for profiles and dumps.',
+    dumps: 'Open the dump that it found | Open the {n} dumps that it found',
     profiles: 'Open the profile that it found | Open the {n} profiles that it found',
     searched:
       'MindInsight searched {folder} for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard), and found none. | MindInsight searched the {count} folders of {folder} for files named {mindspore} (MindSpore) or {tensorboard} (TensorBoard), and found none.',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { debugEn } from './debug.en'
 import { en } from './en'
 import { zh } from './zh'
 
@@ -13,6 +14,10 @@ test('both languages fill in the same values', () => {
   const blanks = (messages: typeof en) =>
     [...flat(messages)].map(([key, text]) => [key, [...new Set(text.match(/\{\w+\}/g))].sort()])
   expect(blanks(zh)).toEqual(blanks(en))
+})
+
+test('no group of messages hides another', () => {
+  expect(en).toMatchObject(debugEn)
 })
 
 test('each message that the source names exists', () => {

@@ -1,3 +1,4 @@
+import { debugZh } from './debug.zh'
 import type { en } from './en'
 import { jobZh } from './job.zh'
 import { profileZh } from './profile.zh'
@@ -5,6 +6,8 @@ import { profileZh } from './profile.zh'
 export const zh: typeof en = {
   ...jobZh,
   ...profileZh,
+  ...debugZh,
+  rules: { ...profileZh.rules, ...debugZh.rules },
   axes: { order: '写入顺序', relative: '相对时间', scalar: '标量', step: '步数', wall: '绝对时间' },
   bands: { confidence: '95 % 置信区间', quartiles: '四分位', range: '最小至最大', std: '± 标准差' },
   boxes: {
@@ -61,7 +64,7 @@ export const zh: typeof en = {
     value: '数值',
     zoomHelp: '在图上拖动可放大，双击可还原。',
   },
-  displays: { heat: '热力图', table: '表格' },
+  displays: { heat: '热力图', histogram: '直方图', steps: '各步变化', table: '表格' },
   families: {
     activation: '激活',
     attention: '注意力',
@@ -236,9 +239,11 @@ export const zh: typeof en = {
     changed: '修改',
     downstream: '下游',
     hit: '匹配',
+    nonFinite: '非有限',
     reduced: '较低精度',
     removed: '删除',
     upstream: '上游',
+    watched: '命中监测点',
   },
   middles: { mean: '均值', median: '中位数' },
   notes: {
@@ -400,6 +405,7 @@ export const zh: typeof en = {
   },
   tabs: {
     compare: '对比',
+    debug: '调试',
     graph: '计算图',
     hardware: '硬件',
     histogram: '直方图',
@@ -474,7 +480,8 @@ export const zh: typeof en = {
     mindspore: '在 MindSpore 中',
     missing:
       '目录 {folder} 不存在。目录创建后，MindInsight 会在其各级子目录中查找名为 {mindspore}（MindSpore）或 {tensorboard}（TensorBoard）的文件。',
-    models: '它还会查找名为 *.onnx、*.mindir 或 *.pb 的模型，以及性能数据。',
+    models: '它还会查找名为 *.onnx、*.mindir 或 *.pb 的模型，以及性能数据和转储。',
+    dumps: '打开找到的 {n} 份转储',
     profiles: '打开找到的 {n} 份性能数据',
     searched:
       'MindInsight 在 {folder} 的 {count} 个目录中查找了名为 {mindspore}（MindSpore）或 {tensorboard}（TensorBoard）的文件，没有找到。',

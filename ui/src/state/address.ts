@@ -52,11 +52,21 @@ export const useAddress = defineStore('address', () => {
   const without = (prefix: string) =>
     Object.fromEntries([...values].filter(([name]) => !name.startsWith(prefix)))
 
+  /** A place in a tab. Of that tab's present settings, only the `lasting` ones are kept. */
+  function placeIn(tab: string, lasting: string[], settings: object) {
+    const kept = lasting.map((name) => [name, values.get(`${tab}.${name}`)])
+    const own = Object.entries({ ...Object.fromEntries(kept), ...settings })
+    const named = own.flatMap(([name, value]) =>
+      value === undefined ? [] : [[`${tab}.${name}`, value]],
+    )
+    return { path: `/${tab}`, query: { ...without(`${tab}.`), ...Object.fromEntries(named) } }
+  }
+
   watch(router.currentRoute, (route) => writes || read(route.query), {
     immediate: true,
     flush: 'sync',
   })
-  return { values, query, without, amend, set, flush }
+  return { values, query, without, placeIn, amend, set, flush }
 })
 
 /** A parameter as a ref. `decode` must cope with anything, since people edit addresses. */

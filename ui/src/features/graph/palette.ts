@@ -1,6 +1,6 @@
 /** What the colours of a graph mean. */
-import { formatAmount, formatBytes, formatNanoseconds } from '@/lib/format'
 import { mixed } from '@/lib/colors'
+import { formatAmount, formatBytes, formatNanoseconds } from '@/lib/format'
 import type { Theme } from '@/plot/scene'
 import type { Item } from './captions'
 
@@ -19,6 +19,8 @@ export const FAMILY_COLORS: Partial<Record<Item['family'], string>> = {
 /** Where an item has several marks, the first gives it its colour. */
 export const MARK_COLORS = {
   hit: '#b5379b',
+  nonFinite: '#d6402b',
+  watched: '#e69f00',
   added: '#009e73',
   removed: '#d6402b',
   changed: '#e69f00',

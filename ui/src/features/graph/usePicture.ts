@@ -1,4 +1,4 @@
-import { onScopeDispose, shallowRef, watch } from 'vue'
+import { onScopeDispose, shallowRef, watch, type Ref } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
 import { useAppearance } from '@/state/appearance'
@@ -9,14 +9,13 @@ import { pictureOf, type Picture } from './scene'
 
 type Request = Schemas['PictureRequest']
 
-export interface Shown {
-  asked: Request
+export interface Shown<Asked = Request> {
+  asked: Asked
   picture: Picture
 }
 
-/** Fetches what is open, and has a worker lay it out. The last picture stays until the next. */
+/** Fetches what is open of a run's graph, and lays it out. */
 export function usePicture(request: () => Request | undefined) {
-  const appearance = useAppearance()
   const { data, error } = useRequest(
     request,
     () => [request()?.graph.run ?? '', request()?.against?.run ?? ''],
@@ -25,7 +24,16 @@ export function usePicture(request: () => Request | undefined) {
       answer: await body(api.POST('/api/graph/picture', { body: asked, signal })),
     }),
   )
-  const shown = shallowRef<Shown>()
+  return { ...useLayout(data, error), error }
+}
+
+/** Has a worker lay each answer out. The last picture stays until the next. */
+export function useLayout<Asked>(
+  data: Ref<{ asked: Asked; answer: Schemas['GraphPicture'] } | undefined>,
+  error: Ref<string | undefined>,
+) {
+  const appearance = useAppearance()
+  const shown = shallowRef<Shown<Asked>>()
   const isBusy = shallowRef(false)
   const worker = new Worker(new URL('./layout.worker.ts', import.meta.url), { type: 'module' })
   onScopeDispose(() => worker.terminate())
@@ -66,5 +74,5 @@ export function usePicture(request: () => Request | undefined) {
   }
 
   watch([data, () => appearance.isChinese], catchUp)
-  return { shown, error, isBusy }
+  return { shown, isBusy }
 }

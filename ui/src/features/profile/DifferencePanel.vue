@@ -3,11 +3,11 @@
 import { computed } from 'vue'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import ImportProgress from '@/components/ImportProgress.vue'
 import ChangeTables from './ChangeTables.vue'
-import ImportProgress from './ImportProgress.vue'
 import { useProfileSettings } from './settings'
 import StepRange from './StepRange.vue'
-import { useImport, useProfiles, type Facts } from './useProfiles'
+import { useProfileImport, useProfiles, type Facts } from './useProfiles'
 
 defineProps<{ facts: Facts }>()
 
@@ -16,7 +16,7 @@ const baseline = computed({
   get: () => profiles.shortOf(profiles.find(settings.baseline) ?? ''),
   set: (name) => ([settings.baseline, settings.baselineSteps] = [name, undefined]),
 })
-const job = useImport('profile', () => profiles.find(baseline.value))
+const job = useProfileImport('profile', () => profiles.find(baseline.value))
 </script>
 
 <template>

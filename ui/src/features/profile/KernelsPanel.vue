@@ -1,11 +1,11 @@
 <script setup lang="ts">
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
+import PanelPage from '@/components/PanelPage.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
+import { column, type Row } from '@/components/tables/columns'
 import { choiceParameter, offeredChoice } from '@/state/address'
-import { column, type Row } from './columns'
 import { PART_COLORS } from './palette'
-import PanelPage from './PanelPage.vue'
 import RowLinks from './RowLinks.vue'
 import ServedTable from './ServedTable.vue'
 import type { Facts } from './useProfiles'

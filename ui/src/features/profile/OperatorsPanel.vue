@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { computed } from 'vue'
+import PanelPage from '@/components/PanelPage.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
+import { column } from '@/components/tables/columns'
 import { choiceParameter } from '@/state/address'
-import { column } from './columns'
 import { PART_COLORS } from './palette'
-import PanelPage from './PanelPage.vue'
 import RowLinks from './RowLinks.vue'
 import ServedTable from './ServedTable.vue'
 import ShapeChart, { type Sized } from './ShapeChart.vue'

@@ -1,17 +1,16 @@
 <script setup lang="ts">
-import { Network, TriangleAlert } from '@lucide/vue'
+import { Network } from '@lucide/vue'
 import { computed, type Component } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { RouterLink, useRouter } from 'vue-router'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import CodeBlock from '@/components/CodeBlock.vue'
-import DiagnosticList from '@/components/DiagnosticList.vue'
 import EmptyState from '@/components/EmptyState.vue'
-import PopoverPanel from '@/components/PopoverPanel.vue'
+import ImportNotes from '@/components/ImportNotes.vue'
+import ImportProgress from '@/components/ImportProgress.vue'
+import ViewLinks from '@/components/ViewLinks.vue'
 import { formatCount } from '@/lib/format'
-import { useServer } from '@/state/server'
 import DifferencePanel from './DifferencePanel.vue'
-import ImportProgress from './ImportProgress.vue'
 import InputPanel from './InputPanel.vue'
 import ClocksPanel from './job/ClocksPanel.vue'
 import CommunicationPanel from './job/CommunicationPanel.vue'
@@ -27,7 +26,7 @@ import { JOB_VIEWS, useProfileSettings, VIEWS, type View } from './settings'
 import StepRange from './StepRange.vue'
 import StepsPanel from './StepsPanel.vue'
 import TimelinePanel from './timeline/TimelinePanel.vue'
-import { useImport, useProfiles } from './useProfiles'
+import { useProfileImport, useProfiles } from './useProfiles'
 
 const PANELS = {
   overview: OverviewPanel,
@@ -53,10 +52,10 @@ with mi.ProfileRecord("runs/b", network=network) as profile:  # PyTorch, or a lo
     for batch in profile.batches(loader):
         ...`
 
-const [router, server, { t }] = [useRouter(), useServer(), useI18n()]
+const [router, { t }] = [useRouter(), useI18n()]
 const [settings, profiles] = [useProfileSettings(), useProfiles()]
-const ofProfile = useImport('profile', () => (profiles.job ? undefined : profiles.name))
-const ofJob = useImport('job', () => profiles.job && profiles.name)
+const ofProfile = useProfileImport('profile', () => (profiles.job ? undefined : profiles.name))
+const ofJob = useProfileImport('job', () => profiles.job && profiles.name)
 const opening = computed(() => (profiles.job ? ofJob : ofProfile))
 const status = computed(() => opening.value.status.value)
 const facts = computed(() => opening.value.facts.value)
@@ -105,25 +104,7 @@ function choose(label: string) {
         :label="$t('tabs.profile')"
         @update:model-value="choose"
       />
-      <nav v-if="facts" class="segments" :aria-label="$t('profile.views')">
-        <RouterLink
-          v-for="one in views"
-          :key="one"
-          v-slot="{ href, navigate }"
-          custom
-          :to="settings.to(one)"
-        >
-          <a
-            class="segment row"
-            :href
-            :aria-current="one === view ? 'page' : undefined"
-            :data-state="one === view ? 'checked' : undefined"
-            @click="navigate"
-          >
-            {{ $t(`profileViews.${one}`) }}
-          </a>
-        </RouterLink>
-      </nav>
+      <ViewLinks v-if="facts" :views :current="view" :to="settings.to" names="profileViews" />
       <RouterLink
         v-if="ownJob"
         class="button"
@@ -140,14 +121,7 @@ function choose(label: string) {
         <Network />{{ $t('job.all') }}
       </RouterLink>
       <span class="grow" />
-      <PopoverPanel v-if="status?.diagnostics.length" :title="$t('runs.diagnostics')">
-        <template #trigger>
-          <button class="chip warning">
-            <TriangleAlert />{{ $t('profile.notes', status.diagnostics.length) }}
-          </button>
-        </template>
-        <DiagnosticList :diagnostics="status.diagnostics" :folder="server.status?.base_dir" />
-      </PopoverPanel>
+      <ImportNotes :diagnostics="status?.diagnostics" />
       <StepRange
         v-if="facts"
         v-model="settings.steps"
@@ -170,9 +144,6 @@ function choose(label: string) {
 }
 .toolbar :deep(.choice) {
   max-width: max(230px, 100vw - 1030px);
-}
-a.segment {
-  text-decoration: none;
 }
 .sought {
   max-width: 640px;

@@ -4,11 +4,12 @@ import { Download } from '@lucide/vue'
 import { addressOf } from '@/api/client'
 import EmptyState from '@/components/EmptyState.vue'
 import SearchInput from '@/components/SearchInput.vue'
-import type { Column, Row } from './columns'
-import FigureTable from './FigureTable.vue'
+import type { Column, Row } from '@/components/tables/columns'
+import FigureTable from '@/components/tables/FigureTable.vue'
+import { useOrder } from '@/components/tables/state'
+import TableFrame from '@/components/tables/TableFrame.vue'
 import { useProfileSettings } from './settings'
-import TableFrame from './TableFrame.vue'
-import { useOrder, type useTable } from './useTable'
+import type { useTable } from './useTable'
 
 const { table } = defineProps<{
   title: string

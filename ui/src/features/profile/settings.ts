@@ -27,7 +27,6 @@ export type View = (typeof VIEWS)[number] | (typeof JOB_VIEWS)[number]
 /** The first and the last step. */
 export type Steps = [number, number]
 
-const PREFIX = 'profile.'
 /** These hold for every view. The others begin anew in each. */
 const LASTING = ['name', 'job', 'steps', 'baseline', 'baselineSteps']
 
@@ -46,26 +45,14 @@ function stepsParameter(name: string) {
 export const useProfileSettings = defineStore('profile', () => {
   const address = useAddress()
 
-  /** The place of a view, with some of its settings. */
-  function to(view: View, settings: Record<string, string | string[] | number | undefined> = {}) {
-    const lasting = LASTING.map((name) => [name, address.values.get(PREFIX + name)])
-    const own = Object.entries({ ...Object.fromEntries(lasting), view, ...settings })
-    const named = own.flatMap(([name, value]) =>
-      value === undefined ? [] : [[PREFIX + name, value]],
-    )
-    return { path: '/profile', query: { ...address.without(PREFIX), ...Object.fromEntries(named) } }
-  }
-
   return {
-    to,
+    /** The place of a view, with some of its settings. */
+    to: (view: View, settings = {}) => address.placeIn('profile', LASTING, { view, ...settings }),
     name: textParameter('profile.name'),
     job: textParameter('profile.job'),
     view: choiceParameter('profile.view', [...VIEWS, ...JOB_VIEWS]),
     steps: stepsParameter('profile.steps'),
     search: textParameter('profile.search'),
-    sort: textParameter('profile.sort'),
-    isAscending: flagParameter('profile.ascending'),
-    expanded: textParameter('profile.row'),
     module: textParameter('profile.module'),
     toggled: listParameter('profile.toggled'),
     device: textParameter('profile.device'),

@@ -1,18 +1,13 @@
-import { useTimeoutFn } from '@vueuse/core'
 import { defineStore } from 'pinia'
-import { computed, ref, watch } from 'vue'
+import { computed } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
+import { useImport } from '@/api/useImport'
 import { useRequest } from '@/api/useRequest'
 import { useServer } from '@/state/server'
 import { useProfileSettings } from './settings'
 
 export type Facts = Schemas['ProfileFacts']
 export type JobFacts = Schemas['JobFacts']
-
-const POLL_MS = 200
-
-export const isUnderWay = (job?: { state: string }) =>
-  job?.state === 'waiting' || job?.state === 'running'
 
 /** The profiles that there are, the jobs that they make up, and the one of these that is chosen. */
 export const useProfiles = defineStore('profiles', () => {
@@ -92,37 +87,8 @@ export function useProfileRequest<Query extends { name: string }, Answer>(
   )
 }
 
-interface Openings {
-  profile: Schemas['OpenedProfile']
-  job: Schemas['OpenedJob']
-}
-
-/** Has a profile imported, or a job's ranks summarised, and follows the progress. */
-export function useImport<Sort extends keyof Openings>(sort: Sort, name: () => string | undefined) {
-  const route: `/api/${keyof Openings}` = `/api/${sort}`
-  const polls = ref(0)
-  let again = false
-  const { data, error } = useProfileRequest(
-    () => (name() === undefined ? undefined : { name: name()!, polls: polls.value }),
-    async ({ name }, signal) => {
-      const asked = { name, again }
-      again = false
-      const answer = await body(api.POST(`${route}/open`, { body: asked, signal }))
-      return { name, ...(answer as Openings[Sort]) }
-    },
-  )
-  const { start } = useTimeoutFn(() => polls.value++, POLL_MS, { immediate: false })
-  watch(data, (answer) => isUnderWay(answer) && start())
-
-  async function cancel() {
-    await api.POST(`${route}/cancel`, { body: { name: name()! } })
-    polls.value++
-  }
-  function retry() {
-    again = true
-    polls.value++
-  }
-  const status = computed(() => (data.value?.name === name() ? data.value : undefined))
-  const facts = computed(() => status.value?.facts as Openings[Sort]['facts'] | undefined)
-  return { status, facts, error, cancel, retry }
-}
+/** Has a profile imported, or a job's ranks summarised. */
+export const useProfileImport = <Sort extends 'profile' | 'job'>(
+  sort: Sort,
+  name: () => string | undefined,
+) => useImport(sort, name, useProfiles().digestOf)

@@ -2,6 +2,7 @@ import { refDebounced } from '@vueuse/core'
 import { computed, toRef } from 'vue'
 import { api, body } from '@/api/client'
 import type { paths } from '@/api/schema'
+import { useOrder } from '@/components/tables/state'
 import { useProfileSettings } from './settings'
 import { useProfileRequest, useProfiles } from './useProfiles'
 
@@ -11,22 +12,14 @@ const TYPING_MS = 150
 
 export const useSearch = () => refDebounced(toRef(useProfileSettings(), 'search'), TYPING_MS)
 
-export function useOrder() {
-  const settings = useProfileSettings()
-  return computed({
-    get: () => ({ key: settings.sort, isAscending: settings.isAscending }),
-    set: ({ key, isAscending }) => ([settings.sort, settings.isAscending] = [key, isAscending]),
-  })
-}
-
 /** The rows of one table never stand under the columns of another. */
 export function useTable(which: () => Pick<Query, 'table' | 'by'>) {
-  const [settings, profiles, search] = [useProfileSettings(), useProfiles(), useSearch()]
+  const [order, profiles, search] = [useOrder(), useProfiles(), useSearch()]
   const query = computed<Query>(() => ({
     ...profiles.chosen,
     search: search.value,
-    sort: settings.sort,
-    ascending: settings.isAscending,
+    sort: order.value.key,
+    ascending: order.value.isAscending,
     ...which(),
   }))
   const { data, error } = useProfileRequest(

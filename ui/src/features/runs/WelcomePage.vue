@@ -50,6 +50,9 @@ with mi.SummaryRecord(${folder.value}) as record:
       <RouterLink v-if="status.profile_count" class="link" to="/profile">
         {{ $t('welcome.profiles', status.profile_count) }}
       </RouterLink>
+      <RouterLink v-if="status.dump_count" class="link" to="/debug">
+        {{ $t('welcome.dumps', status.dump_count) }}
+      </RouterLink>
       <DiagnosticList v-if="status.base_dir_exists" :diagnostics="status.diagnostics" />
       <template v-for="(code, name) in examples" :key="name">
         <h3>{{ $t(`welcome.${name}`) }}</h3>

@@ -1,6 +1,5 @@
 <script setup lang="ts">
 /** One tensor series: a slice at one step, its figures, and its distribution over all steps. */
-import { computed, ref } from 'vue'
 import { api, body } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
 import DataCard from '@/components/DataCard.vue'
@@ -15,9 +14,9 @@ import { formatCount } from '@/lib/format'
 import { choiceParameter, optionalNumberParameter, rangeParameter } from '@/state/address'
 import { useEntries } from '@/state/useEntries'
 import { heatOf, paintCells } from './heat'
+import SliceInput from './SliceInput.vue'
 import TensorFigures from './TensorFigures.vue'
-import TensorHeatMap from './TensorHeatMap.vue'
-import TensorTable from './TensorTable.vue'
+import TensorPlane from './TensorPlane.vue'
 
 const props = defineProps<{ run: string; tag: string }>()
 const slice = defineModel<string>('slice', { required: true })
@@ -42,22 +41,9 @@ const { data: plane, error: sliceError } = useRequest(
   () => [props.run],
   (query, signal) => body(api.GET('/api/tensor', { params: { query }, signal })),
 )
-const heat = computed(() =>
-  heatOf(plane.value?.slice_figures.min ?? null, plane.value?.slice_figures.max ?? null),
-)
-const isPartial = computed(
-  () => plane.value && plane.value.cells.length < plane.value.slice_figures.count,
-)
-
-/** What is being typed, until it is entered. */
-const draft = ref<string>()
-function enter() {
-  slice.value = draft.value?.trim() ?? slice.value
-  draft.value = undefined
-}
 
 function save(format: 'png' | 'csv') {
-  const { cells, rows, columns } = plane.value!
+  const { cells, rows, columns, slice_figures } = plane.value!
   const title = `${props.tag} ${props.run} ${entry.value?.step}`
   if (format === 'csv') {
     const lines = rows.map((row, i) => [
@@ -67,7 +53,7 @@ function save(format: 'png' | 'csv') {
     return downloadCsv([['', ...columns], ...lines], title)
   }
   const canvas = document.createElement('canvas')
-  paintCells(canvas, cells, columns.length, heat.value)
+  paintCells(canvas, cells, columns.length, heatOf(slice_figures.min, slice_figures.max))
   downloadCanvas(canvas, title)
 }
 </script>
@@ -93,38 +79,12 @@ function save(format: 'png' | 'csv') {
         <DownloadMenu v-if="plane?.cells.length" :formats="['png', 'csv']" @choose="save" />
       </template>
       <div class="controls row">
-        <label class="row">
-          <span class="muted">{{ $t('tensors.slice') }}</span>
-          <input
-            class="field"
-            spellcheck="false"
-            :value="draft ?? (slice || plane?.slice)"
-            :title="$t('tensors.sliceHelp')"
-            :aria-invalid="!!sliceError"
-            @input="draft = ($event.target as HTMLInputElement).value"
-            @change="enter"
-          />
-        </label>
+        <SliceInput v-model="slice" :shown="plane?.slice" :is-invalid="!!sliceError" />
         <span class="grow" />
         <EntryPager v-if="entry" v-model="back" :entry />
       </div>
       <EmptyState v-if="!entry" :title="$t('common.beginsAt', [formatCount(steps[0])])" />
-      <EmptyState
-        v-else-if="sliceError || !plane"
-        :title="sliceError ?? $t('common.loading')"
-        :busy="!sliceError"
-      />
-      <EmptyState v-else-if="!plane.cells.length" :title="$t('tensors.empty')" />
-      <template v-else>
-        <p v-if="isPartial" class="partial">
-          {{
-            display === 'heat'
-              ? $t('tensors.reduced', plane.block)
-              : $t('tensors.cropped', [plane.rows.length, plane.columns.length])
-          }}
-        </p>
-        <component :is="display === 'heat' ? TensorHeatMap : TensorTable" :plane :heat />
-      </template>
+      <TensorPlane v-else :plane :error="sliceError" :is-heat="display === 'heat'" />
     </DataCard>
     <DataCard :title="$t('tensors.statistics')" :is-loading="!plane && !!entry && !sliceError">
       <TensorFigures v-if="plane && entry && !sliceError" :plane />
@@ -156,15 +116,5 @@ function save(format: 'png' | 'csv') {
 .controls {
   padding: 0 12px 8px;
   white-space: nowrap;
-}
-input {
-  width: 200px;
-  font-family: var(--mono);
-}
-.partial {
-  padding: 4px 12px;
-  background: var(--warning-soft);
-  color: var(--warning);
-  font-size: 12px;
 }
 </style>

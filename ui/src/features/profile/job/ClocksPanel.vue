@@ -1,10 +1,10 @@
 <script setup lang="ts">
 import { RouterLink } from 'vue-router'
 import { api, body } from '@/api/client'
+import PanelPage from '@/components/PanelPage.vue'
+import LocalTable from '@/components/tables/LocalTable.vue'
 import { formatNanoseconds } from '@/lib/format'
-import LocalTable from '../LocalTable.vue'
 import { PART_COLORS } from '../palette'
-import PanelPage from '../PanelPage.vue'
 import { useProfileRequest, useProfiles, type JobFacts } from '../useProfiles'
 import { jobColumn, useRankLink } from './useJob'
 

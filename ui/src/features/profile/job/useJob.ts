@@ -1,6 +1,6 @@
 import { api, body } from '@/api/client'
+import { column, type Column, type FORMATS } from '@/components/tables/columns'
 import { i18n } from '@/i18n'
-import { column, type Column, type FORMATS } from '../columns'
 import { useProfileSettings } from '../settings'
 import { useProfileRequest, useProfiles, type JobFacts } from '../useProfiles'
 

@@ -1,0 +1,1 @@
+"""Dumps of tensors: our own, MindSpore's and msprobe's."""

@@ -1,0 +1,6 @@
+from typing import Any
+
+def sums_of(
+    data: Any, weights: Any, first_block: int, /
+) -> tuple[float, float, float, float, float, int, tuple[float, ...]]: ...
+def distance(old: Any, new: Any, rtol: float, atol: float, /) -> tuple[float, float, bool]: ...

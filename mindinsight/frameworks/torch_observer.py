@@ -1,0 +1,213 @@
+"""Observing PyTorch's modules, functions and backward pass. Nothing that is computed changes."""
+
+from __future__ import annotations
+
+import re
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+import ml_dtypes
+import torch
+from torch.multiprocessing.reductions import StorageWeakRef
+from torch.nn.modules import module as hooks
+from torch.optim.optimizer import (
+    register_optimizer_step_post_hook,
+    register_optimizer_step_pre_hook,
+)
+
+from mindinsight.frameworks.step_record import Identity, Observer, StepRecord
+from mindinsight.frameworks.torch_watch import Mode, names_of, remove_hook
+from mindinsight.model.dump import Call, dtype_name
+from mindinsight.model.trace import Array
+
+# These compute nothing, or only hand the work on.
+_UNRECORDED = re.compile(
+    "__(get|set|len|bool|repr|format|hash|float|int)__|size|dim|numel|item|stride|"
+    "is_(floating_point|contiguous|complex)|backward|grad|register_hook|requires_grad_|numpy|"
+    "tolist|detach|(view|expand)(_as)?|transpose|permute|(un)?squeeze|t|chunk|split|unbind|"
+    "unflatten|narrow"
+)
+_NARROW = re.compile("torch.(bfloat|float8)")
+
+
+class TorchObserver(Observer):
+    tensor_class = torch.Tensor
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._thread = threading.get_ident()
+        self._firsts: list[int] = []
+        # The hooks are global, so the module can still be copied and saved.
+        self._handle = hooks.register_module_forward_pre_hook(self._before)
+
+    def close(self) -> None:
+        self._handle.remove()
+
+    def modules(self) -> Iterable[tuple[str, Any]]:
+        return self.network.named_modules()  # type: ignore[no-any-return]
+
+    def weights(self) -> Iterable[tuple[str, Any]]:
+        named = self.network.named_parameters()
+        return (pair for pair in named if not torch.nn.parameter.is_lazy(pair[1]))
+
+    def rank(self) -> int | None:
+        is_job = torch.distributed.is_available() and torch.distributed.is_initialized()
+        return torch.distributed.get_rank() if is_job else None
+
+    def array(self, tensor: Any) -> Array | None:
+        try:
+            if tensor.element_size() > 2 or not _NARROW.match(str(tensor.dtype)):
+                return tensor.contiguous().numpy(force=True)  # type: ignore[no-any-return]
+            bits = tensor.detach().contiguous().reshape(-1).view(torch.uint8).numpy(force=True)
+            return bits.view(getattr(ml_dtypes, dtype_name(str(tensor.dtype))))  # type: ignore[no-any-return]
+        except (RuntimeError, TypeError, AttributeError):  # Sparse, sharded, or without data.
+            return None
+
+    def identity(self, tensor: Any) -> Identity | None:
+        try:
+            memory = tensor.untyped_storage()
+            layout = tensor.numel() if tensor.is_contiguous() else (tensor.shape, tensor.stride())
+            view = tensor.storage_offset(), layout, tensor.dtype, tensor._version
+            return Identity(memory._cdata, view, partial(StorageWeakRef, memory))
+        except (RuntimeError, NotImplementedError):
+            return None
+
+    def _quietly(self, action: Callable[..., Any], *arguments: Any) -> Any:
+        with torch._C.DisableTorchFunction():
+            return action(*arguments)
+
+    def _attach(self, record: StepRecord, during: ExitStack) -> None:
+        self._firsts.clear()
+        handles = [
+            hooks.register_module_forward_hook(self._after, always_call=True),
+            register_optimizer_step_pre_hook(lambda *_: setattr(self, "is_resting", True)),
+            register_optimizer_step_post_hook(self._after_update),
+        ]
+        for handle in handles:
+            during.callback(remove_hook, handle)
+        for name, weight in record.add_weights():
+            if weight.requires_grad:
+                during.callback(weight.register_hook(partial(self._gradient, record, name)).remove)
+        if "torch._dynamo" in sys.modules:
+            during.enter_context(torch.compiler.set_stance("force_eager"))
+        if self.has_operators:
+            during.enter_context(Mode(self._note))
+
+    def _before(self, module: Any, args: Any) -> None:
+        if (module is not self.network and self.record is None) or not self._is_ours():
+            return
+        # A checkpoint calls the network again during the backward pass.
+        if module is self.network and not self._firsts and torch._C._current_graph_task_id() < 0:
+            self.on_root()
+            self.is_resting = False
+        if record := self.record:
+            self._firsts.append(torch._C._autograd._get_sequence_nr())
+            self.safely(record.enter, module, args, sys._getframe())
+
+    def _after(self, module: Any, args: Any, result: Any) -> None:
+        if (record := self.record) and self._firsts and self._is_ours():
+            first = self._firsts.pop()
+            if call := self.safely(record.leave, module, result):
+                self.safely(self._follow, record, call, result, first)
+
+    def _is_ours(self) -> bool:
+        return threading.get_ident() == self._thread and not torch.compiler.is_compiling()
+
+    def _after_update(self, optimizer: Any, *_: Any) -> None:
+        self.is_resting = False
+        if record := self.record:
+            self.safely(record.add_updates, type(optimizer).__name__, sys._getframe())
+
+    def _gradient(self, record: StepRecord, name: str, gradient: Any) -> None:
+        if record is self.record and gradient is not None:
+            self.safely(record.add_gradient, name, gradient)
+
+    def _note(self, function: Any, args: Any, kwargs: Any) -> Any:
+        record = self.record
+        if (
+            not record
+            or self.is_resting
+            or _UNRECORDED.fullmatch(getattr(function, "__name__", ""))
+        ):
+            return function(*args, **kwargs)
+        operands, first = (
+            self.safely(record.operands, (args, kwargs)),
+            torch._C._autograd._get_sequence_nr(),
+        )
+        result = function(*args, **kwargs)
+        if self.record:
+            self.safely(self._add, record, function, operands, args, kwargs, result, first)
+        return result
+
+    def _add(
+        self,
+        record: StepRecord,
+        function: Any,
+        operands: Any,
+        args: Any,
+        kwargs: Any,
+        result: Any,
+        first: int,
+    ) -> None:
+        name, kind = names_of(function)
+        result = args[0] if name == "__setitem__" else result
+        is_written = (
+            name == f"{kind}_" or name.startswith(("__i", "__set")) or kwargs.get("inplace")
+        )
+        if not is_written and args and _is_view(result, args[0]):
+            return
+        settings = {**dict(enumerate(args)), **kwargs}
+        if call := record.add(kind, operands, settings, result, sys._getframe()):
+            self._follow(record, call, result, first)
+
+    def _follow(self, record: StepRecord, call: Call, result: Any, first: int) -> None:
+        """Hooks the nodes of autograd by which gradients enter and leave what a call has added."""
+
+        def is_inside(node: Any) -> bool:
+            return (
+                node is not None and not hasattr(node, "variable") and node._sequence_nr() >= first
+            )
+
+        entries, exits = defaultdict(list), defaultdict(list)
+        for slot, tensor in enumerate(record.tensors(result)):
+            if is_inside(tensor.grad_fn):
+                entries[tensor.grad_fn].append((slot, tensor.output_nr))
+        waiting, seen, count = list(entries), set(entries), 0
+        while waiting:
+            for place, (following, _) in enumerate((node := waiting.pop()).next_functions):
+                if is_inside(following):
+                    waiting += [following] * (following not in seen)
+                    seen.add(following)
+                # A module's weights have their gradients as calls of their own.
+                elif following is not None and not (call.is_module and _is_weight(following)):
+                    exits[node].append((count, place))
+                    count += 1
+        for node in {*entries, *exits}:
+            node.register_hook(partial(self._backward, record, call, entries[node], exits[node]))
+
+    def _backward(
+        self, record: StepRecord, call: Call, entries: Any, exits: Any, made: Any, given: Any
+    ) -> None:
+        if record is self.record:
+            pairs = (
+                [(slot, own[place]) for slot, place in places if own[place] is not None]
+                for places, own in ((entries, given), (exits, made))
+            )
+            self.safely(record.backward, call, *pairs)
+
+
+def _is_view(result: Any, given: Any) -> bool:
+    if not (isinstance(result, torch.Tensor) and isinstance(given, torch.Tensor)):
+        return False
+    return result is given or (
+        result._base is not None and (result._base is given or result._base is given._base)
+    )
+
+
+def _is_weight(node: Any) -> bool:
+    return isinstance(getattr(node, "variable", None), torch.nn.Parameter)
