@@ -12,6 +12,7 @@ import mindinsight
 from benchmarks import (
     clusters,
     data,
+    debugger,
     following,
     graphs,
     library,
@@ -38,6 +39,8 @@ BENCHMARKS = {
         clusters.sixteen_ranks,
         clusters.thousand_ranks,
         clusters.dask_workers,
+        debugger.capture,
+        debugger.watchpoints,
         following.thousand_runs,
         loading.images,
         library.python_reading,

@@ -8,6 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import mindinsight as mi
+from mindinsight import debugger
 from mindinsight.cli import COMMANDS, mindoptimizer
 from mindinsight.tuner.config import read_config
 from tests.server.test_routes import ALL_ROUTES
@@ -83,12 +84,18 @@ def test_python_names():
             mi.Profile,
             mi.Job,
             mi.ProfileRecord,
+            debugger.DumpAnalyzer,
+            debugger.WatchpointHit,
         )
         for name in vars(owner)
         if name[0] != "_"
     ]
     text = page("python.md") + page("recording.md") + page("tuning.md")
-    assert [name for name in [*dir(mi), *members] if not re.search(rf"`{name}\b", text)] == []
+    assert [
+        name
+        for name in [*dir(mi), *debugger.__all__, *members]
+        if not re.search(rf"`{name}\b", text)
+    ] == []
     assert all(getattr(mi, name) for name in dir(mi))
 
 

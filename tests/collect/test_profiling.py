@@ -126,6 +126,16 @@ def test_a_training_that_ends_among_the_steps_has_only_real_ones(tmp_path):
     assert [one.step for one in mi.open_profile(tmp_path).steps()] == [2, 3, 4]
 
 
+def test_an_evaluation_within_the_training_does_not_end_it(tmp_path):
+    """MindSpore's `Model.fit` enters its callbacks again for each."""
+    with mi.ProfileRecord(tmp_path, (4, 5), model := network()) as record:
+        for _ in range(2):
+            train(model, record.batches(loader(3)))
+            with record:
+                pass
+    assert [one.step for one in mi.open_profile(tmp_path).steps()] == [4, 5]
+
+
 def profiled(folder, mode, callback, python=sys.executable, **variables):
     command = (python, "-m", "tests.support.profiled_training")
     checked(folder, mode, callback, command=command, cwd=ROOT, env={**os.environ, **variables})

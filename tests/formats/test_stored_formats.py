@@ -5,7 +5,14 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
 import mindinsight as mi
+from mindinsight.debugger import DumpAnalyzer
+from mindinsight.debugger.conditions import Watchpoint
+from mindinsight.debugger.library import open_dump
+from mindinsight.debugger.saved import saved_watchpoints
+from mindinsight.formats.dumps.figures import figures_of
 from mindinsight.store.store import unloaded_store
 from tests.support.events import pairs
 
@@ -53,6 +60,25 @@ def test_step_marks_version_1():
     ]
     assert (found, profile.diagnostics) == ([(3, 9000, 2000, 4000), (4, 8000, 2000, 1000)], [])
     assert profile.findings()[-1].rule == "garbage-collection"
+
+
+def test_dump_version_1():
+    analyzer = DumpAnalyzer(STORED / "dump-version-1")
+    first = analyzer.first_non_finite()
+    assert (first.step, first.name, first.line.text) == (2, "log", "return self.fc(x).log()")
+    [weight] = analyzer.select_tensors("^fc.weight", True, iterations=2)
+    assert weight.value().tolist() == [[0.5, 1.5]]
+    figures = open_dump(STORED / "dump-version-1", 64).frame(2, 0).calls[0].outputs[0].figures
+    assert figures == figures_of([np.float32([0.5, 1.5])])
+
+
+def test_notebook_version_2(tmp_path, workspace):
+    with closing(sqlite3.connect(workspace / "notebook.sqlite")) as database:
+        database.executescript((STORED / "notebook-version-2.sql").read_text())
+    shutil.copytree(STORED / "version-1", tmp_path / "run")
+    store = unloaded_store(tmp_path)
+    store.load()
+    assert saved_watchpoints(store) == [Watchpoint("tensor_too_large", {"max_gt": 5}, ("fc",))]
 
 
 def test_notebook_version_1(tmp_path, workspace):

@@ -14,6 +14,7 @@ FORMATS = ROOT / "mindinsight" / "formats"
 # Each scanner's source, its rounds, how much they must take in, and a check of bounds in it.
 SCANNERS = {
     "_scan": (FORMATS / "_scan.c", 5000, 1_000_000, " || size > span_size(rest)"),
+    "_figures": (FORMATS / "dumps" / "_figures.c", 20_000, 1_000_000, "fits && "),
     "_trace_scan": (
         FORMATS / "profiles" / "_trace_scan.c",
         1_000_000,

@@ -7,6 +7,11 @@ from mindinsight.summary.slices import MOST_CELLS, default_slice, parse_slice, p
 ARRAY = np.arange(2 * 3 * 12).reshape(2, 3, 12)
 
 
+def laid_out(array, text, as_overview=False):
+    indices = parse_slice(text, array.shape)
+    return plane(np.asarray(array[indices]), indices, array.shape, as_overview)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -22,13 +27,11 @@ ARRAY = np.arange(2 * 3 * 12).reshape(2, 3, 12)
     ],
 )
 def test_slices_mean_what_they_do_in_numpy(text, expected):
-    np.testing.assert_array_equal(
-        plane(ARRAY, parse_slice(text, ARRAY.shape), False).cells, expected
-    )
+    np.testing.assert_array_equal(laid_out(ARRAY, text).cells, expected)
 
 
 def test_rows_and_columns_are_labelled_by_their_place_in_the_tensor():
-    found = plane(ARRAY, parse_slice("0, 1:, 2:10:3", ARRAY.shape), False)
+    found = laid_out(ARRAY, "0, 1:, 2:10:3")
     assert (found.rows, found.columns) == ([1, 2], [2, 5, 8])
 
 
@@ -52,11 +55,10 @@ def test_a_bad_slice_says_what_is_wrong(text, message):
 def test_a_large_slice_is_cropped_or_keeps_its_extremes():
     array = np.zeros((1500, 700))
     array[1234, 567], array[10, 10] = -9, np.nan
-    whole = parse_slice(":, :", array.shape)
-    overview = plane(array, whole, as_overview=True)
+    overview = laid_out(array, ":, :", as_overview=True)
     down, across = overview.block
     assert overview.cells.size <= MOST_CELLS
     assert overview.cells[1234 // down, 567 // across] == -9
     assert np.isnan(overview.cells[10 // down, 10 // across])
-    corner = plane(array, whole, as_overview=False)
+    corner = laid_out(array, ":, :")
     np.testing.assert_array_equal(corner.cells, array[: MOST_CELLS // 700])

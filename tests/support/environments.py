@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 from tests.support.processes import ROOT, checked, run
@@ -45,6 +46,14 @@ def kept(name, python, *requirements):
         create(folder, python, *requirements)
         stamp.write_text(wanted)
     return folder / "bin" / "python"
+
+
+def msprobe():
+    """It shares this environment's PyTorch."""
+    python = kept("msprobe", sys.executable, "mindstudio-probe==26.2.0", "numpy<2")
+    [packages] = python.parents[1].glob("lib/*/site-packages")
+    (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
+    return python
 
 
 def holistic_trace_analysis():

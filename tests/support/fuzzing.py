@@ -1,5 +1,6 @@
 """Feeds mutated input to a build of a scanner. It runs under the sanitizers' runtime."""
 
+import contextlib
 import random
 import struct
 import sys
@@ -98,6 +99,19 @@ def trace_text(chance):
         replacement = chance.choices(b'{}[]",:\\ \n.-0e\0\xff', k=chance.randrange(3))
         text[start : start + chance.choice([0, 1, 1, 2, 999])] = replacement
     return bytes(text)
+
+
+def fuzz_figures():
+    """Any bytes of any length, with weights of the right length and of wrong ones."""
+    module, chance, count = load(sys.argv[1]), random.Random(0), 0
+    for _ in range(int(sys.argv[2])):
+        content = chance.randbytes(chance.choice([0, 3, 4092, 4096, chance.randrange(20_000)]))
+        with contextlib.suppress(ValueError):
+            module.sums_of(
+                content, bytes(chance.choice([4096] * 9 + [100])), chance.getrandbits(64)
+            )
+            count += len(content)
+    print(count)
 
 
 def fuzz_trace_scan():

@@ -9,6 +9,7 @@ from tests.support.processes import ROOT, eventually, serving
 IMAGES = ROOT / "docs" / "images"
 SWEEP = 'where=name contains "sweep/"'
 BRUSH = '{"column":"best:eval/accuracy","range":[0.85,1],"values":[]}'
+PATHS = "aside footer p + p, .line > span:not(.number), .notes .at-start"
 VIEWS = {
     "scalars": ("light", f"scalars?smooth=0.6&{MAIN_RUNS}"),
     "histograms": ("dark", f"histograms?histogram.tags=head&{MAIN_RUNS}"),
@@ -26,6 +27,8 @@ VIEWS = {
     "tuning": ("light", "tuning"),
     "profile": ("light", "profile?profile.name=profiled/mindspore-slow-loader"),
     "job": ("light", "profile?profile.job=profiled/slow-rank"),
+    "debug": ("light", "debug"),
+    "inspect": ("dark", "debug?debug.view=inspect&debug.call=conv2.weight&debug.slice=:, :, 0, 0"),
 }
 
 
@@ -68,7 +71,7 @@ def main():
                 page.get_by_role("searchbox").press("Enter")
                 page.get_by_role("searchbox").fill("")
                 page.wait_for_timeout(1000)
-            page.add_style_tag(content="aside footer p + p, .line span { visibility: hidden }")
+            page.add_style_tag(content=f"{PATHS} {{ visibility: hidden }}")
             page.screenshot(path=IMAGES / f"{name}.png")
         take_timeline(browser)
 
