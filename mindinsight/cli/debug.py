@@ -13,8 +13,8 @@ from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.cluster.job import runs_text
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.errors import FormatError, InvalidValueError
-from mindinsight.core.text import counted, path_text, terminal_text
+from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
+from mindinsight.core.text import counted, path_text, suggestion, terminal_text
 from mindinsight.debugger import library
 from mindinsight.debugger.conditions import OBSTACLES, Watchpoint
 from mindinsight.debugger.review import Review, Verdict
@@ -45,7 +45,10 @@ def command(path: str, **given: Any) -> None:
     Example: mindinsight debug dumps/a --watch tensor_too_large:max_gt=1e4
     """
     watchpoints = [_watchpoint(text, given["node"]) for text in given["watch"]]
+    if given["node"] and not watchpoints:
+        raise click.UsageError("--node needs --watch.")
     reviews, diagnostics = _loaded(path, given)
+    _check_nodes(reviews, given["node"])
     if given["as_json"]:
         keys = [key for review in reviews for key in review.dump.keys]
         print_json(
@@ -88,6 +91,15 @@ def _loaded(path: str, given: dict[str, Any]) -> tuple[list[Review], list[Diagno
     return reviews, diagnostics
 
 
+def _check_nodes(reviews: list[Review], nodes: tuple[str, ...]) -> None:
+    """A misspelt one would have no hits, and look healthy."""
+    frames = (frame for review in reviews for frame in review.dump.frames()) if nodes else ()
+    known = {text for frame in frames for call in frame.calls for text in (call.name, call.scope)}
+    for node in nodes:
+        if not any(f"{text}/".startswith(f"{node}/") for text in known):
+            raise NotFoundError(f"There is no call or scope {node!r}.{suggestion(node, known)}")
+
+
 def _described(review: Review, watchpoints: list[Watchpoint], has_ranges: bool) -> dict[str, Any]:
     dump, verdicts = review.dump, review.verdicts(watchpoints, most=None)
     return {
@@ -122,7 +134,8 @@ def _print(review: Review, watchpoints: list[Watchpoint], has_ranges: bool, top:
     if not (watchpoints or has_ranges):
         print_findings(review.findings)
         if (first := review.first) and first.is_harmful:
-            click.secho(f"\n{terminal_text(first.name)} in step {first.step}:", bold=True, nl=False)
+            place = f" at {first.line.file}:{first.line.number}" if first.line else ""
+            click.secho(f"\n{terminal_text(first.name + place)}", bold=True, nl=False)
             rows = [
                 {
                     **asdict(one),
@@ -152,5 +165,5 @@ def _print_hits(watchpoint: Watchpoint, verdict: Verdict, top: int) -> None:
         click.echo(f"  {counted(count, 'tensor')} not judged. {cause}")
     if verdict.hits:
         click.echo(f"  {watchpoint.kind.advice}")
-        rows = [{**vars(hit), **vars(met)} for hit in verdict.hits for met in hit.met]
+        rows = [{**vars(hit), **vars(hit.met[0])} for hit in verdict.hits]
         print_rows("call", rows, top, "name parameter step rank slot threshold actual")

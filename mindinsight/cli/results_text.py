@@ -31,7 +31,7 @@ def _cell(column: str, value: Any) -> str:
         text = (duration_text if column.endswith("_ns") else size_text)(value)
         return f"+{text}" if column == "change_ns" and value > 0 else text
     if column in _SHARES:
-        return f"{value:.0%}"
+        return f"{value:.0%}" if value < 10 else f"{value:.3g}×"
     return f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
 
 

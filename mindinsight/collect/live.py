@@ -68,7 +68,8 @@ class Link:
 
     def after_call(self, call: Call, frame: Callable[[], Frame]) -> None:
         """A watchpoint stops a step once, since later calls would only pass the fault on."""
-        now = Frame(self._report.step, self._rank, [])
+        # Only a weight is judged beside the other calls.
+        now = frame() if call.phase == "weight" else Frame(self._report.step, self._rank, [])
         watchpoints = self._watchpoints
         hits = (one for one in hits_of(self._dump, now, call, watchpoints) if one.met)
         if hit := next((one for one in hits if one.watchpoint not in self._met), None):
@@ -88,7 +89,7 @@ class Link:
                     missing = f"The step had no call {until.call}." * (until.action == "run-to")
                     self._pause(frame, "", until.reason or missing)
             elif frame:
-                self._report.frames = [*self._report.frames[-1:], frame]
+                self._report.frames = [*self._report.frames, frame][-protocol.KEPT_FRAMES :]
 
     def close(self) -> None:
         with self._changed:

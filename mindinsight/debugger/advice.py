@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import PurePath
 from urllib.parse import quote, urlencode
 
 from mindinsight.core.findings import Finding, Severity
@@ -13,7 +14,7 @@ from mindinsight.debugger.conditions import RECOMMENDED, Watchpoint
 from mindinsight.debugger.dump import Dump
 from mindinsight.debugger.overflows import line_of
 from mindinsight.debugger.results import NonFinite, SourceLine
-from mindinsight.model.dump import Line
+from mindinsight.model.dump import FROZEN, Frame, Line
 
 _PASSES = {
     "backward": " in the backward pass",
@@ -49,7 +50,8 @@ def link(dump: Dump, step: int, rank: int, name: str) -> str:
 def _at(line: Line | SourceLine | None) -> str:
     if line is None:
         return ""
-    return f", at {line.file}:{line.number}" + f" ({line.text})" * bool(line.text)
+    file = "/".join(PurePath(line.file).parts[-2:]).replace("//", "/")
+    return f", at {file}:{line.number}" + f" ({line.text})" * bool(line.text)
 
 
 def findings(dump: Dump, first: NonFinite | None) -> list[Finding]:
@@ -64,20 +66,42 @@ def findings(dump: Dump, first: NonFinite | None) -> list[Finding]:
     for number, rule in enumerate(rules):
         if own := _lasting(dump, hits[number], last) if rule == "frozen-weight" else hits[number]:
             found.append(_finding(dump, rule, own))
-    return [*found, *_near_limit(dump, hits[len(rules)] if last is None else [])]
+    return [
+        *found,
+        *_near_limit(dump, hits[len(rules)] if last is None else []),
+        *_switched_off(dump),
+    ]
 
 
 def _lasting(dump: Dump, hits: list[Hit], last: int | None) -> list[Hit]:
-    """A weight rests while gradients accumulate, and all rest where nothing trains."""
+    """Those of weights that rest in every step in which others change."""
     counts = Counter((hit.rank, hit.call.name) for hit in hits)
-    steps = Counter(rank for step, rank in dump.keys if last is None or step <= last)
-    frozen = [hit for hit in hits if counts[hit.rank, hit.call.name] == steps[hit.rank] - 1]
-    names = {hit.call.name for hit in frozen}
-    calls = dump.frame(frozen[0].step, frozen[0].rank).calls if frozen else []
-    weights = (
-        one for one in calls if one.phase == "weight" and one.outputs and one.outputs[0].shape[1:]
-    )
-    return frozen if any(one.name not in names for one in weights) else []
+    frames = (one for one in (dump.frames() if hits else ()) if last is None or one.step <= last)
+    steps = Counter(frame.rank for frame in frames if dump.has_trained(frame))
+    return [hit for hit in hits if counts[hit.rank, hit.call.name] == steps[hit.rank]]
+
+
+def _switched_off(dump: Dump) -> Iterator[Finding]:
+    """That may well be meant, as in fine-tuning."""
+    frame = next(dump.frames(), Frame(0, 0, []))
+    weights = [call for call in frame.calls if call.phase == "weight"]
+    if (frozen := [call for call in weights if call.settings == FROZEN]) and weights[len(frozen) :]:
+        name, line = frozen[0].name, line_of(frame, frozen[0])
+        yield Finding(
+            "frozen-weight",
+            "info",
+            f"The weight {name} does not change, since it requires no gradient"
+            f"{_at(line)}.{_others(len(frozen))}",
+            "If it is meant to learn, set its requires_grad.",
+            link(dump, frame.step, frame.rank, name),
+            frame.rank,
+            frame.step,
+            name,
+        )
+
+
+def _others(count: int) -> str:
+    return f" The same holds for {counted(count - 1, 'other')}." * (count > 1)
 
 
 def _non_finite(dump: Dump, one: NonFinite) -> Finding:
@@ -85,7 +109,7 @@ def _non_finite(dump: Dump, one: NonFinite) -> Finding:
     maker = one.name + _PASSES.get(one.phase, "")
     message = f"The first {one.kind} is from {maker} in {where}{_at(one.line)}. {one.cause}"
     message += f" It becomes a NaN in {one.first_nan}." * bool(one.first_nan)
-    message += " It reaches neither the step's result nor a gradient." * (not one.is_harmful)
+    message += " It reaches neither the loss nor a gradient." * (not one.is_harmful)
     for growth in one.growing[:1]:
         message += (
             f" Before that, {growth.name} grew from {growth.peaks[0]:.3g} in step "
@@ -105,9 +129,9 @@ def _finding(dump: Dump, rule: str, hits: list[Hit]) -> Finding:
     message = _FINDS[rule].format(
         first.call.name.removeprefix("Gradients/"), actual=first.met[0].actual
     )
-    when = f"step {first.step}" if len(steps) == 1 else f"{len(steps)} steps from {first.step} on"
+    when = f"step {first.step}" + f", and likewise in {len(steps) - 1:,} more" * (len(steps) > 1)
     message += f" in {when}{_at(line_of(dump.frame(first.step, first.rank), first.call))}."
-    message += f" The same holds for {counted(len(names) - 1, 'other')}." * (len(names) > 1)
+    message += _others(len(names))
     address = link(dump, first.step, first.rank, first.call.name)
     advice = RECOMMENDED[rule].kind.advice
     return Finding(

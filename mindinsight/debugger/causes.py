@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mindinsight.debugger.origins import Origin
-from mindinsight.model.dump import Call, Figures
+from mindinsight.model.dump import GRADIENTS, Call, Figures
 
 FLOAT16_MAX, FLOAT16_TINY = 65504.0, 2.0**-14
 _HUGE = 1e15
@@ -35,7 +35,9 @@ class _Facts(NamedTuple):
 
     @property
     def is_backward(self) -> bool:
-        return self.call.phase == "backward"
+        """An operator that a custom backward pass calls is no derivative itself."""
+        own = self.call.name.removeprefix(f"{GRADIENTS}/")
+        return self.call.phase == "backward" and bool(self.call.forward or "Grad" in own)
 
     @property
     def low(self) -> float:
@@ -86,7 +88,7 @@ _CAUSES: tuple[tuple[Callable[[_Facts], object], str, str], ...] = (
         _CLAMP,
     ),
     (
-        lambda f: f.is_a(_LOG),
+        lambda f: f.is_a(_LOG) and f.origin.kind == "Inf",
         "It takes the logarithm of zero",
         "Add a small epsilon, or use a fused form such as log_softmax.",
     ),
@@ -133,6 +135,16 @@ _CAUSES: tuple[tuple[Callable[[_Facts], object], str, str], ...] = (
     ),
     (lambda f: f.peak > _HUGE, "It overflows on inputs of up to {peak:.3g}", _SMALLER),
     (
+        lambda f: any(not value.size for value in f.call.inputs[:1]),
+        "Its input has no elements, so it divides zero by zero",
+        "Handle the case that nothing is selected.",
+    ),
+    (
+        lambda f: f.is_a("cross_?entropy(loss)?|nll_?loss") and f.origin.kind == "NaN",
+        "It averages over no labels, as when all of them are ignored",
+        "Skip such a batch, or sum the loss and divide it by a count of at least 1.",
+    ),
+    (
         lambda f: f.call.is_module,
         "Some operator inside this module made it",
         'Capture with level="operator" to see which.',
@@ -146,6 +158,8 @@ def cause_of(origin: Origin) -> Cause:
     for fits, text, advice in _CAUSES:
         if fits(facts):
             return Cause(text.format(low=facts.low, peak=facts.peak) + ".", advice)
+    if not facts.given:
+        return Cause("The dump does not have its inputs.", "Dump the calls before it too.")
     return Cause(
         f"Its inputs are finite, and reach {facts.peak:.3g}.",
         "Look at its inputs where the result is not finite.",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,10 +16,10 @@ from mindinsight.debugger.dump import Dump, value_in
 from mindinsight.debugger.origins import makes
 from mindinsight.debugger.results import Tested
 from mindinsight.formats.dumps.figures import ATOL, RTOL, change_of
-from mindinsight.model.dump import Call, Change, Figures, Frame, Side, Value
+from mindinsight.model.dump import FROZEN, Call, Change, Figures, Frame, Side, Value
 from mindinsight.model.trace import Array
 
-_FEWEST_ELEMENTS = 8
+_FEWEST_ELEMENTS, _EARLY_STEPS = 8, 3
 
 
 class Hit(NamedTuple):
@@ -56,7 +57,32 @@ class Subject:
             return Hit(*where, obstacle=Obstacle.OUT_OF_MEMORY)
         except (FormatError, NotFoundError):
             return Hit(*where, obstacle=Obstacle.NO_VALUE)
-        return Hit(*where, met) if met else None
+        is_hit = met and not (watchpoint.is_lenient and self._is_excused(watchpoint))
+        return Hit(*where, met) if is_hit else None
+
+    def _is_excused(self, watchpoint: Watchpoint) -> bool:
+        """All weights rest while gradients accumulate, and during an evaluation."""
+        if watchpoint.kind.test == "unchanged":
+            return self.call.settings == FROZEN or not self._dump.has_trained(self.frame)
+        return self._is_starting_from_zero(watchpoint)
+
+    def _is_starting_from_zero(self, watchpoint: Watchpoint) -> bool:
+        """Some weights begin as zeros on purpose, as LoRA's do.
+
+        Results and gradients are then zero for a step, and the first updates seem large.
+        """
+        steps = self._dump.steps_of(self.frame.rank)
+        at = bisect_left(steps, self.frame.step)
+        if watchpoint.kind.test == "change":
+            frames = (
+                self._dump.frame(step, self.frame.rank) for step in steps[:at][-_EARLY_STEPS:]
+            )
+            values = (value_in(frame, self.call.name, "output", 0) for frame in frames)
+            return any(one and one.figures and one.figures.peak == 0 for one in values)
+        is_zero = self.value.figures is not None and self.value.figures.peak == 0
+        return (
+            watchpoint.kind.test == "figures" and is_zero and not at and steps != [self.frame.step]
+        )
 
     def _met(self, watchpoint: Watchpoint) -> Iterator[Tested]:
         test, figures = watchpoint.kind.test, self.value.figures
@@ -131,6 +157,10 @@ class Subject:
         key = rtol, atol, equal_nan
         if self.value.change and key == (RTOL, ATOL, False):
             return self.value.change
+        if (known := self.value.change) and key == (0, 0, False):
+            return Change(
+                known.difference, known.before, known.is_unchanged and not known.difference
+            )
         if key not in self._changes:
             frame, old = self._before
             if old.figures and not equal_nan:
@@ -175,8 +205,8 @@ def _is_usual(watchpoint: Watchpoint, call: Call, value: Value) -> bool:
     if target == "gradient":
         # A step of the backward pass may carry zeros for a branch that the loss ignores.
         return call.phase == "backward" and not (own and own.peak)
-    given = [one.figures for one in call.inputs[:1] if one.figures and one.is_float]
-    is_computed = call.phase == "forward" and any(one.peak for one in given)
+    given = [one.figures for one in call.inputs if one.figures and one.is_float]
+    is_computed = call.phase == "forward" and given and all(one.peak for one in given)
     is_dedicated = ACTIVATIONS.fullmatch(call.type) or "zero" in call.type.lower()
     return target == "tensor" and (not is_computed or bool(is_dedicated))
 

@@ -150,7 +150,7 @@ class Watchpoint(msgspec.Struct, frozen=True):
 
     def __post_init__(self) -> None:
         if self.condition not in CONDITIONS:
-            hint = suggestion(self.condition, CONDITIONS)
+            hint = suggestion(self.condition, CONDITIONS) or f" There are: {', '.join(CONDITIONS)}."
             raise InvalidValueError(f"There is no condition {self.condition!r}.{hint}")
         known = CONDITIONS[self.condition].parameters
         for name, value in self.parameters.items():
@@ -208,7 +208,7 @@ RECOMMENDED = {
     "non-finite": NON_FINITE,
     "operator-overflow": Watchpoint("operator_overflow", is_lenient=True),
     "zero-weight": Watchpoint("weight_initialization", is_lenient=True),
-    "frozen-weight": Watchpoint("weight_not_changed", is_lenient=True),
+    "frozen-weight": Watchpoint("weight_not_changed", {"rtol": 0, "atol": 0}, is_lenient=True),
     "large-update": Watchpoint(
         "weight_change_too_large", {"abs_mean_update_ratio_gt": 1}, is_lenient=True
     ),

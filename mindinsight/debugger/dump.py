@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -36,6 +37,7 @@ class Dump(ABC):
 
     def __init__(self, memory_mb: int) -> None:
         self.memory = memory_mb << 20
+        self._has_trained: dict[tuple[int, int], bool] = {}
 
     @property
     @abstractmethod
@@ -63,8 +65,12 @@ class Dump(ABC):
             found.setdefault(problem[2], Diagnostic(*problem))
         return list(found.values())
 
+    def steps_of(self, rank: int) -> list[int]:
+        return [step for step, own in self.keys if own == rank]
+
     def frame(self, step: int, rank: int) -> Frame:
-        if (step, rank) not in self.keys:
+        steps = self.steps_of(rank)
+        if steps[(at := bisect_left(steps, step)) : at + 1] != [step]:
             raise NotFoundError(f"{self.name} has no step {step} of rank {rank}.")
         return self._frame(step, rank)
 
@@ -73,8 +79,23 @@ class Dump(ABC):
 
     def before(self, frame: Frame) -> Frame | None:
         """The same rank's last step that the dump has."""
-        earlier = [key for key in self.keys if key[1] == frame.rank and key[0] < frame.step]
-        return self._frame(*earlier[-1]) if earlier else None
+        at = bisect_left(steps := self.steps_of(frame.rank), frame.step)
+        return self._frame(steps[at - 1], frame.rank) if at else None
+
+    def has_trained(self, frame: Frame) -> bool:
+        """Whether any weight differs from the step before."""
+        if (key := (frame.step, frame.rank)) not in self._has_trained:
+            before, weights = (
+                self.before(frame),
+                (one for one in frame.calls if one.phase == "weight"),
+            )
+            pairs = (
+                (value_in(before, one.name, "output", 0), one.value("output", 0)) for one in weights
+            )
+            self._has_trained[key] = any(
+                old and new and old.figures != new.figures for old, new in pairs
+            )
+        return self._has_trained[key]
 
     def array(self, frame: Frame, value: Value) -> Array:
         """It may be mapped, so that only what is looked at is read."""
@@ -112,6 +133,9 @@ class FileDump(Dump):
         super().__init__(memory_mb)
         self.name, self.format, self.folder = name, root.format, Path(root.path)
         self.places, self.cache = places_of(root), cache
+        self._steps: dict[int, list[int]] = {}
+        for step, rank in self.places:
+            self._steps.setdefault(rank, []).append(step)
         self._kept: OrderedDict[tuple[int, int], Frame] = OrderedDict()
         self._most_calls, self._calls = min(memory_mb * _CALLS_A_MB, _MOST_CALLS), 0
         self._lock = threading.Lock()
@@ -119,6 +143,9 @@ class FileDump(Dump):
     @property
     def keys(self) -> list[tuple[int, int]]:
         return list(self.places)
+
+    def steps_of(self, rank: int) -> list[int]:
+        return self._steps.get(rank, [])
 
     def unread(self) -> list[Place]:
         """The steps whose figures are still to be worked out."""

@@ -123,7 +123,7 @@ def graph_of(frame: Frame, is_eager: bool) -> Graph:
             else Role.OPERATOR
         )
         path = call.scope.rpartition("/")[0] if call.is_module and not is_holder else call.scope
-        scope = scopes.entered(path, is_eager and call.phase == "forward")
+        scope = scopes.entered(path, is_eager and call.phase in ("forward", "backward"))
         outputs = tuple(TensorType(value.dtype, value.shape) for value in call.outputs)
         inputs = [Input(places[name], slot) for name, slot in sources if name in places]
         graph.nodes.append(Node(call.name, call.type, role, scope, outputs, {}, call.lines, inputs))

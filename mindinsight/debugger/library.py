@@ -61,7 +61,7 @@ def open_dump(path: str | os.PathLike[str], memory_mb: int) -> FileDump:
 
 def _with_calls(dump: FileDump) -> FileDump:
     if not any(frame.calls for frame in dump.frames()):
-        causes = [str(one) for one in dump.diagnostics[:1]] or ["It has no step."]
+        causes = [str(one) for one in dump.diagnostics[:1]] or ["It has no call."]
         raise FormatError(f"The dump {dump.name} cannot be shown. {causes[0]}")
     return dump
 
@@ -86,7 +86,8 @@ class Dumps(Shelf[FoundDump, Review]):
     def _cached(self, found: FoundDump, cache: Cache) -> Review | None:
         """A training that is still dumping must not keep its dump shut, so a few steps may lack."""
         dump = FileDump(found.name, found.root, cache, self._memory_mb)
-        is_ready = all(place.step == dump.steps[-1] > dump.steps[0] for place in dump.unread())
+        steps = dump.steps
+        is_ready = all(place.step == steps[-1] > steps[0] for place in dump.unread())
         return Review(_with_calls(dump)) if is_ready else None
 
     def _importer(

@@ -16,6 +16,7 @@ _FILLING = re.compile(
     r"where|select(v2)?|setitem|index_(put|fill)|scatter\w*|pad|tri[ul]|from_numpy|constant",
     re.IGNORECASE,
 )
+_LATE = {"gradient": 1, "optimizer": 2}
 _UNSET = re.compile(r"(new_)?empty\w*", re.IGNORECASE)
 _TOLD = re.compile(r"\binf\b")
 _COLLECTIVE = re.compile(r"(all_?(reduce|gather)|reduce_?scatter|broadcast|i?recv|receive)", re.I)
@@ -24,8 +25,8 @@ _COLLECTIVE = re.compile(r"(all_?(reduce|gather)|reduce_?scatter|broadcast|i?rec
 class Origin(NamedTuple):
     """It `arrived` if it was already in the call's input, which no recorded call gave.
 
-    `first_nan` is the call at which an Inf turned into a NaN. An Inf that reached neither the
-    step's end nor a gradient is not `harmful`.
+    `first_nan` is the call at which an Inf turned into a NaN. A value that reached neither the
+    step's loss nor a gradient is not `harmful`.
     """
 
     frame: Frame
@@ -70,30 +71,68 @@ def _is_positive(call: Call) -> bool:
 
 
 def origin_in(frame: Frame) -> Origin | None:
+    """What made the loss, a gradient or a weight non-finite, or else any such value."""
+    # A weight's gradient may be recorded before the end of the call that gave it.
+    calls = sorted(frame.calls, key=lambda call: _LATE.get(call.phase, 0))
+    if (origin := _origin_among(frame, calls)) is None:
+        return None
+    trained = {call.forward for call in calls if call.forward}
+    if not trained:
+        return origin
+    losses = [call for call in calls if call.name in trained and _is_scalar(call)][-1:]
+    ends = [*losses, *(call for call in calls if call.phase != "forward")]
+    if not any(_has(_results(call), "NaN") or _has(_results(call), "Inf") for call in ends):
+        # An infinite loss is harm enough, also where it is outside the captured modules.
+        return origin._replace(is_harmful=origin.is_harmful and origin.kind == "Inf" and not losses)
+    needed = _origin_among(frame, _without_asides(calls, trained))
+    return needed if needed and not needed.has_arrived else origin
+
+
+def _is_scalar(call: Call) -> bool:
+    return bool(call.outputs) and not call.outputs[0].shape
+
+
+def _without_asides(calls: list[Call], trained: set[str]) -> list[Call]:
+    """An aside, such as a metric, is not differentiated, and feeds nothing that is."""
+    needed = set(trained)
+    for call in reversed(calls):
+        if call.phase != "forward" or call.name in needed:
+            needed |= {call.name, *(value.source[0] for value in call.inputs if value.source)}
+    return [call for call in calls if call.name in needed]
+
+
+def _origin_among(frame: Frame, calls: list[Call]) -> Origin | None:
     infinite: list[Call] = []
-    for call in frame.calls:
-        if _has(call.inputs, "NaN") and (_has(_results(call), "NaN") or not call.outputs):
-            return _arrival(frame, call, infinite)
-        if makes(call, "NaN"):
-            earlier = _infinity_behind(frame, call, infinite) or _overflowing_around(frame, call)
-            return (
-                Origin(frame, earlier, "Inf", False, call)
-                if earlier
-                else Origin(frame, call, "NaN")
-            )
+    for place, call in enumerate(calls):
+        is_passed = _has(call.inputs, "NaN") and (_has(_results(call), "NaN") or not call.outputs)
+        if is_passed or makes(call, "NaN"):
+            origin = (_arrival if is_passed else _making)(frame, call, infinite)
+            # The loss may have been infinite before any of this.
+            earlier = call.phase != "forward" and _first_infinity(frame, calls[:place], infinite)
+            is_earlier = earlier and earlier.is_harmful and earlier.call.phase == "forward"
+            return earlier._replace(first_nan=call) if earlier and is_earlier else origin
+        if call.phase == "backward" and (outer := _overflowing_around(frame, call)):
+            return Origin(frame, outer, "Inf")
         infinite += [call] * makes(call, "Inf")
+    return _first_infinity(frame, calls, infinite)
+
+
+def _making(frame: Frame, call: Call, infinite: list[Call]) -> Origin:
+    earlier = _infinity_behind(frame, call, infinite) or _overflowing_around(frame, call)
+    return Origin(frame, earlier, "Inf", False, call) if earlier else Origin(frame, call, "NaN")
+
+
+def _first_infinity(frame: Frame, calls: list[Call], infinite: list[Call]) -> Origin | None:
     if not infinite:
         return None
-    forward = [call for call in frame.calls if call.phase == "forward"]
-    losses = [call for call in forward if call.outputs and not call.outputs[0].shape]
-    last = losses[-1:] + forward[-1:]
-    ends = (call for call in frame.calls if call.phase not in ("forward", "weight"))
+    forward = [call for call in calls if call.phase == "forward"]
+    last = list(filter(_is_scalar, forward))[-1:] + forward[-1:]
+    ends = (call for call in calls if call.phase not in ("forward", "weight"))
     hurt = next((call for call in [*last, *ends] if _has(_results(call), "Inf")), None)
     if hurt is None:
         return Origin(frame, infinite[0], "Inf", is_harmful=False)
-    maker = (
-        hurt if any(hurt is one for one in infinite) else _infinity_behind(frame, hurt, infinite)
-    )
+    is_maker = any(hurt is one for one in infinite)
+    maker = hurt if is_maker else _infinity_behind(frame, hurt, infinite)
     # A network's result may be masked on purpose.
     return Origin(frame, maker or infinite[0], "Inf", is_harmful=maker is not None)
 
@@ -161,8 +200,12 @@ def first_origin(frames: Iterable[Frame]) -> Origin | None:
             found += [origin] * origin.is_harmful
             harmless = harmless or origin
 
-    def order(one: Origin) -> tuple[bool, int]:
+    def order(one: Origin) -> tuple[bool, int, int]:
         names = [call.name for call in one.frame.calls]
-        return one.is_received or one.has_arrived, names.index(one.call.name)
+        return (
+            one.is_received or one.has_arrived,
+            _LATE.get(one.call.phase, 0),
+            names.index(one.call.name),
+        )
 
     return min(found, key=order, default=harmless)

@@ -12,7 +12,7 @@ from mindinsight.debugger.origins import Origin, first_origin, makes
 from mindinsight.debugger.results import Extent, Growth, NonFinite, SourceLine, TensorFacts
 from mindinsight.model.dump import GRADIENTS, Call, Figures, Frame, Side, Value
 
-_STEPS_BEFORE, _GROWTH, _MOST_GROWING = 10, 10, 5
+_STEPS_BEFORE, _GROWTH, _MOST_GROWING = 10, 100, 5
 _FIGURES = ("nan", "positive_infinity", "negative_infinity", "zeros", "min", "max", "mean", "norm")
 
 
@@ -37,7 +37,7 @@ def line_of(frame: Frame, call: Call) -> SourceLine | None:
     calls = [call]
     if call.phase in ("weight", "gradient"):
         weight = call.name.removeprefix(f"{GRADIENTS}/")
-        calls += [user for user, _ in users_of(frame, weight)]
+        calls += [user for user, _ in users_of(frame, weight) if user.phase == "forward"]
         calls += filter(None, [frame.by_name.get(weight.rpartition(".")[0])])
     return next((SourceLine(*line) for one in calls if (line := one.line)), None)
 
@@ -79,10 +79,12 @@ def first_non_finite(dump: Dump) -> NonFinite | None:
 def _growing(dump: Dump, origin: Origin) -> list[Growth]:
     """Those that began to grow first come first."""
     rank, last = origin.frame.rank, origin.frame.step
-    steps = [step for step, own in dump.keys if own == rank and step <= last][-_STEPS_BEFORE - 1 :]
+    steps = [step for step in dump.steps_of(rank) if step <= last][-_STEPS_BEFORE - 1 :]
     peaks: dict[str, dict[int, float]] = defaultdict(dict)
     for step in steps:
         for call in dump.frame(step, rank).calls:
+            if step == last and call.name == origin.call.name:
+                break
             if is_finite(call) and (peak := _peak(call)):
                 peaks[call.name][step] = peak
     found = []
@@ -101,7 +103,9 @@ def _growing(dump: Dump, origin: Origin) -> list[Growth]:
 def _is_maker(frame: Frame, call: Call) -> bool:
     """A backward call also takes what its forward one took and gave."""
     forward = frame.by_name.get(call.forward)
-    return (makes(call, "NaN") or makes(call, "Inf")) and (not forward or is_finite(forward))
+    if call.phase == "weight" or (forward and not is_finite(forward)):
+        return False
+    return makes(call, "NaN") or makes(call, "Inf")
 
 
 def extents(dump: Dump) -> list[Extent]:

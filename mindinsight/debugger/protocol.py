@@ -18,8 +18,8 @@ PATH = "/v1/exchange"
 SILENCE_SECONDS = 10
 """After so long without contact, a training goes on and the server gives it up."""
 TOKEN_VARIABLE = "MINDINSIGHT_DEBUGGER_TOKEN"
-KEPT_STEPS = 2
-"""A training keeps the tensors of so many steps."""
+KEPT_FRAMES, KEPT_STEPS = 50, 2
+"""The server keeps the calls of so many steps, and a training the tensors."""
 
 State = Literal["running", "paused", "ended"]
 Action = Literal["pause", "continue", "step", "run-to", "terminate"]

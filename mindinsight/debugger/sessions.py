@@ -13,6 +13,7 @@ import numpy as np
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.debugger.conditions import COMPARISONS, Watchpoint
 from mindinsight.debugger.protocol import (
+    KEPT_FRAMES,
     SILENCE_SECONDS,
     Command,
     HeldDump,
@@ -26,7 +27,7 @@ from mindinsight.debugger.saved import saved_watchpoints
 from mindinsight.model.series import Kind, Points, SeriesKey
 from mindinsight.store.store import Store
 
-_POLL_SECONDS, _KEPT_FRAMES, _MOST_SESSIONS = 0.2, 50, 16
+_POLL_SECONDS, _MOST_SESSIONS = 0.2, 16
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Session:
     def exchange(self, report: Report, watchpoints: list[Watchpoint]) -> Orders:
         with self._changed:
             for frame in report.frames:
-                self.dump.hold(frame, _KEPT_FRAMES)
+                self.dump.hold(frame, KEPT_FRAMES)
             self._tensors.update(report.tensors)
             is_new, report.frames, report.tensors = bool(report.frames), [], []
             self.review = Review(self.dump) if is_new else self.review

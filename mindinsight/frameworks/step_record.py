@@ -14,7 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mindinsight.frameworks.trace import plain_setting, source_lines, tensors_in
-from mindinsight.model.dump import GRADIENTS, Call, Value, dtype_name
+from mindinsight.model.dump import FROZEN, GRADIENTS, Call, Value, dtype_name
 from mindinsight.model.trace import Array
 
 _MOST_SETTINGS = 200
@@ -93,6 +93,10 @@ class Observer(ABC):
     def rank(self) -> int | None:
         return None
 
+    def shared_gradient(self, weight: Any) -> Any:
+        """In a job, a weight's gradient with the other ranks' in it."""
+        return None
+
 
 class _Open(NamedTuple):
     path: str
@@ -138,17 +142,19 @@ class StepRecord:
         settings: Mapping[Any, Any],
         result: Any,
         frame: FrameType | None,
+        backward_of: str = "",
     ) -> Call | None:
-        """Note an operator, if it gave any tensor."""
+        """Note an operator, if it gave any tensor. It may be part of a function's backward pass."""
         if not self.is_wanted or not (results := list(self.tensors(result))):
             return None
-        path = self._open[-1].path
+        path = f"{GRADIENTS}/{backward_of}" if backward_of else self._open[-1].path
         plain = (
             one
             for one in settings.values()
             if one is not None and next(self.tensors(one), None) is None
         )
         call = Call(self._unique(f"{path}/{kind}".lstrip("/")), kind, "forward", _scope(path))
+        call.phase = "backward" if backward_of else "forward"
         call.lines, call.inputs = source_lines(frame), operands
         call.settings = ", ".join(str(plain_setting(one)) for one in plain)[:_MOST_SETTINGS]
         return self._finish(call, enumerate(results))
@@ -191,14 +197,18 @@ class StepRecord:
         weights = [pair for pair in self._observer.weights() if self._covers(pair[0])]
         for name, tensor in weights:
             call = Call(self._unique(name), "Parameter", "weight", _scope(name.rpartition(".")[0]))
-            self._finish(call, [(0, tensor)])
+            call.settings = FROZEN * (not tensor.requires_grad)
+            call.outputs = [self._value(tensor, 0, call)]
+            self.calls[call.name] = call
+        for call in list(self.calls.values()):  # Each is judged beside all the others.
+            self._on_call(call)
         return weights
 
-    def add_gradient(self, weight: str, tensor: Any) -> None:
+    def add_gradient(self, weight: str, tensor: Any, kind: str = "Gradient") -> Call:
         scope = f"{GRADIENTS}/{_scope(weight.rpartition('.')[0])}".rstrip("/")
-        call = Call(self._unique(f"{GRADIENTS}/{weight}"), "Gradient", "gradient", scope)
+        call = Call(self._unique(f"{GRADIENTS}/{weight}"), kind, "gradient", scope)
         call.inputs = [value for value in [self._value(tensor, 0)] if value.source]
-        self._finish(call, [(0, tensor)])
+        return self._finish(call, [(0, tensor)])
 
     def add_updates(self, optimizer: str, frame: FrameType | None) -> None:
         """Only where a weight has stopped being finite. The others are in the next step."""
@@ -209,7 +219,11 @@ class StepRecord:
             own = old and old.outputs[0].figures
             if not (own and own.is_finite) or f"{name}/update" in self.calls or _is_finite(array):
                 continue
-            givers = filter(None, (old, self.calls.get(f"{GRADIENTS}/{name}")))
+            gradient = self.calls.get(f"{GRADIENTS}/{name}")
+            if (shared := self._observer.shared_gradient(tensor)) is not None:
+                gradient = self.add_gradient(name, shared, "AllReduce")
+                gradient.inputs = []
+            givers = filter(None, (old, gradient))
             inputs = [
                 replace(one.outputs[0], slot=n, source=(one.name, 0))
                 for n, one in enumerate(givers)

@@ -6,8 +6,8 @@ import re
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -33,6 +33,7 @@ _UNRECORDED = re.compile(
     "unflatten|narrow"
 )
 _NARROW = re.compile("torch.(bfloat|float8)")
+_FUSING = torch.nn.TransformerEncoder, torch.nn.TransformerEncoderLayer, torch.nn.MultiheadAttention
 
 
 class TorchObserver(Observer):
@@ -42,6 +43,8 @@ class TorchObserver(Observer):
         super().__init__(*arguments)
         self._thread = threading.get_ident()
         self._firsts: list[int] = []
+        self._mode, self._backward_of = Mode(self._note), ""
+        self._fused: tuple[Any, Any] | None = None
         # The hooks are global, so the module can still be copied and saved.
         self._handle = hooks.register_module_forward_pre_hook(self._before)
 
@@ -58,6 +61,9 @@ class TorchObserver(Observer):
     def rank(self) -> int | None:
         is_job = torch.distributed.is_available() and torch.distributed.is_initialized()
         return torch.distributed.get_rank() if is_job else None
+
+    def shared_gradient(self, weight: Any) -> Any:
+        return None if self.rank() is None else weight.grad
 
     def array(self, tensor: Any) -> Array | None:
         try:
@@ -96,7 +102,20 @@ class TorchObserver(Observer):
         if "torch._dynamo" in sys.modules:
             during.enter_context(torch.compiler.set_stance("force_eager"))
         if self.has_operators:
-            during.enter_context(Mode(self._note))
+            during.enter_context(self._mode)
+            during.enter_context(_around_custom_backward(self._custom_backward))
+
+    def _custom_backward(self, original: Callable[..., Any], node: Any, *gradients: Any) -> Any:
+        """Autograd runs it without our mode. Its operators are calls like any others."""
+        outer, self._backward_of = self._backward_of, type(node).__name__.removesuffix("Backward")
+        try:
+            with nullcontext() if self._is_noting() else self._mode:
+                return original(node, *gradients)
+        finally:
+            self._backward_of = outer
+
+    def _is_noting(self) -> bool:
+        return torch.overrides._get_current_function_mode() is self._mode
 
     def _before(self, module: Any, args: Any) -> None:
         if (module is not self.network and self.record is None) or not self._is_ours():
@@ -108,8 +127,18 @@ class TorchObserver(Observer):
         if record := self.record:
             self._firsts.append(torch._C._autograd._get_sequence_nr())
             self.safely(record.enter, module, args, sys._getframe())
+            if self._is_noting() and _may_fuse(module):
+                self._mode.__exit__(None, None, None)
+                self._fused = module, self.safely(record.operands, args)
 
     def _after(self, module: Any, args: Any, result: Any) -> None:
+        if self._fused and self._fused[0] is module:
+            operands, self._fused = self._fused[1], None
+            self._mode.__enter__()
+            if record := self.record:
+                self.safely(
+                    self._add, record, type(module), operands, (), {}, result, self._firsts[-1]
+                )
         if (record := self.record) and self._firsts and self._is_ours():
             first = self._firsts.pop()
             if call := self.safely(record.leave, module, result):
@@ -162,7 +191,9 @@ class TorchObserver(Observer):
         if not is_written and args and _is_view(result, args[0]):
             return
         settings = {**dict(enumerate(args)), **kwargs}
-        if call := record.add(kind, operands, settings, result, sys._getframe()):
+        # A checkpoint's backward pass runs its forward one again.
+        backward_of = self._backward_of * (not torch.is_grad_enabled())
+        if call := record.add(kind, operands, settings, result, sys._getframe(), backward_of):
             self._follow(record, call, result, first)
 
     def _follow(self, record: StepRecord, call: Call, result: Any, first: int) -> None:
@@ -199,6 +230,25 @@ class TorchObserver(Observer):
                 for places, own in ((entries, given), (exits, made))
             )
             self.safely(record.backward, call, *pairs)
+
+
+def _may_fuse(module: Any) -> bool:
+    """For inference these have kernels of their own, which they do not use while any mode is on."""
+    if not isinstance(module, _FUSING) or module.training:
+        return False
+    return not torch.is_grad_enabled() or not any(one.requires_grad for one in module.parameters())
+
+
+@contextmanager
+def _around_custom_backward(call: Callable[..., Any]) -> Iterator[None]:
+    """`call(original, node, *gradients)` runs for the backward pass of each `autograd.Function`."""
+    owner = torch.autograd.function.BackwardCFunction
+    original = owner.apply
+    owner.apply = lambda *given: call(original, *given)
+    try:
+        yield
+    finally:
+        owner.apply = original
 
 
 def _is_view(result: Any, given: Any) -> bool:

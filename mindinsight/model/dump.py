@@ -14,6 +14,8 @@ Side = Literal["input", "output"]
 
 SOME = -1
 """In place of a count: there are some, but the dump does not say how many."""
+FROZEN = "requires_grad=False"
+"""A weight's settings, if it is not to be trained."""
 GRADIENTS = "Gradients"
 """The scope of the backward pass."""
 

@@ -174,10 +174,8 @@ def dump_list(store: Store, settings: ServerSettings, sessions: Sessions) -> Dum
 
 
 def _facts(review: Review) -> DumpFacts:
-    ranks = {rank: RankSteps(rank, []) for rank in review.dump.ranks}
-    for step, rank in review.dump.keys:
-        ranks[rank].steps.append(step)
-    return DumpFacts(review.dump.format, list(ranks.values()))
+    dump = review.dump
+    return DumpFacts(dump.format, [RankSteps(rank, dump.steps_of(rank)) for rank in dump.ranks])
 
 
 def open_dump(dumps: Dumps, sessions: Sessions, name: str, again: bool) -> dict[str, Any]:

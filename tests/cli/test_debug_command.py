@@ -64,6 +64,12 @@ def test_bad_input(tmp_path, arguments, message):
     assert message in one_error(run("debug", tmp_path, *arguments), 2)
 
 
+def test_a_misspelt_node(tmp_path):
+    write_dump(tmp_path, {"Add.first": np.ones(1)})
+    result = run("debug", tmp_path, "--watch", "tensor_overflow", "--node", "frist")
+    assert "Did you mean 'first'?" in one_error(result, 2)
+
+
 def test_nothing_readable(tmp_path):
     (tmp_path / "dump.json").write_text("{")
     assert "dump.json: " in one_error(run("debug", tmp_path), 2)

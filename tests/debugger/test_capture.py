@@ -34,6 +34,21 @@ def test_results_are_the_same_to_the_bit(tmp_path, framework, level):
     assert phases == {"weight", "forward", "backward", "gradient"}
 
 
+def test_a_transformers_fused_inference_stays_fused(tmp_path):
+    layer = torch.nn.TransformerEncoderLayer(16, 2, 32, batch_first=True)
+    network, x = torch.nn.TransformerEncoder(layer, 2).eval(), torch.randn(4, 6, 16)
+    padding = torch.arange(6).expand(4, 6) > 3
+    with torch.no_grad():
+        expected = network(x, src_key_padding_mask=padding)
+        with mi.capture(network, tmp_path):
+            assert torch.equal(network(x, src_key_padding_mask=padding).neg(), expected.neg())
+    calls = open_dump(tmp_path, 64).frame(1, 0).calls
+    assert [call.type for call in calls if call.phase == "forward"][:2] == [
+        "TransformerEncoder",
+        "neg",
+    ]
+
+
 def test_steps_scopes_and_ranks(tmp_path, monkeypatch):
     monkeypatch.setenv("RANK", "3")
     captured(tmp_path / "a", steps=[2, 4], scopes=["last"], ranks=[3])

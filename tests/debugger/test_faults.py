@@ -6,13 +6,17 @@ import sys
 import numpy as np
 import pytest
 import torch
+from torch.utils.checkpoint import checkpoint
 
 import mindinsight as mi
 from mindinsight.debugger import DumpAnalyzer
+from mindinsight.debugger.checking import check
+from mindinsight.debugger.conditions import RECOMMENDED
+from mindinsight.debugger.library import open_dump
 from tests.support import faults
 from tests.support.dumps import write_dump
 from tests.support.faults import FAULTS, TRAININGS, batches, captured, line_of
-from tests.support.processes import ROOT, checked
+from tests.support.processes import ROOT, checked, free_port
 
 # Each one's rule, the call that is named, and words of the message.
 EXPECTED = {
@@ -86,6 +90,26 @@ def test_a_module_is_blamed_for_what_it_does_between_its_children(tmp_path, faul
     assert DumpAnalyzer(tmp_path).first_non_finite().name == name
 
 
+@pytest.mark.parametrize("rate", [1e-7, 1e-3])
+def test_weights_that_begin_as_zeros_or_move_little_are_healthy(tmp_path, rate):
+    torch.manual_seed(0)
+    network = torch.nn.Sequential(torch.nn.Linear(8, 8), torch.nn.Linear(8, 8, bias=False))
+    torch.nn.init.zeros_(network[1].weight)
+    optimizer = torch.optim.Adam(network.parameters(), rate, eps=1e-12)
+    with mi.capture(network, tmp_path):
+        for batch in torch.randn(6, 4, 8):
+            optimizer.zero_grad()
+            (network(batch) - batch).square().sum().backward()
+            optimizer.step()
+    assert DumpAnalyzer(tmp_path).findings() == []
+
+
+def test_a_weight_that_stays_zero(tmp_path):
+    step = {"Parameter.weight": np.zeros((4, 4), np.float32)}
+    [finding] = DumpAnalyzer(write_dump(tmp_path, step, step)).findings()
+    assert (finding.rule, finding.step) == ("zero-weight", 1)
+
+
 def test_a_nan_in_the_data(tmp_path):
     network, train = faults.torch_training()
     data = batches(3)
@@ -95,6 +119,106 @@ def test_a_nan_in_the_data(tmp_path):
     first = DumpAnalyzer(tmp_path).first_non_finite()
     assert (first.step, first.name) == (3, "first/linear")
     assert "already in the input" in first.cause
+
+
+def first_of(folder, loss):
+    """`loss(y, step)` takes a small network's result."""
+    torch.manual_seed(0)
+    network = torch.nn.Sequential(torch.nn.Linear(8, 8), torch.nn.ReLU(), torch.nn.Linear(8, 8))
+    optimizer, x = torch.optim.SGD(network.parameters(), 0.01), torch.randn(4, 8)
+    with mi.capture(network, folder):
+        for step in (1, 2, 3):
+            optimizer.zero_grad()
+            loss(network(x), step).backward()
+            optimizer.step()
+    return DumpAnalyzer(folder).first_non_finite()
+
+
+@pytest.mark.parametrize(("ruined", "expected"), [(3, (3, "sqrt", True)), (9, (1, "div", False))])
+def test_a_nan_in_a_metric_hides_no_real_one(tmp_path, ruined, expected):
+    def loss(y, step):
+        (torch.zeros(2) / torch.zeros(2)).nanmean()
+        return (y.sqrt() if step == ruined else y).sum()
+
+    first = first_of(tmp_path, loss)
+    assert (first.step, first.name, first.is_harmful) == expected
+
+
+class Broken(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        return x * 2
+
+    @staticmethod
+    def backward(context, gradient):
+        return gradient / torch.zeros(1)
+
+
+@pytest.mark.parametrize(
+    ("function", "name", "text"),
+    [
+        (Broken.apply, "Gradients/Broken/div", "gradient / torch.zeros(1)"),
+        (
+            lambda y: checkpoint(lambda h: (h * 0).sqrt(), y, use_reentrant=True),
+            "Gradients/sqrt (2)",
+            "(h * 0)",
+        ),
+    ],
+)
+def test_inside_a_custom_backward_pass(tmp_path, function, name, text):
+    first = first_of(tmp_path, lambda y, _: function(y).sum())
+    assert (first.name, text in first.line.text) == (name, True)
+
+
+def test_a_module_is_blamed_for_its_custom_backward_pass(tmp_path):
+    class Outer(torch.nn.Sequential):
+        def forward(self, x):
+            return Broken.apply(self[0](x))
+
+    with mi.capture(network := Outer(torch.nn.Linear(2, 2)), tmp_path, level="module"):
+        network(torch.eye(2)).sum().backward()
+    assert DumpAnalyzer(tmp_path).first_non_finite().name == "Gradients/Outer"
+
+
+def test_a_loss_that_overflows_comes_before_its_gradients(tmp_path):
+    first = first_of(tmp_path, lambda y, _: (y * 1e25).square().mean())
+    assert (first.name, first.kind) == ("square", "Inf")
+    assert not any(one.made for one in DumpAnalyzer(tmp_path).extents() if one.type == "Parameter")
+
+
+def test_a_gradient_from_another_rank(tmp_path):
+    checked(
+        tmp_path, free_port(), command=[sys.executable, "-m", "tests.support.faulty_job"], cwd=ROOT
+    )
+    first = DumpAnalyzer(tmp_path).first_non_finite()
+    assert (first.rank, first.step, first.name) == (1, 2, "Gradients/sqrt")
+    for path in tmp_path.glob("*.rank1.calls"):
+        path.unlink()
+    assert DumpAnalyzer(tmp_path).first_non_finite().cause == "It came from another rank."
+
+
+def test_resting_weights_are_no_hits_while_none_moves(tmp_path):
+    network = torch.nn.Linear(8, 8)
+    with mi.capture(network, tmp_path):
+        for _ in range(3):
+            network(torch.randn(8)).sum().backward()
+    assert not any(hit.met for hit in check(open_dump(tmp_path, 64), list(RECOMMENDED.values())))
+
+
+def test_a_weight_that_the_optimizer_lacks(tmp_path):
+    network = torch.nn.Sequential(torch.nn.Linear(8, 8), torch.nn.Linear(8, 8))
+    optimizer = torch.optim.SGD(network[1].parameters(), 0.01)
+    with mi.capture(network, tmp_path):
+        for step in range(6):
+            network(torch.randn(8)).sum().backward()
+            if step % 2:
+                optimizer.step()
+    [finding] = DumpAnalyzer(tmp_path).findings()
+    assert (finding.rule, finding.severity, finding.name) == (
+        "frozen-weight",
+        "warning",
+        "0.weight",
+    )
 
 
 def test_what_grew_before_it(tmp_path):

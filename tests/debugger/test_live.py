@@ -47,6 +47,8 @@ def test_stepping_running_to_a_call_a_threshold_and_the_end(tmp_path, workspace)
         command(server, "continue")
         last = paused(server, 21)
         assert last["reason"] == "count was 21 in step 21."
+        [rank] = server.json("/api/dump/open", {"name": name})["facts"]["ranks"]
+        assert rank["steps"][-15:] == list(range(last["step"] - 14, last["step"] + 1))
         command(server, "terminate")
         output, errors = process.communicate(timeout=60)
         assert (int(output.split()[-1]), process.returncode) == (last["step"], 1)

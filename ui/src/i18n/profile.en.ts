@@ -136,7 +136,7 @@ export const profileEn = {
     steps: 'Chosen steps',
     unitUnused: 'Eligible',
     unitUsed: 'Used',
-    views: 'Views of the profile',
+    views: 'Views',
   },
   profileColumns: {
     alive_bytes: 'Alive',

@@ -135,7 +135,7 @@ export const profileZh: typeof profileEn = {
     steps: '所选的步',
     unitUnused: '可用未用',
     unitUsed: '已使用',
-    views: '性能视图',
+    views: '视图',
   },
   profileColumns: {
     alive_bytes: '存活',
