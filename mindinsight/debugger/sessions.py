@@ -41,7 +41,7 @@ class Limit:
 
 
 class Session:
-    """`report` is the last, without its frames and tensors."""
+    """`report` is the last, without its frames and tensors. `revision` stands still while it runs."""
 
     def __init__(self, name: str, report: Report, memory_mb: int) -> None:
         self.dump, self.report = HeldDump(name, self._fetch, memory_mb), report
@@ -72,7 +72,7 @@ class Session:
             self._tensors.update(report.tensors)
             is_new, report.frames, report.tensors = bool(report.frames), [], []
             self.review = Review(self.dump) if is_new else self.review
-            self.revision += is_new or report != self.report
+            self.revision += report.state != "running" and (is_new or report != self.report)
             self.report, self._heard = report, time.monotonic()
             self._changed.notify_all()
             self._changed.wait_for(lambda: self._commands or self._wanted, _POLL_SECONDS)
@@ -129,7 +129,6 @@ class Sessions:
         if limit:
             session.limit_since = float(self._points(limit).wall_time.max(initial=0))
         session.limit = limit
-        session.revision += 1
 
     def named(self, name: str) -> Session:
         if (session := self.by_name.get(name)) is None:

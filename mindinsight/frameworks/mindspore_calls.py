@@ -12,7 +12,7 @@ import re
 import sys
 import types
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from mindspore import Tensor, nn, ops
@@ -56,6 +56,29 @@ class Listener(Protocol):
     ) -> Any: ...
 
 
+class _Hook:
+    """Python has one profiling hook. The tracing of a graph and a capture share it."""
+
+    def __init__(self) -> None:
+        self._members, self._undo = list[Callable[..., None]](), ExitStack()
+
+    def __call__(self, frame: types.FrameType, event: str, result: Any) -> None:
+        for member in self._members:
+            member(frame, event, result)
+
+    def join(self, member: Callable[..., None]) -> None:
+        if not self._members:
+            self._undo.enter_context(_wrapped_methods())
+            self._undo.callback(sys.setprofile, None)
+            sys.setprofile(self)
+        self._members.append(member)
+
+    def leave(self, member: Callable[..., None]) -> None:
+        self._members.remove(member)
+        if not self._members:
+            self._undo.close()
+
+
 class Operators:
     """Tells the listener, while there is one. `safely` calls something and catches its errors."""
 
@@ -65,14 +88,14 @@ class Operators:
 
     @contextmanager
     def observed(self) -> Iterator[None]:
-        if sys.getprofile() is not None:
+        hook = sys.getprofile() or _Hook()
+        if not isinstance(hook, _Hook):
             raise RuntimeError("a profiler is running")
-        with _wrapped_methods():
-            sys.setprofile(self._observe)
-            try:
-                yield
-            finally:
-                sys.setprofile(None)
+        hook.join(self._observe)
+        try:
+            yield
+        finally:
+            hook.leave(self._observe)
 
     def forget(self) -> None:
         """What calls a cell, as `recompute` does, is no operator."""

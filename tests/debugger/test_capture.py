@@ -128,14 +128,16 @@ def test_bad_choices(tmp_path, choices, message):
 
 
 @pytest.mark.parametrize("mode", [ms.PYNATIVE_MODE, ms.GRAPH_MODE])
-def test_the_callback_counts_steps_across_evaluations(tmp_path, mode):
+def test_the_callback_beside_another_and_across_evaluations(tmp_path, mode):
     ms.set_context(mode=mode)
     network = nn.Dense(16, 16)
     model = ms.Model(network, nn.MSELoss(), nn.SGD(network.trainable_params()), metrics={"mse"})
     data = [dataset.NumpySlicesDataset(tuple(batches(1)[0]), ["x", "y"]).batch(4) for _ in range(2)]
-    model.fit(3, *data, callbacks=[mi.CaptureCollector(tmp_path, steps=[2, 5], tensors=True)])
+    capture = mi.CaptureCollector(tmp_path, steps=[1, 5], tensors=True)
+    model.fit(3, *data, callbacks=[mi.SummaryCollector(tmp_path / "run"), capture])
+    assert mi.open(tmp_path).runs["run"].graph().parameters >= 16 * 17
     dump = open_dump(tmp_path, 64)
-    assert dump.steps == [2, 5]
-    phases = {call.phase for call in dump.frame(5, 0).calls}
+    assert dump.steps == [1, 5]
+    phases = {call.phase for call in dump.frame(1, 0).calls}
     assert {"weight", "forward"} <= phases
     assert ("gradient" in phases) == (mode == ms.PYNATIVE_MODE)

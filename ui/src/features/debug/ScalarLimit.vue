@@ -5,6 +5,7 @@ import { computed, ref } from 'vue'
 import type { Schemas } from '@/api/client'
 import PopoverPanel from '@/components/PopoverPanel.vue'
 import { formatValue } from '@/lib/format'
+import { groupedByPrefix } from '@/lib/names'
 import { offeredChoice } from '@/state/address'
 import { useServer } from '@/state/server'
 import { useTags } from '@/state/tags'
@@ -12,8 +13,8 @@ import { useTags } from '@/state/tags'
 const limit = defineModel<Schemas['Limit'] | null>({ required: true })
 const [server, tags] = [useServer(), useTags()]
 
-const scalars = computed(() => tags.of('scalar'))
-const tag = offeredChoice(ref(tags.of('scalar').find((one) => /^loss/.test(one)) ?? ''), scalars)
+const scalars = computed(() => groupedByPrefix(tags.of('scalar')).flatMap(([, own]) => own))
+const tag = offeredChoice(ref(''), scalars)
 const modified = (run: string) => server.runs.get(run)?.modified ?? 0
 const runs = computed(() =>
   [...tags.runsWith('scalar', tag.value)].sort((a, b) => modified(b) - modified(a)),
