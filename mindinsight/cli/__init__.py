@@ -23,6 +23,11 @@ COMMANDS = (
     "profile",
     "cluster",
     "debug",
+    "compare",
+    "replay",
+    "perturb",
+    "gradients",
+    "diff",
     "export",
     "parse_summary",
 )

@@ -26,6 +26,7 @@ _FRAMEWORKS = re.compile(r"(?:^|/)(?:(?:site|dist)-packages|torch|mindspore|mspr
 class Figures(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """None is what was not recorded. Figures other than counts are of the finite elements.
 
+    Only checksums of one format can be compared, since each has its own kind.
     `sketch` has sums with fixed weights for each place, so it changes when elements change places.
     """
 

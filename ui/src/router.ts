@@ -2,6 +2,7 @@ import {
   Bug,
   ChartLine,
   Cpu,
+  GitCompareArrows,
   Grid3x3,
   Image,
   Mountain,
@@ -46,6 +47,12 @@ export const TOOLS = [
     path: '/debug',
     icon: Bug,
     component: () => import('@/features/debug/DebugView.vue'),
+  },
+  {
+    name: 'accuracy',
+    path: '/accuracy',
+    icon: GitCompareArrows,
+    component: () => import('@/features/accuracy/AccuracyView.vue'),
   },
   {
     name: 'compare',

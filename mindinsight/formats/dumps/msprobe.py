@@ -147,6 +147,7 @@ def _figures(told: dict[str, Any]) -> Figures:
         max=finite("Max", "Max_except_inf_nan"),
         mean=finite("Mean"),
         norm=finite("Norm"),
+        checksum=int(told["md5"], 16) if told.get("md5") else None,
     )
 
 

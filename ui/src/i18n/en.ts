@@ -1,12 +1,27 @@
+import { accuracyEn } from './accuracy.en'
 import { debugEn } from './debug.en'
+import { diffEn } from './diff.en'
+import { gradientEn } from './gradient.en'
 import { jobEn } from './job.en'
+import { operatorEn } from './operator.en'
 import { profileEn } from './profile.en'
 
 export const en = {
   ...jobEn,
   ...profileEn,
   ...debugEn,
-  rules: { ...profileEn.rules, ...debugEn.rules },
+  ...accuracyEn,
+  ...operatorEn,
+  ...gradientEn,
+  ...diffEn,
+  rules: {
+    ...profileEn.rules,
+    ...debugEn.rules,
+    ...accuracyEn.rules,
+    ...operatorEn.rules,
+    ...gradientEn.rules,
+    ...diffEn.rules,
+  },
   axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   bands: { confidence: '95 % interval', quartiles: 'Quartiles', range: 'Min to max', std: '± Std' },
   boxes: {
@@ -427,6 +442,7 @@ export const en = {
   tabs: {
     compare: 'Compare',
     debug: 'Debug',
+    accuracy: 'Accuracy',
     graph: 'Graph',
     hardware: 'Hardware',
     histogram: 'Histograms',

@@ -1,13 +1,28 @@
+import { accuracyZh } from './accuracy.zh'
 import { debugZh } from './debug.zh'
+import { diffZh } from './diff.zh'
 import type { en } from './en'
+import { gradientZh } from './gradient.zh'
 import { jobZh } from './job.zh'
+import { operatorZh } from './operator.zh'
 import { profileZh } from './profile.zh'
 
 export const zh: typeof en = {
   ...jobZh,
   ...profileZh,
   ...debugZh,
-  rules: { ...profileZh.rules, ...debugZh.rules },
+  ...accuracyZh,
+  ...operatorZh,
+  ...gradientZh,
+  ...diffZh,
+  rules: {
+    ...profileZh.rules,
+    ...debugZh.rules,
+    ...accuracyZh.rules,
+    ...operatorZh.rules,
+    ...gradientZh.rules,
+    ...diffZh.rules,
+  },
   axes: { order: '写入顺序', relative: '相对时间', scalar: '标量', step: '步数', wall: '绝对时间' },
   bands: { confidence: '95 % 置信区间', quartiles: '四分位', range: '最小至最大', std: '± 标准差' },
   boxes: {
@@ -406,6 +421,7 @@ export const zh: typeof en = {
   tabs: {
     compare: '对比',
     debug: '调试',
+    accuracy: '精度',
     graph: '计算图',
     hardware: '硬件',
     histogram: '直方图',

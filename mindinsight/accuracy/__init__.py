@@ -1,0 +1,1 @@
+"""Accuracy: where do two runs first differ?"""

@@ -1,0 +1,5 @@
+"""Routes."""
+
+from mindinsight.server.routing import Route
+
+ROUTES: tuple[Route, ...] = ()

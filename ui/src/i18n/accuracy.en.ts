@@ -1,0 +1,9 @@
+export const accuracyEn = {
+  accuracyViews: {
+    divergence: 'Divergence',
+    operators: 'Operators',
+    gradients: 'Gradients',
+    diff: 'Curves and settings',
+  },
+  rules: {},
+}

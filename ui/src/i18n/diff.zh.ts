@@ -1,0 +1,5 @@
+import type { diffEn } from './diff.en'
+
+export const diffZh: typeof diffEn = {
+  rules: {},
+}

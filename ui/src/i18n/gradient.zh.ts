@@ -1,0 +1,5 @@
+import type { gradientEn } from './gradient.en'
+
+export const gradientZh: typeof gradientEn = {
+  rules: {},
+}

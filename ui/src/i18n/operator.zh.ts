@@ -1,0 +1,5 @@
+import type { operatorEn } from './operator.en'
+
+export const operatorZh: typeof operatorEn = {
+  rules: {},
+}
