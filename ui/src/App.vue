@@ -11,7 +11,7 @@ import { TOOLS, VIEWS } from '@/router'
 import { useServer } from '@/state/server'
 import { useTags } from '@/state/tags'
 
-const WITHOUT_RUNS = ['hardware', 'profile', 'debug']
+const WITHOUT_RUNS = ['hardware', 'profile', 'debug', 'accuracy']
 
 const server = useServer()
 const route = useRoute()
