@@ -10,6 +10,7 @@ import click
 
 import mindinsight
 from benchmarks import (
+    accuracy,
     clusters,
     data,
     debugger,
@@ -41,6 +42,7 @@ BENCHMARKS = {
         clusters.dask_workers,
         debugger.capture,
         debugger.watchpoints,
+        accuracy.comparison,
         following.thousand_runs,
         loading.images,
         library.python_reading,

@@ -17,7 +17,7 @@ from tests.support.torch_models import ResNet, Transformer
 _STEPS, _IDLE_ROUNDS = 8, 20
 
 
-def _training(model: str) -> tuple[Any, Callable[[], None]]:
+def training(model: str) -> tuple[Any, Callable[[], None]]:
     torch.manual_seed(0)
     if model == "ResNet-50":
         network, inputs = ResNet(), (torch.randn(4, 3, 96, 96),)
@@ -77,7 +77,7 @@ def idle(network: Any, step: Callable[[], None], folder: Path) -> tuple[float, f
 
 
 def main(tool: str, model: str, folder: str, *choices: str) -> None:
-    network, step = _training(model)
+    network, step = training(model)
     _seconds(step, 3)
     if tool == "idle":
         seconds = idle(network, step, Path(folder))

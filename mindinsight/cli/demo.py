@@ -22,6 +22,7 @@ from mindinsight.cli.output import Failure, warn
 from mindinsight.cli.start import announce, start_failures
 from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
 from mindinsight.demo import profiles, study
+from mindinsight.demo.processes import run_module
 from mindinsight.demo.recipes import FINISHED, LIVE, MODELS, SWEEP, VIEWS
 from mindinsight.server import process
 from mindinsight.store.notebook import Notebook
@@ -127,8 +128,7 @@ def _train(
         elif tuner.wait():
             warn("The demo's study failed. The page's tab Tuning says why.")
 
-        for remark in profiles.record_all(folder):  # Now that nothing else trains.
-            warn(remark)
+        _train_apart(folder)  # Now that nothing else trains.
 
         def advance(task: progress.TaskID, _: int) -> None:
             bars.advance(task)
@@ -145,6 +145,13 @@ def _train(
         time.sleep(_LIVE_STEP_SECONDS if step > _LIVE_HEAD_START else 0)
 
     trainer.train(LIVE, folder, pace)
+
+
+def _train_apart(folder: Path) -> None:
+    for remark in profiles.record_all(folder):
+        warn(remark)
+    if failure := run_module("mindinsight.demo.port", folder):
+        warn(f"The demo's port failed: {failure}")
 
 
 def _stop_on_signals() -> None:

@@ -46,20 +46,26 @@ def find(
 def loaded(dump: FileDump, report: Callable[[float], None] = lambda _: None) -> FileDump:
     """It has some call."""
     read_all(dump.unread(), dump.cache, report)
-    return _with_calls(dump)
+    return with_calls(dump)
 
 
-def open_dump(path: str | os.PathLike[str], memory_mb: int) -> FileDump:
-    """The one dump in or below a folder."""
-    if len(found := find(path, memory_mb)) > 1:
+def find_one(
+    path: str | os.PathLike[str], memory_mb: int, workspace: str | os.PathLike[str] | None = None
+) -> FileDump:
+    """The one dump in or below a folder, not yet read."""
+    if len(found := find(path, memory_mb, workspace)) > 1:
         names = ", ".join(repr(dump.name) for dump in found[:10])
         raise InvalidValueError(
             f"{path_text(path)} holds the dumps {names}. Give the folder of one."
         )
-    return loaded(found[0])
+    return found[0]
 
 
-def _with_calls(dump: FileDump) -> FileDump:
+def open_dump(path: str | os.PathLike[str], memory_mb: int) -> FileDump:
+    return loaded(find_one(path, memory_mb))
+
+
+def with_calls(dump: FileDump) -> FileDump:
     if not any(frame.calls for frame in dump.frames()):
         causes = [str(one) for one in dump.diagnostics[:1]] or ["It has no call."]
         raise FormatError(f"The dump {dump.name} cannot be shown. {causes[0]}")
@@ -88,7 +94,7 @@ class Dumps(Shelf[FoundDump, Review]):
         dump = FileDump(found.name, found.root, cache, self._memory_mb)
         steps = dump.steps
         is_ready = all(place.step == steps[-1] > steps[0] for place in dump.unread())
-        return Review(_with_calls(dump)) if is_ready else None
+        return Review(with_calls(dump)) if is_ready else None
 
     def _importer(
         self, found: FoundDump, cache: Cache

@@ -41,7 +41,7 @@ class Limit:
 
 
 class Session:
-    """`report` is the last, without its frames and tensors. `revision` stands still while it runs."""
+    """`report` is the last, without frames and tensors. `revision` stands still while it runs."""
 
     def __init__(self, name: str, report: Report, memory_mb: int) -> None:
         self.dump, self.report = HeldDump(name, self._fetch, memory_mb), report

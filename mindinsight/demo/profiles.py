@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib.util
-import subprocess
 import sys
 import time
 from collections.abc import Iterator
@@ -14,8 +13,8 @@ import numpy as np
 
 from mindinsight.collect.profiling import ProfileRecord
 from mindinsight.collect.record import SummaryRecord
-from mindinsight.core.jobs import IMPORT_ROOT
 from mindinsight.demo.job import Plan, record_job
+from mindinsight.demo.processes import run_module
 from mindinsight.demo.recipes import BATCH_SIZE, PROFILES, SLOW_LOADER, SLOW_RANK
 from mindinsight.demo.shapes import CLASSES, SIDE, shapes
 
@@ -30,10 +29,8 @@ def record_all(base_dir: Path) -> Iterator[str]:
         if importlib.util.find_spec(framework) is None:
             yield f"The demo has no profile {name!r}, since that needs the [{framework}] extra."
             continue
-        command = [sys.executable, "-m", __name__, name, str(base_dir / name)]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=IMPORT_ROOT, check=False)
-        if done.returncode:
-            yield f"The demo's profile {name!r} failed: {done.stderr.strip()[-300:]}"
+        if failure := run_module(__name__, name, base_dir / name):
+            yield f"The demo's profile {name!r} failed: {failure}"
     plan = Plan("torch" if importlib.util.find_spec("torch") else "mindspore", 4, 2, "input")
     if failure := record_job(base_dir / SLOW_RANK, plan):
         yield f"The demo's job {SLOW_RANK!r} failed: {failure[-300:]}"

@@ -99,6 +99,7 @@ PROFILES = {
 }
 """The trainings that are profiled, each with its framework."""
 SLOW_RANK = "profiled/slow-rank"
+PORTED, GOLDEN = "transformer/port", "transformer/golden"
 
 VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     "Five trainings": ("scalars", {"where": 'name matches "^(adam|sgd)/"'}),
@@ -115,5 +116,9 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
     "Why is this step slow?": ("profile", {"profile.name": SLOW_LOADER}),
     "Which rank is slow?": ("profile", {"profile.job": SLOW_RANK}),
     "Where did the NaN come from?": ("debug", {"debug.dump": f"sgd/diverges/{DUMP}"}),
+    "Where does the port go wrong?": (
+        "accuracy",
+        {"accuracy.target": PORTED, "accuracy.golden": GOLDEN},
+    ),
 }
 """The views that the demo saves: each one's tab and settings. It opens with the first."""

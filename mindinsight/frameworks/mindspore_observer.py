@@ -24,7 +24,7 @@ from mindinsight.model.trace import Array
 _STATISTICS = re.compile(r"moving_(mean|variance)$|running_(mean|var)$")
 # These run the differentiation, and compute nothing of their own.
 _UNRECORDED = re.compile(
-    r"grad|\w*_grad|grad_\w*|end_graph|new_graph|call|pynative_forward_run|[Dd]epend|hook\w*"
+    r"grad|\w*_grad|grad_\w*|end_graph|new_graph|call|pynative_\w+|[Dd]epend|hook\w*"
 )
 
 

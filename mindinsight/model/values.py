@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mindinsight.model.series import Floats
+
+Unbounded = Annotated[float, "unbounded"]
+"""A figure of a result that may be infinite. In JSON it is then text."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from flask import Flask
 
+from mindinsight.accuracy.comparison.library import Comparisons
 from mindinsight.cluster.library import Clusters
 from mindinsight.core.settings import ServerSettings
 from mindinsight.debugger.library import Dumps
@@ -16,9 +17,9 @@ from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
 from mindinsight.profiler.library import Profiles
 from mindinsight.server import (
-    accuracy_routes,
     band_routes,
     cluster_routes,
+    comparison_routes,
     diff_routes,
     dump_routes,
     dump_tensor_routes,
@@ -70,7 +71,7 @@ ROUTES = {
     "dumps": dump_routes.ROUTES,
     "dump_tensors": dump_tensor_routes.ROUTES,
     "watchpoints": watchpoint_routes.ROUTES,
-    "accuracy": accuracy_routes.ROUTES,
+    "comparisons": comparison_routes.ROUTES,
     "operators": operator_routes.ROUTES,
     "gradients": gradient_routes.ROUTES,
     "diff": diff_routes.ROUTES,
@@ -100,7 +101,16 @@ def create_app(
     dumps = Dumps(store, settings.debugger_sessions, settings.debugger_memory_mb)
     sessions = sessions or Sessions(store, settings.debugger_memory_mb)
     services = Services(
-        store, settings, Tables(store), monitor, graphs, profiles, clusters, dumps, sessions
+        store,
+        settings,
+        Tables(store),
+        monitor,
+        graphs,
+        profiles,
+        clusters,
+        dumps,
+        sessions,
+        Comparisons(store, settings.debugger_memory_mb),
     )
     for name, routes in ROUTES.items():
         app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))

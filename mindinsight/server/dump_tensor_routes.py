@@ -87,21 +87,36 @@ def dump_slice(
     """A slice of a tensor, or of its difference from the step before. Complex is by magnitude."""
     wanted = chosen.pop("slice")
     dump, frame, value = _found(dumps, sessions, **chosen)
-    text, indices = slices.chosen(wanted, value.shape)
-    part = np.asarray(dump.array(frame, value)[indices])
+    place = chosen["call"], chosen["side"], value.slot
+    array = dump.array(frame, value)
+    old = inspecting.earlier_array(dump, frame, *place) if difference else None
+    return sliced(dump, value, array, wanted, overview, less=old)
+
+
+def sliced(
+    dump: Dump,
+    value: Value,
+    array: Array,
+    wanted: Optional[str],
+    overview: bool,
+    less: Optional[Array],
+) -> dict[str, Any]:
+    """`less` is subtracted from the value's `array`, and has its shape."""
+    text, indices = slices.chosen(wanted, array.shape)
+    part = np.asarray(array[indices])
     dump.check_room(part.size * _BYTES_AN_ELEMENT)
     part = _plain(part)
-    if difference:
-        old = inspecting.earlier_array(dump, frame, chosen["call"], chosen["side"], value.slot)
-        wide = np.result_type(part, np.float64)
+    if less is not None:
+        other = _plain(np.asarray(less[indices]))
+        wide = np.result_type(part, other, np.float64)
         with np.errstate(all="ignore"):
-            part = np.asarray(part.astype(wide) - np.asarray(old[indices]).astype(wide))
+            part = np.asarray(part.astype(wide) - other.astype(wide))
     part = np.asarray(np.abs(part)) if part.dtype.kind == "c" else part
     own = value.figures or Figures()
     names = "nan", "positive_infinity", "negative_infinity", "min", "max", "mean"
     return {
-        **slice_answer(part, indices, value.shape, overview),
-        "dtype": part.dtype.name if difference else value.dtype,
+        **slice_answer(part, indices, array.shape, overview),
+        "dtype": value.dtype if less is None else part.dtype.name,
         "slice": text,
         "figures": {"count": value.size, **{name: getattr(own, name) for name in names}},
     }

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import dataclasses
 from functools import cache
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from marshmallow import Schema, fields, validate
+
+from mindinsight.server.schemas import number
 
 _PLAIN = {int: fields.Integer, float: fields.Float, str: fields.String, bool: fields.Boolean}
 
 
 @cache
 def schema_of(result: type) -> type[Schema]:
-    own = {name: field_of(hint) for name, hint in get_type_hints(result).items()}
+    hints = get_type_hints(result, include_extras=True)
+    own = {name: field_of(hint) for name, hint in hints.items()}
     return Schema.from_dict(own, name=result.__name__)
 
 
@@ -23,6 +26,8 @@ def field_of(hint: Any, **options: Any) -> Any:
     if sort is Union:
         return field_of(parts[0], allow_none=True)
     options["required"] = True
+    if sort is Annotated:  # Only `Unbounded` is.
+        return number(**options)
     if sort is list:
         return fields.List(field_of(parts[0]), **options)
     if sort is Literal:

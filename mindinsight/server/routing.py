@@ -14,6 +14,7 @@ import msgspec
 from flask import Blueprint, Response, abort, request
 from marshmallow import Schema, fields
 
+from mindinsight.accuracy.comparison.library import Comparisons
 from mindinsight.cluster.library import Clusters
 from mindinsight.core.settings import ServerSettings
 from mindinsight.core.text import json_safe
@@ -43,6 +44,7 @@ class Services:
     clusters: Clusters
     dumps: Dumps
     sessions: Sessions
+    comparisons: Comparisons
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mindinsight.core.errors import FormatError
+from mindinsight.core.errors import FormatError, reason
+from mindinsight.core.text import path_text
+from mindinsight.formats.dumps import ptdbg
 from mindinsight.formats.dumps.places import Place
 from mindinsight.formats.profiles.json_stream import whole_text
 from mindinsight.formats.profiles.problems import Problems
@@ -24,7 +26,8 @@ _MOST_LINES, _MOST_SETTINGS = 24, 200
 
 
 def read_calls(place: Place, problems: Problems) -> list[Call]:
-    entries = _loaded(path := place.paths[0]).get("data")
+    is_older = (path := place.paths[0]).suffix == ".pkl"
+    entries = ptdbg.entries_of(path, problems) if is_older else _loaded(path).get("data")
     if not isinstance(entries, dict):
         raise FormatError('it has no "data"')
     stacks = _stacks(_optional(path.with_name("stack.json"), problems))
@@ -38,6 +41,18 @@ def read_calls(place: Place, problems: Problems) -> list[Call]:
     for call in calls:
         call.lines = stacks.get(call.name) or stacks.get(call.forward, ())
     return _linked([*weights.values(), *calls])
+
+
+def compared_paths(path: Path) -> tuple[str, str]:
+    """The target and the golden dump, from the file that `msprobe compare -i` takes."""
+    try:
+        content = _loaded(path)
+        target, golden = content.get("npu_path"), content.get("bench_path")
+        if not (isinstance(target, str) and isinstance(golden, str) and target and golden):
+            raise FormatError('it must have the paths "npu_path" and "bench_path"')
+    except (OSError, FormatError) as error:
+        raise FormatError(f"{path_text(path)} cannot be used: {reason(error)}.") from None
+    return target, golden
 
 
 def _loaded(path: Path) -> dict[str, Any]:

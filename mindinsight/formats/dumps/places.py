@@ -7,8 +7,11 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from mindinsight.formats.dumps import ptdbg
 
 Format = Literal["MindInsight", "MindSpore", "msprobe"]
 
@@ -19,6 +22,7 @@ _MINDSPORE = (
     re.compile(r"/rank_(?P<rank>\d{1,9})/[^/]+/\d{1,9}/(?P<step>\d{1,15})$"),
     re.compile(r"/device_(?P<rank>\d{1,9})/iteration_(?P<step>\d{1,15})$"),
 )
+_MOST_SNIFFED = 2
 
 
 class Root(NamedTuple):
@@ -41,10 +45,11 @@ class Place(NamedTuple):
 
 
 def root_of(folder: str, names: Collection[str]) -> Root | None:
-    """The dump that a folder belongs to. `names` need only have its JSON files."""
+    """The dump that a folder belongs to. `names` need only have its JSON and `.pkl` files."""
     if MARKER in names:
         return Root(folder, "MindInsight")
-    if "dump.json" in names:
+    pickles = (Path(folder, name) for name in names if name.endswith(".pkl"))
+    if "dump.json" in names or any(map(ptdbg.is_dump, islice(pickles, _MOST_SNIFFED))):
         found = _MSPROBE.search(folder)
         return Root(folder[: found.start()] if found else folder, "msprobe")
     if folder[-1:].isdigit() and (found := _searched(folder)):
@@ -76,7 +81,8 @@ def _listed(root: Path, format_: Format) -> Iterator[tuple[int, int, Path]]:
                 yield int(found[1]), int(found[2]), root / found[0]
     elif format_ == "msprobe":
         taken: set[tuple[int, int]] = set()
-        for path in sorted([*root.glob("dump.json"), *root.glob("step*/*/dump.json")]):
+        older = filter(ptdbg.is_dump, _in_steps(root, "*.pkl"))
+        for path in _in_steps(root, "dump.json") or older:
             named = _MSPROBE.search(str(path.parent))
             step, rank = (int(named["step"]), int(named["rank"] or 0)) if named else (0, 0)
             while (step, rank) in taken:  # Processes that do not know their ranks.
@@ -87,3 +93,7 @@ def _listed(root: Path, format_: Format) -> Iterator[tuple[int, int, Path]]:
         for path in sorted([*root.glob("rank_*/*/*/*"), *root.glob("device_*/iteration_*")]):
             if (named := _searched(str(path))) and path.is_dir():
                 yield int(named["step"]), int(named["rank"]), path
+
+
+def _in_steps(root: Path, pattern: str) -> list[Path]:
+    return sorted([*root.glob(pattern), *root.glob(f"step*/*/{pattern}")])

@@ -29,7 +29,11 @@ export async function body<T>(
 }
 
 type FilePath =
-  '/api/image' | '/api/profile/table.csv' | '/api/profile/export' | '/api/dump/tensor.npy'
+  | '/api/image'
+  | '/api/profile/table.csv'
+  | '/api/profile/export'
+  | '/api/dump/tensor.npy'
+  | `/api/comparison/table.${'csv' | 'xlsx'}`
 
 /** Where a file is that the browser fetches by itself. */
 export function addressOf<Path extends FilePath>(

@@ -3241,6 +3241,403 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/comparison/open": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start comparing if need be, and say how far that is. Other routes wait for it. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["OpenRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OpenedComparison"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparison/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Stop comparing. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DumpName"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Nothing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparison/calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One step's calls with their partners, in the order of execution. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ComparedCalls"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparison/call": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One pair of calls, with its tensors and its source lines. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    position: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["PairDetails"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparison/picture": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** One side's graph. An item's value is the greatest error in it, and at most 1. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ComparedPictureRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GraphPicture"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparison/tensor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A slice of one of two tensors, or of the target less the golden one, in the golden layout. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    position: number;
+                    /** @description As in NumPy: `0, :, 2:10`. By default the first plane. */
+                    slice?: string | null;
+                    /** @description Reduce a slice above 100,000 cells, instead of cropping it. */
+                    overview?: boolean;
+                    /** @description Its place among the pair's tensors. */
+                    tensor: number;
+                    part: "target" | "golden" | "difference";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TensorSlice"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparison/table.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All tensors of all steps, with msprobe's columns and ours after them. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/comparison/table.xlsx": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The same table as a workbook. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/octet-stream": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/training/command": {
         parameters: {
             query?: never;
@@ -6120,6 +6517,147 @@ export interface components {
             /** @default 2 */
             hops?: number;
             watchpoints: components["schemas"]["WatchpointFields"][];
+        };
+        Divergence: {
+            name: string;
+            golden_name: string | null;
+            step: number;
+            rank: number;
+            position: number;
+            /** @enum {string} */
+            phase: "weight" | "forward" | "backward" | "gradient" | "optimizer";
+            /** @enum {string} */
+            cause: "computation" | "shape" | "weight" | "update" | "input" | "extra" | "missing";
+            error: number | ("NaN" | "Infinity" | "-Infinity");
+            allowed: number | ("NaN" | "Infinity" | "-Infinity");
+            group: string[];
+            line: components["schemas"]["SourceLine"] | null;
+            golden_line: components["schemas"]["SourceLine"] | null;
+            message: string;
+            advice: string;
+        };
+        StepOutcome: {
+            step: number | null;
+            rank: number;
+            golden_step: number | null;
+            golden_rank: number;
+            /** @enum {string} */
+            verdict: "same" | "differs" | "incomplete";
+            calls: number;
+            covered: number;
+            extra: number;
+            first_divergence: components["schemas"]["Divergence"] | null;
+        };
+        ComparisonFacts: {
+            /** @enum {string} */
+            verdict: "same" | "differs" | "incomplete";
+            coverage: number;
+            first_divergence: components["schemas"]["Divergence"] | null;
+            steps: components["schemas"]["StepOutcome"][];
+        };
+        OpenedComparison: {
+            /** @enum {string} */
+            state: "waiting" | "running" | "done" | "failed" | "cancelled";
+            progress: number;
+            error: string;
+            facts: components["schemas"]["ComparisonFacts"] | null;
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        CallVerdict: {
+            name: string | null;
+            golden_name: string | null;
+            place: number | null;
+            golden_place: number | null;
+            type: string;
+            /** @enum {string} */
+            phase: "weight" | "forward" | "backward" | "gradient" | "optimizer";
+            /** @enum {string} */
+            verdict: "equal" | "rounding" | "equivalent" | "passes" | "makes" | "unjudged" | "merged" | "extra" | "missing";
+            error: number | ("NaN" | "Infinity" | "-Infinity");
+            allowed: number | ("NaN" | "Infinity" | "-Infinity");
+        };
+        ComparedCalls: {
+            calls: components["schemas"]["CallVerdict"][];
+        };
+        Compared: {
+            slot: number;
+            dtype: string;
+            shape: number[];
+            is_stored: boolean;
+            is_finite: boolean;
+            max: number | null;
+            min: number | null;
+            mean: number | null;
+            norm: number | null;
+            checksum: number | null;
+        };
+        Metrics: {
+            cosine: number | null;
+            distance: number | ("NaN" | "Infinity" | "-Infinity");
+            max_absolute: number | ("NaN" | "Infinity" | "-Infinity");
+            max_relative: number | ("NaN" | "Infinity" | "-Infinity");
+            thousandth: number;
+            five_thousandths: number;
+            mean_ulps: number | null;
+            max_ulps: number | null;
+        };
+        TensorPair: {
+            /** @enum {string} */
+            side: "input" | "output";
+            target: components["schemas"]["Compared"];
+            golden: components["schemas"]["Compared"];
+            /** @enum {string} */
+            basis: "elements" | "sketch" | "statistics" | "checksum" | "none";
+            error: number | ("NaN" | "Infinity" | "-Infinity");
+            allowed: number | ("NaN" | "Infinity" | "-Infinity");
+            /** @enum {string} */
+            verdict: "equal" | "rounding" | "equivalent" | "passes" | "makes" | "unjudged" | "merged" | "extra" | "missing";
+            metrics: components["schemas"]["Metrics"] | null;
+            axes: number[] | null;
+        };
+        CallPair: {
+            name: string | null;
+            golden_name: string | null;
+            place: number | null;
+            golden_place: number | null;
+            type: string;
+            /** @enum {string} */
+            phase: "weight" | "forward" | "backward" | "gradient" | "optimizer";
+            /** @enum {string} */
+            verdict: "equal" | "rounding" | "equivalent" | "passes" | "makes" | "unjudged" | "merged" | "extra" | "missing";
+            error: number | ("NaN" | "Infinity" | "-Infinity");
+            allowed: number | ("NaN" | "Infinity" | "-Infinity");
+            tensors: components["schemas"]["TensorPair"][];
+        };
+        CallOrigin: {
+            settings: string;
+            line: components["schemas"]["SourceLine"] | null;
+        };
+        PairDetails: {
+            pair: components["schemas"]["CallPair"];
+            target: components["schemas"]["CallOrigin"] | null;
+            golden: components["schemas"]["CallOrigin"] | null;
+        };
+        ComparedPictureRequest: {
+            name: string;
+            step: number;
+            rank: number;
+            /** @default null */
+            open?: number[] | null;
+            /**
+             * @description Also open the boxes around this item.
+             * @default null
+             */
+            reveal?: number | null;
+            /**
+             * @description Show only the nodes within `hops` edges of this one.
+             * @default null
+             */
+            around?: number | null;
+            /** @default 2 */
+            hops?: number;
+            /** @default false */
+            is_golden?: boolean;
         };
         TrainingCommand: {
             name: string;

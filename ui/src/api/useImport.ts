@@ -7,6 +7,7 @@ export interface Openings {
   profile: Schemas['OpenedProfile']
   job: Schemas['OpenedJob']
   dump: Schemas['OpenedDump']
+  comparison: Schemas['OpenedComparison']
 }
 
 const POLL_MS = 200

@@ -108,7 +108,7 @@ export const en = {
     missing: 'Whether a run has a value. Unusual names take backticks.',
     text: 'Names and tags. “matches” takes a regular expression.',
   },
-  formats: { csv: 'CSV table', png: 'PNG image', svg: 'SVG image' },
+  formats: { csv: 'CSV table', png: 'PNG image', svg: 'SVG image', xlsx: 'Excel workbook' },
   forms: { bands: 'Percentiles', ridges: 'Ridges' },
   graph: {
     against: 'Compare with',
@@ -265,7 +265,10 @@ export const en = {
     cast: 'cast',
     changed: 'changed',
     downstream: 'is fed by it',
+    extra: 'only here',
     hit: 'matches',
+    makes: 'makes an error',
+    missing: 'not in the target',
     nonFinite: 'not finite',
     reduced: 'lower precision',
     removed: 'removed',
@@ -305,6 +308,7 @@ export const en = {
     title: 'Origin',
   },
   overlays: {
+    error: 'Error',
     family: 'Sort of operator',
     flops: 'FLOPs (estimated)',
     memory: 'Size of outputs',

@@ -109,7 +109,7 @@ export const zh: typeof en = {
     missing: '是否有该值。特殊的列名要加反引号。',
     text: '名称与标记。matches 接受正则表达式。',
   },
-  formats: { csv: 'CSV 表格', png: 'PNG 图片', svg: 'SVG 图片' },
+  formats: { csv: 'CSV 表格', png: 'PNG 图片', svg: 'SVG 图片', xlsx: 'Excel 工作簿' },
   forms: { bands: '分位数', ridges: '山脊图' },
   graph: {
     against: '对比',
@@ -246,6 +246,9 @@ export const zh: typeof en = {
   },
   kinds: { histogram: '直方图', image: '图像', scalar: '标量', tensor: '张量', text: '文本' },
   marks: {
+    extra: '仅此处有',
+    makes: '产生误差',
+    missing: '目标中没有',
     communication: '通信',
     redistribution: '重排布',
     sharded: '已切分',
@@ -292,6 +295,7 @@ export const zh: typeof en = {
     title: '来源',
   },
   overlays: {
+    error: '误差',
     family: '算子类别',
     flops: 'FLOPs（估计）',
     memory: '输出大小',

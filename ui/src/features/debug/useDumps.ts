@@ -1,4 +1,4 @@
-import { defineStore } from 'pinia'
+import { defineStore, storeToRefs } from 'pinia'
 import { computed } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
 import { useImport } from '@/api/useImport'
@@ -10,9 +10,9 @@ import { useDebugSettings } from './settings'
 export const isAttached = ({ state }: Schemas['Training']) =>
   state === 'running' || state === 'paused'
 
-/** The dumps and trainings that there are, and the one of these that is chosen, with its step. */
-export const useDumps = defineStore('dumps', () => {
-  const [server, settings] = [useServer(), useDebugSettings()]
+/** The dumps and trainings that there are. */
+export const useDumpList = defineStore('dumpList', () => {
+  const server = useServer()
   const { data: listing, error } = useRequest(
     () =>
       server.status?.dump_count || server.isSearched ? server.status?.dump_revision : undefined,
@@ -22,6 +22,14 @@ export const useDumps = defineStore('dumps', () => {
   const trainings = computed(() => [...(listing.value?.trainings ?? [])].reverse())
   const all = computed(() => [...trainings.value, ...(listing.value?.dumps ?? [])])
   const digestOf = (wanted: string) => all.value.find((one) => one.name === wanted)?.digest
+  return { listing, error, trainings, all, digestOf }
+})
+
+/** The dump or training that is chosen, with its step. */
+export const useDumps = defineStore('dumps', () => {
+  const settings = useDebugSettings()
+  const { digestOf } = useDumpList()
+  const { listing, error, trainings, all } = storeToRefs(useDumpList())
   const name = computed(() => {
     if (settings.dump) return digestOf(settings.dump) === undefined ? undefined : settings.dump
     return (trainings.value.find(isAttached) ?? all.value.at(0))?.name
@@ -70,7 +78,7 @@ export function useDumpRequest<Query extends { name: string }, Answer>(
   query: () => Query | undefined,
   send: (query: Query, signal: AbortSignal) => Promise<Answer>,
 ) {
-  const dumps = useDumps()
+  const dumps = useDumpList()
   return useRequest(
     () => {
       const asked = query()

@@ -1,6 +1,6 @@
 /** What the colours of a graph mean. */
 import { mixed } from '@/lib/colors'
-import { formatAmount, formatBytes, formatNanoseconds } from '@/lib/format'
+import { formatAmount, formatBytes, formatNanoseconds, formatValue } from '@/lib/format'
 import type { Theme } from '@/plot/scene'
 import type { Item } from './captions'
 
@@ -20,6 +20,9 @@ export const FAMILY_COLORS: Partial<Record<Item['family'], string>> = {
 export const MARK_COLORS = {
   hit: '#b5379b',
   nonFinite: '#d6402b',
+  makes: '#d6402b',
+  extra: '#009e73',
+  missing: '#7a68d9',
   watched: '#e69f00',
   added: '#009e73',
   removed: '#d6402b',
@@ -42,6 +45,7 @@ export interface Scale {
   overlay: string
   least: number
   most: number
+  isLog?: boolean
 }
 
 export function scaleOf(overlay: string, items: Item[]): Scale | undefined {
@@ -50,12 +54,18 @@ export function scaleOf(overlay: string, items: Item[]): Scale | undefined {
   return overlay ? { overlay, least: end(Math.min), most: end(Math.max) } : undefined
 }
 
-export const shareOf = ({ least, most }: Scale, value: number) =>
-  most > least ? (value - least) / (most - least) : 0
+export function shareOf({ least, most, isLog }: Scale, value: number) {
+  if (isLog) return Math.log(Math.max(value, least) / least) / Math.log(most / least)
+  return most > least ? (value - least) / (most - least) : 0
+}
 
 export const heat = (theme: Theme, share: number) => mixed(theme.surface, '#ee6a1c', share * 0.8)
 
+const FORMATS: Record<string, (value: number) => string> = {
+  memory: formatBytes,
+  time: formatNanoseconds,
+  error: (error) => formatValue(error, 2),
+}
+
 export const valueText = ({ overlay }: Scale, value: number) =>
-  (overlay === 'memory' ? formatBytes : overlay === 'time' ? formatNanoseconds : formatAmount)(
-    value,
-  )
+  (FORMATS[overlay] ?? formatAmount)(value)

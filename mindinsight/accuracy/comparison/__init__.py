@@ -1,0 +1,1 @@
+"""Comparing two dumps, call by call."""

@@ -1,0 +1,227 @@
+"""Which call of the target is which of the golden step."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mindinsight.accuracy.comparison import kinds
+from mindinsight.accuracy.comparison.estimates import figures_in, rough_error
+from mindinsight.accuracy.comparison.mapping import NameMapping
+from mindinsight.accuracy.comparison.sequences import paired
+from mindinsight.model.dump import Call, Frame, Value
+from mindinsight.model.trace import Array
+
+_MOST_SORTED, _MOST_TRIED, _CLOSE = 8, 32, 1e-3
+_NOTHING = Value(0, "", (0,))
+
+
+class Match(NamedTuple):
+    """At least one is there. Two that are not `alike` are of different kinds."""
+
+    target: Call | None
+    golden: Call | None
+    is_alike: bool = False
+
+
+def aligned(target: Frame, golden: Frame, mapping: NameMapping) -> list[Match]:
+    """In the target's order. A call that it lacks stands before the golden call after it."""
+    ours, theirs = (
+        [call for call in frame.calls if not mapping.ignores(call.name)]
+        for frame in (target, golden)
+    )
+    partners = _Matcher(ours, theirs, mapping).partners
+    taken, lacking = {call.name for call in partners.values()}, list[Match]()
+    before = dict[str, list[Match]]()
+    for call in theirs:
+        if call.name in taken:
+            before[call.name], lacking = lacking, []
+        else:
+            lacking.append(Match(None, call))
+    matches = []
+    for call in ours:
+        if partner := partners.get(call.name):
+            is_alike = _kind(call, mapping) == kinds.kind_of(partner.type)
+            matches += [*before[partner.name], Match(call, partner, is_alike)]
+        else:
+            matches.append(Match(call, None))
+    return matches + lacking
+
+
+def _kind(call: Call, mapping: NameMapping) -> str:
+    return kinds.kind_of(mapping.types.get(call.type, call.type))
+
+
+class _Matcher:
+    def __init__(self, ours: list[Call], theirs: list[Call], mapping: NameMapping) -> None:
+        self._mapping, self.partners = mapping, dict[str, Call]()
+        self._calls, self._taken = (ours, theirs), set[str]()
+        self._by_key(*self._left(lambda _: True), lambda call: mapping.calls.get(call.name), _name)
+        self._weights()
+        own_names = {call.name for call in ours}, {call.name for call in theirs}
+        self._in_order(*self._left(lambda call: not _follows(call, own_names)))
+        self._moved(*self._left(lambda call: call.phase == "forward"))
+        self._by_key(
+            *self._left(lambda call: call.phase == "backward"),
+            lambda call: self._partner_name(call.forward),
+            lambda call: call.forward,
+        )
+        self._by_key(
+            *self._left(lambda call: call.phase == "gradient"),
+            lambda call: self._partner_name(kinds.weight_of(call)) or kinds.weight_of(call),
+            kinds.weight_of,
+        )
+
+    def _left(self, is_wanted: Callable[[Call], bool]) -> tuple[list[Call], list[Call]]:
+        ours, theirs = (list(filter(is_wanted, calls)) for calls in self._calls)
+        return (
+            [call for call in ours if call.name not in self.partners],
+            [call for call in theirs if call.name not in self._taken],
+        )
+
+    def _join(self, ours: Call, theirs: Call) -> None:
+        self.partners[ours.name] = theirs
+        self._taken.add(theirs.name)
+
+    def _partner_name(self, name: str) -> str | None:
+        return self.partners[name].name if name in self.partners else None
+
+    def _by_key(
+        self,
+        ours: list[Call],
+        theirs: list[Call],
+        our_key: Callable[[Call], Hashable],
+        their_key: Callable[[Call], Hashable],
+    ) -> None:
+        waiting = defaultdict(list)
+        for call in reversed(theirs):
+            waiting[their_key(call)].append(call)
+        for call in ours:
+            if (key := our_key(call)) and waiting[key]:
+                self._join(call, waiting[key].pop())
+
+    def _weights(self) -> None:
+        """By name, then by values that no other weight has, and the rest by their order."""
+
+        def left() -> tuple[list[Call], list[Call]]:
+            return self._left(lambda call: call.phase == "weight")
+
+        self._by_key(
+            *left(),
+            lambda call: kinds.bare_weight(self._mapping.renamed(call.name)),
+            lambda call: kinds.bare_weight(call.name.replace("/", ".")),
+        )
+        uses = Counter(map(_extremes, left()[1]))
+        self._by_key(*left(), lambda call: uses[key := _extremes(call)] == 1 and key, _extremes)
+        self._in_order(*left())
+
+    def _moved(self, ours: list[Call], theirs: list[Call]) -> None:
+        """Calls that do not depend on each other may run in another order."""
+        waiting = defaultdict(list)
+        for call in theirs:
+            waiting[kinds.kind_of(call.type), call.is_module, _result(call).shape].append(call)
+        for call in ours:
+            kind, result = _kind(call, self._mapping), _result(call)
+            others = [] if kinds.is_idle(kind) else waiting[kind, call.is_module, result.shape]
+            for at, other in enumerate(others[:_MOST_TRIED]):
+                if (error := rough_error(result, _result(other))) is not None and error < _CLOSE:
+                    self._join(call, others.pop(at))
+                    break
+
+    def _in_order(self, ours: list[Call], theirs: list[Call]) -> None:
+        if list(map(_outline, ours)) == list(map(_outline, theirs)):
+            pairs = [(at, at) for at in range(len(ours))]
+        else:
+            pairs = paired(len(ours), len(theirs), _Likeness(ours, theirs, self._mapping))
+        for row, column in pairs:
+            self._join(ours[row], theirs[column])
+
+
+def _name(call: Call) -> str:
+    return call.name
+
+
+def _outline(call: Call) -> tuple[str, str]:
+    return call.name, call.type
+
+
+def _follows(call: Call, names: tuple[set[str], set[str]]) -> bool:
+    """Whether its partner follows from that of another call."""
+    return call.phase in ("weight", "gradient") or any(call.forward in own for own in names)
+
+
+def _result(call: Call) -> Value:
+    return next(iter(call.outputs), _NOTHING)
+
+
+def _extremes(call: Call) -> Hashable:
+    own = figures_in(_result(call))
+    return _result(call).size, own.min, own.max
+
+
+class _Likeness:
+    """Values that agree count for more than a name, so a fused call finds the end of its parts."""
+
+    def __init__(self, ours: list[Call], theirs: list[Call], mapping: NameMapping) -> None:
+        codes: dict[Hashable, int] = {}
+
+        def labels(calls: list[Call], own: NameMapping) -> Array:
+            def of(call: Call) -> Iterator[Hashable]:
+                yield from (call.phase, _kind(call, own), _result(call).size, _result(call).shape)
+                yield from (kinds.bare_scope(own.renamed(call.scope)), call.is_module)
+
+            rows = [[codes.setdefault(key, len(codes)) for key in of(call)] for call in calls]
+            return np.array(rows, np.int64).reshape(-1, 6).T
+
+        self._labels = labels(ours, mapping), labels(theirs, NameMapping())
+        self._figures = _figures(ours), _figures(theirs)
+        self._works = [
+            np.array([not kinds.is_idle(kinds.kind_of(call.type)) for call in calls])
+            for calls in (ours, theirs)
+        ]
+
+    def __call__(self, row: int, columns: slice) -> Array:
+        phase, kind, size, shape, scope, level = (
+            self._labels[0][:, row, None] == self._labels[1][:, columns]
+        )
+        ours, theirs = self._figures[0][:, row, None], self._figures[1][:, columns]
+        with np.errstate(all="ignore"):
+            peak = np.maximum(np.abs(ours[:2]).max(), 1e-300)
+            gaps = np.abs(ours - theirs) / np.array([peak, peak, max(ours[2, 0], 1e-300)])[:, None]
+            digits = np.nan_to_num(np.clip(-np.log10(np.fmax.reduce(gaps)) - 1, 0, 5)) * size
+        works = self._works[0][row] & self._works[1][columns]
+        is_possible = phase & np.where(kind, size | works, size & works & (level | (digits > 1)))
+        total = 0.1 + 2.0 * kind + 0.5 * size + 0.3 * shape + (0.2 + 0.5 * scope) * level
+        total += 0.8 * digits
+        # Calls that only hand values on must not pull others out of line.
+        return np.round(total * np.where(works, 64, 8)) * is_possible  # type: ignore[no-any-return]
+
+
+def _figures(calls: list[Call]) -> Array:
+    own = [figures_in(_result(call)) for call in calls]
+    return np.array([(one.min, one.max, one.norm) for one in own], float).reshape(-1, 3).T
+
+
+def tensor_pairs(
+    ours: Sequence[Value], theirs: Sequence[Value], is_alike: bool
+) -> list[tuple[Value, Value]]:
+    """By slot, unless their sizes or values show that the two calls order them differently."""
+    if max(len(ours), len(theirs)) > _MOST_SORTED or len(ours) == len(theirs) == 1:
+        return list(zip(ours, theirs)) if is_alike or len(ours) == len(theirs) else []
+
+    def cost(pair: tuple[Value, Value]) -> float:
+        error = min(max(rough_error(*pair) or 0, 1e-4), 0.1)
+        return math.log10(error) + 1.5 * (pair[0].slot != pair[1].slot)
+
+    pairs = list[tuple[Value, Value]]()
+    candidates = sorted(((a, b) for a in ours for b in theirs if a.size == b.size), key=cost)
+    if is_alike and len(ours) == len(theirs):
+        candidates += [(a, b) for a in ours for b in theirs if a.slot == b.slot]
+    for a, b in candidates:
+        if not any(a is one or b is other for one, other in pairs):
+            pairs.append((a, b))
+    return sorted(pairs, key=lambda pair: pair[0].slot)

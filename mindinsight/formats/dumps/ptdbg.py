@@ -1,0 +1,49 @@
+"""The dumps of ptdbg_ascend, which came before msprobe: a `.pkl` file that has JSON lines."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from mindinsight.formats.profiles.json_stream import whole_text
+from mindinsight.formats.profiles.problems import Problems
+
+_NAME = re.compile(r"([A-Za-z]+)_(.+)_(\d+)_(forward|backward)_(input|output|stack_info)[.\d]*")
+_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\["[A-Za-z]+_\w+_(?:forward|backward)_')
+
+
+def is_dump(path: Path) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return bool(_START.match(file.read(256)))
+    except OSError:
+        return False
+
+
+def entries_of(path: Path, problems: Problems) -> dict[str, Any]:
+    """As msprobe's `dump.json` would have them. Only statistics are read."""
+    entries: dict[str, Any] = {}
+    for line in (line for line in whole_text(path).splitlines() if line.strip()):
+        try:
+            _add(entries, *json.loads(line))
+        except (ValueError, TypeError, RecursionError):
+            first = repr(line[:80].decode(errors="replace"))
+            problems.count("line", "skipped for being no tensor", first=first)
+    return entries
+
+
+def _add(entries: dict[str, Any], name: str, *told: Any) -> None:
+    if not (found := _NAME.fullmatch(name)):
+        raise ValueError(name)
+    if found[5] == "stack_info":
+        return
+    _, _, dtype, shape, figures = told
+    own = dict(zip(("Max", "Min", "Mean"), figures))
+    if str(dtype).startswith("torch."):
+        leaf = {"type": "torch.Tensor", "dtype": dtype, "shape": shape, **own}
+    else:
+        leaf = {"type": "number", "value": own.get("Max")}
+    entry = entries.setdefault(".".join(found.group(1, 2, 3, 4)), {})
+    entry.setdefault(found[5], []).append(leaf)

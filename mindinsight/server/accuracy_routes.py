@@ -1,5 +1,0 @@
-"""Routes."""
-
-from mindinsight.server.routing import Route
-
-ROUTES: tuple[Route, ...] = ()
