@@ -124,9 +124,8 @@ def _message(pairing: Pairing, position: int, blame: _Blame, shown: Ruling) -> s
     if not is_alike:
         parts.append(f"It is {target.type}, where the golden run has {golden.type}.")
     elif target.settings != golden.settings and target.type == golden.type:
-        parts.append(
-            f"Its settings are ({target.settings}), and the golden ones ({golden.settings})."
-        )
+        ours, theirs = (f"({one.settings})" if one.settings else "none" for one in (target, golden))
+        parts.append(f"Its settings are {ours}, and the golden ones {theirs}.")
     elif _HALF_ROUNDING[0] < shown.link.distance.error < _HALF_ROUNDING[1] > 100 * shown.allowed:
         parts.append("An error of this size may come from half precision or TF32 inside it.")
     return " ".join(parts)

@@ -6,6 +6,7 @@ import sys
 import zlib
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,24 +122,46 @@ def _msprobe(folder, has_tensors, _, network):
 def _as_rank(rank, run, watch, folder):
     from torch import distributed
 
-    os.environ["GLOO_SOCKET_IFNAME"] = "lo"
-    distributed.init_process_group(
-        "gloo", f"file://{folder}.group", rank=rank, world_size=run.ranks
-    )
+    if run.ranks > 1:
+        os.environ["GLOO_SOCKET_IFNAME"] = "lo"
+        distributed.init_process_group("gloo", f"file://{folder}.group", rank=rank, world_size=run.ranks)
     train(run, watch, rank)
-    distributed.destroy_process_group()
+    if run.ranks > 1:
+        distributed.barrier()
 
 
-def dump(run, folder, has_tensors, tool="ours"):
+def _dump(run, folder, has_tensors, tool):
     watch = partial(_ours if tool == "ours" else _msprobe, folder, has_tensors, run.level)
-    if run.ranks == 1:
-        train(run, watch)
-    else:
-        import torch
+    if run.framework == "mindspore":
+        return train(run, watch)
+    import torch._dynamo  # Each optimizer imports it, so that is done once for all forks.
 
-        torch.multiprocessing.spawn(_as_rank, (run, watch, folder), run.ranks)
-    return folder
+    fork = partial(torch.multiprocessing.start_processes, start_method="fork")
+    return fork(_as_rank, (run, watch, folder), run.ranks)
+
+
+def main(tool, has_tensors, *orders):
+    """Each order is a run with its folder. PyTorch's come first, while forking is still safe."""
+    orders = [(Run(*run), folder) for run, folder in map(json.loads, orders)]
+    for is_mindspore, own in groupby(sorted(orders, key=_is_mindspore), _is_mindspore):
+        if is_mindspore:
+            _quieten_mindspore()
+        for run, folder in own:
+            _dump(run, folder, has_tensors == "True", tool)
+
+
+def _is_mindspore(order):
+    return order[0].framework == "mindspore"
+
+
+def _quieten_mindspore():
+    """Its threads spin while they wait, which makes small steps five times as costly."""
+    import mindspore as ms
+
+    ms.device_context.cpu.op_tuning.threads_num(1)
+    ms.runtime.dispatch_threads_num(1)
+    ms.runtime.launch_blocking()
 
 
 if __name__ == "__main__":
-    dump(Run(*json.loads(sys.argv[1])), *json.loads(sys.argv[2]))
+    main(*sys.argv[1:])

@@ -1,73 +1,100 @@
-"""How often a comparison names the planted fault: `python -m tests.support.ports.scoring`."""
+"""How often a tool names the planted fault. As a script, it lists our mistakes for some seeds."""
 
+import csv
 import hashlib
+import json
 import sys
 import tempfile
 from pathlib import Path
 
 from mindinsight.accuracy import compare
 from mindinsight.debugger.library import open_dump
+from tests.support.environments import msprobe
 from tests.support.ports import cases, runs
+from tests.support.processes import ROOT, checked
 
 
-class Dumps:
-    """Each run is made once."""
+class Ours:
+    """Makes each run's dump once, and judges pairs of them."""
+
+    tool = "ours"
 
     def __init__(self, folder, has_tensors):
-        self._folder, self.has_tensors = Path(folder), has_tensors
+        self._folder, self._has_tensors = Path(folder), has_tensors
 
-    def of(self, run):
-        name = hashlib.sha256(repr((run, self.has_tensors)).encode()).hexdigest()[:12]
-        folder = self._folder / f"{run.model}-{run.framework}-{name}"
-        if not folder.exists():
-            self._make(run, folder)
-        return folder
+    def python(self):
+        return sys.executable
 
-    def _make(self, run, folder):
-        runs.dump(run, folder, self.has_tensors)
+    def folder_of(self, run):
+        name = hashlib.sha256(repr((run, self._has_tensors)).encode()).hexdigest()[:12]
+        return self._folder / f"{run.model}-{run.framework}-{name}"
 
-    def compared(self, case):
-        return compare(self.of(case.target), self.of(case.golden))
+    def record(self, chosen):
+        folders = {run: self.folder_of(run) for case in chosen for run in (case.target, case.golden)}
+        orders = [json.dumps([run, str(path)]) for run, path in folders.items() if not path.exists()]
+        command = self.python(), "-m", runs.__name__
+        checked(self.tool, self._has_tensors, *orders, command=command, cwd=ROOT, timeout=1500)
+
+    def mistakes(self, chosen):
+        """The cases that are misjudged, each with what was said."""
+        self.record(chosen)
+        answers = ((case, *self.answer(case)) for case in chosen)
+        return {str(case): said for case, place, said in answers if not _is_right(case, place)}
+
+    def answer(self, case):
+        """The call that is blamed, with the index of its step, or None if all agrees; and the words."""
+        comparison = compare(self.folder_of(case.target), self.folder_of(case.golden))
+        if not (first := comparison.first_divergence):
+            return None if comparison.verdict == "same" else (None, None), comparison.verdict
+        run = case.golden if first.cause == "missing" else case.target
+        dump = open_dump(self.folder_of(run), 2048)
+        call = dump.frame(first.step, first.rank).by_name[first.name]
+        return (call, dump.steps.index(first.step)), first.message
 
 
-def is_at(place, call, step):
-    """Whether a call of the step with this index is where a fault was planted."""
-    if place == "update":
+class Msprobe(Ours):
+    """Its answer is the first row that it marks as a warning or an error."""
+
+    tool = "msprobe"
+
+    def python(self):
+        return msprobe()
+
+    def answer(self, case):
+        target, golden = map(self.folder_of, (case.target, case.golden))
+        for step in range(runs.STEPS):
+            with tempfile.TemporaryDirectory() as out:
+                paths = "-tp", target / f"step{step}", "-gp", golden / f"step{step}", "-o", out
+                checked("compare", *paths, command=[msprobe().with_name("msprobe")])
+                with open(min(Path(out).rglob("compare_result*.csv")), encoding="utf-8-sig") as file:
+                    marked = (one for one in csv.DictReader(file) if one["Result"] in ("warning", "error"))
+                    name = next((one["NPU Name"] for one in marked), None)
+            if name:
+                calls = open_dump(target, 2048).frame(step, 0).calls
+                call = next((one for one in calls if f"{name}.".startswith(f"{one.name}.")), None)
+                return (call, step), name
+        return None, "same"
+
+
+def _is_right(case, place):
+    if not (case.place and place and place[0]):
+        return not case.place and place is None
+    call, step = place
+    if case.place == "update":
         return call.phase == "weight" and step == 1
-    if place == "all_reduce":
-        return call.type == place and step == 0
-    return f"{call.scope}/".startswith(f"{place}/") and step == 0
-
-
-def is_right(dumps, case, comparison):
-    first = comparison.first_divergence
-    if not (case.place and first):
-        return not case.place and comparison.verdict == "same"
-    dump = open_dump(dumps.of(case.golden if first.cause == "missing" else case.target), 2048)
-    call = dump.frame(first.step, first.rank).by_name[first.name]
-    return is_at(case.place, call, dump.steps.index(first.step))
-
-
-def mistakes(dumps, chosen):
-    """The cases that are misjudged, each with what was said."""
-    results = ((case, dumps.compared(case)) for case in chosen)
-    return {
-        str(case): one.findings[0].message if one.findings else one.verdict
-        for case, one in results
-        if not is_right(dumps, case, one)
-    }
+    if case.place == "all_reduce":
+        return call.type == case.place and step == 0
+    return f"{call.scope}/".startswith(f"{case.place}/") and step == 0
 
 
 def main(*seeds):
-    """For setting margins, so it uses only the models that are not scored."""
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in map(int, seeds or [0]):
-            chosen = [*cases.faulty(cases.TUNED, seed), *cases.harmless(cases.TUNED, seed)]
-            for has_tensors in (True, False):
-                for name, said in mistakes(Dumps(folder, has_tensors), chosen).items():
-                    print(
-                        f"seed {seed}, {'tensors' if has_tensors else 'statistics'}: {name}: {said}"
-                    )
+    """It is for setting margins, so it uses only the models that are not scored."""
+    for seed in map(int, seeds):
+        chosen = [*cases.faulty(cases.TUNED, seed), *cases.harmless(cases.TUNED, seed)]
+        for has_tensors in (True, False):
+            with tempfile.TemporaryDirectory() as folder:
+                for name, said in Ours(folder, has_tensors).mistakes(chosen).items():
+                    print(f"Seed {seed}, {'tensors' if has_tensors else 'statistics'}. {name}: {said}")
 
 
 if __name__ == "__main__":

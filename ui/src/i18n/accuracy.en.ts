@@ -71,7 +71,7 @@ export const accuracyEn = {
     incomplete: 'Not all calls could be compared',
     same: 'The two differ by no more than rounding',
   },
-  verdicts: {
+  callVerdicts: {
     equal: 'equal',
     equivalent: 'another way, same result',
     extra: 'only in the target',

@@ -73,7 +73,7 @@ export const accuracyZh: typeof accuracyEn = {
     incomplete: '部分调用无法比较',
     same: '两者的差异不超过舍入误差',
   },
-  verdicts: {
+  callVerdicts: {
     equal: '相等',
     equivalent: '写法不同，结果相同',
     extra: '仅目标中有',

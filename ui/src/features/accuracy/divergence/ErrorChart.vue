@@ -4,6 +4,7 @@ import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 import type { Schemas } from '@/api/client'
 import ChartCard from '@/components/ChartCard.vue'
+import { mixed } from '@/lib/colors'
 import { formatValue } from '@/lib/format'
 import { rangeParameter } from '@/state/address'
 import { placed, plot, type Plot, type Size } from '@/plot/axes'
@@ -25,9 +26,10 @@ const groups = computed(() => [
   { verdicts: ['passes'] as Verdict[], color: '#e69f00', size: 4 },
   { verdicts: ['makes'] as Verdict[], color: appearance.theme.danger, size: 8 },
 ])
+const faint = computed(() => mixed(appearance.theme.surface, appearance.theme.muted, 0.5))
 const legend = computed(() => [
-  ...groups.value.map(({ verdicts, color }) => ({ label: t(`verdicts.${verdicts[0]}`), color })),
-  { label: t('comparison.allowed'), color: appearance.theme.border },
+  ...groups.value.map(({ verdicts, color }) => ({ label: t(`callVerdicts.${verdicts[0]}`), color })),
+  { label: t('comparison.allowed'), color: faint.value },
 ])
 const positions = computed(() => [...props.calls.keys()])
 const errors = computed(() =>
@@ -56,9 +58,9 @@ function draw(size: Size): Plot {
     return dots(pointsOf(own), color, size)
   })
   const boundless = positions.value.filter((at) => errors.value[at] === Infinity)
-  const { danger, border } = appearance.theme
+  const { danger } = appearance.theme
   const shapes = [
-    ...[dots(pointsOf(ceiling), border, 3), ...marks].map((one) => ({ ...one, clipped: true })),
+    ...[dots(pointsOf(ceiling), faint.value, 3), ...marks].map((one) => ({ ...one, clipped: true })),
     ...nonFiniteMarks(
       result,
       boundless,
@@ -95,7 +97,7 @@ const table = () => [
       <div v-for="call in [calls[nearest(drawn.x.invert(pointer.x))]]" :key="call.type">
         <strong>{{ call.name ?? call.golden_name }}</strong>
         <p class="figure">
-          {{ formatValue(call.error, 3) }} · {{ $t(`verdicts.${call.verdict}`) }}
+          {{ formatValue(call.error, 3) }} · {{ $t(`callVerdicts.${call.verdict}`) }}
         </p>
       </div>
     </template>

@@ -37,7 +37,7 @@ const rows = computed(() => {
 const columns = () => [
   own('name', 'text'),
   own('golden_name', 'text'),
-  named('verdict', 'verdicts'),
+  named('verdict', 'callVerdicts'),
   own('error', 'value'),
   own('allowed', 'value'),
   own('position', 'step'),

@@ -22,7 +22,7 @@ function move(by: number) {
     <IconButton :icon="ChevronLeft" :label="$t('comparison.previous')" @click="move(-1)" />
     <IconButton :icon="ChevronRight" :label="$t('comparison.next')" @click="move(1)" />
     <h2 class="clipped">{{ call.name ?? call.golden_name }}</h2>
-    <span class="chip" :class="TONES[call.verdict]">{{ $t(`verdicts.${call.verdict}`) }}</span>
+    <span class="chip" :class="TONES[call.verdict]">{{ $t(`callVerdicts.${call.verdict}`) }}</span>
     <span v-if="call.error !== null" class="muted figure">
       {{ $t('comparison.error') }} {{ formatValue(call.error, 3) }} · {{ $t('comparison.allowed') }}
       {{ formatValue(call.allowed, 3) }}

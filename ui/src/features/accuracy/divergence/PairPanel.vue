@@ -61,7 +61,7 @@ const rows = computed(() =>
 )
 const columns = () => [
   ...['tensor', 'target_type', 'golden_type'].map((key) => own(key, 'text')),
-  named('verdict', 'verdicts'),
+  named('verdict', 'callVerdicts'),
   named('basis', 'bases'),
   ...['error', 'allowed', 'max_absolute', 'mean_ulps'].map((key) => own(key, 'value')),
   own('cosine', 'value', { text: (cosine: number) => formatValue(cosine, 7) }),
