@@ -97,6 +97,9 @@ class Observer(ABC):
         """In a job, a weight's gradient with the other ranks' in it."""
         return None
 
+    def settle(self, record: StepRecord) -> None:  # noqa: B027 - few have anything to do
+        """Add the calls that have ended in the background."""
+
 
 class _Open(NamedTuple):
     path: str
@@ -119,7 +122,8 @@ class StepRecord:
         self._paths = {id(module): name for name, module in observer.modules()}
         self.calls: dict[str, Call] = {}
         self.has_updates = False
-        self._known: dict[tuple[Hashable, Hashable], tuple[Value | None, object]] = {}
+        self._known: dict[Hashable, dict[Hashable, Value]] = {}
+        self._holders: dict[Hashable, object] = {}
         self._writers: dict[Hashable, tuple[str, int]] = {}
         self._open, self._uses = [_Open("", [], ())], Counter[str]()
 
@@ -134,6 +138,11 @@ class StepRecord:
         """To be asked before the call, since that may change them."""
         tensors = self.tensors(arguments) if self.is_wanted else ()
         return [self._value(tensor, slot) for slot, tensor in enumerate(tensors)]
+
+    def forget(self, written: Any) -> None:
+        """These tensors have changed, whatever their versions say, and all their views too."""
+        for identity in filter(None, map(self._observer.identity, self.tensors(written))):
+            self._known.pop(identity.memory, None)
 
     def add(
         self,
@@ -213,7 +222,8 @@ class StepRecord:
     def add_updates(self, optimizer: str, frame: FrameType | None) -> None:
         """Only where a weight has stopped being finite. The others are in the next step."""
         self.has_updates = True
-        self._known = {key: (None, holder) for key, (_, holder) in self._known.items()}
+        self._observer.settle(self)
+        self._known.clear()
         for name, tensor in self._observer.weights():
             old, array = self.calls.get(name), self._observer.array(tensor)
             own = old and old.outputs[0].figures
@@ -243,7 +253,7 @@ class StepRecord:
 
     def _value(self, tensor: Any, slot: int, maker: Call | None = None) -> Value:
         identity = self._observer.identity(tensor)
-        known = identity and self._known.get(identity[:2], (None,))[0]
+        known = identity and self._known.get(identity.memory, {}).get(identity.view)
         value = Value(slot, _type_name(tensor.dtype), tuple(tensor.shape))
         if known:
             value.figures, value.stored = known.figures, known.stored
@@ -252,7 +262,8 @@ class StepRecord:
         if identity is None:
             return value
         if not known:
-            self._known[identity[:2]] = value, identity.holder()
+            self._known.setdefault(identity.memory, {})[identity.view] = value
+            self._holders[identity.memory] = identity.holder()
         if maker is None:
             value.source = self._writers.get(identity.memory)
         elif not known or identity.memory not in self._writers:

@@ -6,10 +6,10 @@ import re
 import sys
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import ml_dtypes
 import torch
@@ -21,8 +21,10 @@ from torch.optim.optimizer import (
 )
 
 from mindinsight.frameworks.step_record import Identity, Observer, StepRecord
+from mindinsight.frameworks.torch_collectives import Collective, collective_of
 from mindinsight.frameworks.torch_watch import Mode, names_of, remove_hook
-from mindinsight.model.dump import Call, dtype_name
+from mindinsight.frameworks.trace import source_lines
+from mindinsight.model.dump import Call, Value, dtype_name
 from mindinsight.model.trace import Array
 
 # These compute nothing, or only hand the work on.
@@ -36,6 +38,14 @@ _NARROW = re.compile("torch.(bfloat|float8)")
 _FUSING = torch.nn.TransformerEncoder, torch.nn.TransformerEncoderLayer, torch.nn.MultiheadAttention
 
 
+class _Pending(NamedTuple):
+    """A collective that was started in the background. It writes into `memories`."""
+
+    work: Any
+    memories: set[Hashable]
+    add: Callable[[], None]
+
+
 class TorchObserver(Observer):
     tensor_class = torch.Tensor
 
@@ -45,6 +55,7 @@ class TorchObserver(Observer):
         self._firsts: list[int] = []
         self._mode, self._backward_of = Mode(self._note), ""
         self._fused: tuple[Any, Any] | None = None
+        self._pending: list[_Pending] = []
         # The hooks are global, so the module can still be copied and saved.
         self._handle = hooks.register_module_forward_pre_hook(self._before)
 
@@ -64,6 +75,9 @@ class TorchObserver(Observer):
 
     def shared_gradient(self, weight: Any) -> Any:
         return None if self.rank() is None else weight.grad
+
+    def settle(self, record: StepRecord) -> None:
+        self._add_pending(lambda one: one.work.is_completed())
 
     def array(self, tensor: Any) -> Array | None:
         try:
@@ -89,6 +103,7 @@ class TorchObserver(Observer):
 
     def _attach(self, record: StepRecord, during: ExitStack) -> None:
         self._firsts.clear()
+        during.callback(lambda: self._pending.clear())
         handles = [
             hooks.register_module_forward_hook(self._after, always_call=True),
             register_optimizer_step_pre_hook(lambda *_: setattr(self, "is_resting", True)),
@@ -164,6 +179,14 @@ class TorchObserver(Observer):
             or _UNRECORDED.fullmatch(getattr(function, "__name__", ""))
         ):
             return function(*args, **kwargs)
+        if self._pending:
+            self.safely(self._add_awaited, record, (args, kwargs))
+        if collective := collective_of(function, args, kwargs):
+            operands = self.safely(record.operands, collective.read)
+            work = function(*args, **kwargs)
+            if self.record:
+                self.safely(self._note_collective, record, collective, operands, work)
+            return work
         operands, first = (
             self.safely(record.operands, (args, kwargs)),
             torch._C._autograd._get_sequence_nr(),
@@ -172,6 +195,37 @@ class TorchObserver(Observer):
         if self.record:
             self.safely(self._add, record, function, operands, args, kwargs, result, first)
         return result
+
+    def _note_collective(
+        self, record: StepRecord, collective: Collective, operands: list[Value], work: Any
+    ) -> None:
+        """To wait for one in the background could block the job, so it is added on first use."""
+        (kind, _, written, settings), lines = collective, source_lines(sys._getframe())
+
+        def add() -> None:
+            record.forget(written)
+            if call := record.add(kind, operands, settings, written, None):
+                call.lines = lines
+
+        if hasattr(work, "is_completed"):
+            self._pending.append(_Pending(work, self._memories(record, written), add))
+        else:
+            add()
+
+    def _memories(self, record: StepRecord, held: Any) -> set[Hashable]:
+        return {one.memory for one in map(self.identity, record.tensors(held)) if one}
+
+    def _add_awaited(self, record: StepRecord, arguments: Any) -> None:
+        used = self._memories(record, arguments)
+        self._add_pending(lambda one: bool(one.memories & used))
+
+    def _add_pending(self, has_ended: Callable[[_Pending], bool]) -> None:
+        waiting, self._pending = self._pending, []
+        for one in waiting:
+            if has_ended(one):
+                one.add()
+            else:
+                self._pending.append(one)
 
     def _add(
         self,
@@ -190,6 +244,8 @@ class TorchObserver(Observer):
         )
         if not is_written and args and _is_view(result, args[0]):
             return
+        if is_written:
+            record.forget(result)  # Writing through `data` changes no other view's version.
         settings = {**dict(enumerate(args)), **kwargs}
         # A checkpoint's backward pass runs its forward one again.
         backward_of = self._backward_of * (not torch.is_grad_enabled())

@@ -1,6 +1,7 @@
 """What `capture` and `CaptureCollector` record, and that they change nothing."""
 
 import logging
+import sys
 
 import google_crc32c
 import mindspore as ms
@@ -13,6 +14,7 @@ import mindinsight as mi
 from mindinsight.debugger import DumpAnalyzer
 from mindinsight.debugger.library import open_dump
 from tests.support.faults import TRAININGS, batches, captured, torch_training
+from tests.support.processes import ROOT, checked, free_port
 
 
 def weights_of(network):
@@ -141,3 +143,29 @@ def test_the_callback_beside_another_and_across_evaluations(tmp_path, mode):
     phases = {call.phase for call in dump.frame(1, 0).calls}
     assert {"weight", "forward"} <= phases
     assert ("gradient" in phases) == (mode == ms.PYNATIVE_MODE)
+
+
+def test_collectives_have_their_tensors_before_and_after(tmp_path):
+    command = [sys.executable, "-m", "tests.support.collective_job"]
+    checked(tmp_path, free_port(), command=command, cwd=ROOT)
+    dump = open_dump(tmp_path, 64)
+    frame = dump.frame(1, 0)
+
+    def elements(values):
+        return [dump.array(frame, value).tolist() for value in values]
+
+    assert [(one.name, elements(one.inputs), elements(one.outputs)) for one in frame.calls] == [
+        ("all_reduce", [[1, 1]], [[3, 3]]),
+        ("div", [[3, 3]], [[1.5, 1.5]]),
+        ("neg", [[1.5, 1.5]], [[-1.5, -1.5]]),
+        ("broadcast", [[1, 1]], [[2, 2]]),
+        ("all_gather", [[1, 1]], [[1, 1], [2, 2]]),
+        ("reduce_scatter", [[1], [1]], [[3]]),
+        ("square", [[1, 1]], [[1, 1]]),
+        ("all_reduce (2)", [[1, 1]], [[2, 2]]),
+        ("neg (2)", [[2, 2]], [[-2, -2]]),
+        ("all_reduce (3)", [[1, 1]], [[3, 3]]),
+    ]
+    late = frame.by_name["all_reduce (2)"]
+    assert (late.settings, "ReduceOp.MAX" in late.line.text) == ("MAX", True)
+    assert frame.by_name["neg (2)"].inputs[0].source == (late.name, 0)
