@@ -23,7 +23,7 @@ from mindinsight.model.dump import Call, Frame, Side, Value
 from mindinsight.model.trace import Array
 from mindinsight.store.cache import Cache
 
-FRAME_VERSION = 1
+FRAME_VERSION = 2
 # A call with its figures takes about 2 kB, and an eighth of the memory is for those.
 _CALLS_A_MB, _MOST_CALLS = 64, 200_000
 
@@ -132,7 +132,7 @@ class FileDump(Dump):
     def __init__(self, name: str, root: Root, cache: Cache, memory_mb: int) -> None:
         super().__init__(memory_mb)
         self.name, self.format, self.folder = name, root.format, Path(root.path)
-        self.places, self.cache = places_of(root), cache
+        self.root, self.places, self.cache = root, places_of(root), cache
         self._steps: dict[int, list[int]] = {}
         for step, rank in self.places:
             self._steps.setdefault(rank, []).append(step)

@@ -11,7 +11,7 @@ import inspect
 import re
 import sys
 import types
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, Protocol
 
@@ -34,13 +34,25 @@ _ARITHMETIC = re.compile(
 _DECLARATIONS = ("input_names", "output_names")
 
 
+class Settings(dict[str, Any]):
+    """A call's arguments by name, with a primitive's attributes after them.
+
+    The `callee` is a primitive, one of `Tensor`'s methods in C++, or the code of a function. It
+    was given the `positional` ones and the `keywords`.
+    """
+
+    callee: Any
+    positional: Sequence[str]
+    keywords: Sequence[str]
+
+
 class _Call(NamedTuple):
     """A call that is under way. Without a `kind` it is no operator."""
 
     frame: types.FrameType
     kind: str = ""
     operands: Sequence[Any] = ()
-    settings: Mapping[str, Any] = types.MappingProxyType({})
+    settings: Settings = Settings()
 
 
 class Listener(Protocol):
@@ -50,7 +62,7 @@ class Listener(Protocol):
         self,
         kind: str,
         operands: list[Any],
-        settings: Mapping[str, Any],
+        settings: Settings,
         result: Any,
         frame: types.FrameType | None,
     ) -> Any: ...
@@ -147,16 +159,21 @@ def _operator(trace: Listener, frame: types.FrameType) -> _Call | None:
     if name in _INITIALIZING or (name.startswith("__") and not _ARITHMETIC.fullmatch(name)):
         return _Call(frame)
     names, rest, keywords, values = inspect.getargvalues(frame)
-    settings = {one: values.get(one) for one in names}
+    settings = Settings((one, values.get(one)) for one in names)
     settings.update((f"argument {i}", arg) for i, arg in enumerate(values[rest] if rest else ()))
-    settings.update(values[keywords] if keywords else {})
+    named = names[frame.f_code.co_argcount :]
+    settings.callee, settings.positional = frame.f_code, [n for n in settings if n not in named]
+    settings.update(others := values[keywords] if keywords else {})
+    settings.keywords = [*named, *others]
     if isinstance(primitive := settings.get("self"), ops.Primitive):
         if name != "__call__":
             return _Call(frame)
         name, declared = primitive.name, primitive.attrs.items()
+        settings.callee, settings.positional = primitive, settings.positional[1:]
         settings.update({"self": None}, **{k: v for k, v in declared if k not in _DECLARATIONS})
     elif is_ours:
-        name = values["original"].__name__
+        settings.callee = values["original"]
+        name = settings.callee.__name__
     return _Call(frame, _KINDS.get(name, name.strip("_")), trace.operands(settings), settings)
 
 

@@ -6,25 +6,25 @@ import re
 import sys
 import threading
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import partial
 from types import FrameType
 from typing import Any
 
-import ml_dtypes
 from mindspore import Parameter, Tensor, nn
 
 from mindinsight.frameworks.mindspore import compiles
-from mindinsight.frameworks.mindspore_calls import Operators, around_cells
+from mindinsight.frameworks.mindspore_calls import Operators, Settings, around_cells
+from mindinsight.frameworks.mindspore_operators import Invocations, host_array
 from mindinsight.frameworks.step_record import Identity, Observer, StepRecord
-from mindinsight.model.dump import Call, Value, dtype_name
+from mindinsight.model.dump import Call, Value
 from mindinsight.model.trace import Array
 
 _STATISTICS = re.compile(r"moving_(mean|variance)$|running_(mean|var)$")
 # These run the differentiation, and compute nothing of their own.
 _UNRECORDED = re.compile(
-    r"grad|\w*_grad|grad_\w*|end_graph|new_graph|call|pynative_forward_run|[Dd]epend|hook\w*"
+    r"grad|\w*_grad|grad_\w*|end_graph|new_graph|call|pynative_\w+|[Dd]epend|hook\w*"
 )
 
 
@@ -37,6 +37,7 @@ class MindSporeObserver(Observer):
         super().__init__(*arguments)
         self._thread, self._depth, self._is_busy = threading.get_ident(), 0, False
         self._operators = Operators(self._listener, self.safely)
+        self._invocations = Invocations()
         self._users: dict[tuple[str, int], list[tuple[Call, int]]] = {}
         self._remove = around_cells(self._call)
 
@@ -58,13 +59,7 @@ class MindSporeObserver(Observer):
         ]
 
     def array(self, tensor: Any) -> Array | None:
-        try:
-            if narrow := getattr(ml_dtypes, dtype_name(str(tensor.dtype)), None):
-                return tensor.astype("float32").asnumpy().astype(narrow)  # type: ignore[no-any-return]
-            array: Array = tensor.asnumpy()
-        except (RuntimeError, TypeError, ValueError):
-            return None
-        return array if array.dtype.kind in "biufc" else None
+        return host_array(tensor)
 
     def identity(self, tensor: Any) -> Identity | None:
         """Python may give a dead tensor's `id` to another, but not its weak reference."""
@@ -78,16 +73,15 @@ class MindSporeObserver(Observer):
         self,
         kind: str,
         operands: list[Value],
-        settings: Mapping[str, Any],
+        settings: Settings,
         result: Any,
         frame: FrameType | None,
     ) -> None:
         is_own = not _UNRECORDED.fullmatch(kind) and not isinstance(result, Parameter)
-        if (
-            (record := self.record)
-            and is_own
-            and (call := record.add(kind, operands, settings, result, frame))
-        ):
+        if not (is_own and (record := self.record)):
+            return
+        invocation = self._invocations.of(settings) if operands else None
+        if call := record.add(kind, operands, settings, result, frame, invocation=invocation):
             self._follow(record, call, result)
 
     def _listener(self) -> MindSporeObserver | None:

@@ -14,7 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mindinsight.frameworks.trace import plain_setting, source_lines, tensors_in
-from mindinsight.model.dump import FROZEN, GRADIENTS, Call, Value, dtype_name
+from mindinsight.model.dump import FROZEN, GRADIENTS, Call, Invocation, Value, dtype_name
 from mindinsight.model.trace import Array
 
 _MOST_SETTINGS = 200
@@ -152,6 +152,7 @@ class StepRecord:
         result: Any,
         frame: FrameType | None,
         backward_of: str = "",
+        invocation: Invocation | None = None,
     ) -> Call | None:
         """Note an operator, if it gave any tensor. It may be part of a function's backward pass."""
         if not self.is_wanted or not (results := list(self.tensors(result))):
@@ -164,7 +165,7 @@ class StepRecord:
         )
         call = Call(self._unique(f"{path}/{kind}".lstrip("/")), kind, "forward", _scope(path))
         call.phase = "backward" if backward_of else "forward"
-        call.lines, call.inputs = source_lines(frame), operands
+        call.lines, call.inputs, call.invocation = source_lines(frame), operands, invocation
         call.settings = ", ".join(str(plain_setting(one)) for one in plain)[:_MOST_SETTINGS]
         return self._finish(call, enumerate(results))
 

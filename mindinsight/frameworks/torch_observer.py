@@ -11,7 +11,6 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
-import ml_dtypes
 import torch
 from torch.multiprocessing.reductions import StorageWeakRef
 from torch.nn.modules import module as hooks
@@ -22,9 +21,10 @@ from torch.optim.optimizer import (
 
 from mindinsight.frameworks.step_record import Identity, Observer, StepRecord
 from mindinsight.frameworks.torch_collectives import Collective, collective_of
+from mindinsight.frameworks.torch_operators import host_array, invocation_of
 from mindinsight.frameworks.torch_watch import Mode, names_of, remove_hook
 from mindinsight.frameworks.trace import source_lines
-from mindinsight.model.dump import Call, Value, dtype_name
+from mindinsight.model.dump import Call, Value
 from mindinsight.model.trace import Array
 
 # These compute nothing, or only hand the work on.
@@ -34,7 +34,6 @@ _UNRECORDED = re.compile(
     "tolist|detach|(view|expand)(_as)?|transpose|permute|(un)?squeeze|t|chunk|split|unbind|"
     "unflatten|narrow"
 )
-_NARROW = re.compile("torch.(bfloat|float8)")
 _FUSING = torch.nn.TransformerEncoder, torch.nn.TransformerEncoderLayer, torch.nn.MultiheadAttention
 
 
@@ -80,13 +79,7 @@ class TorchObserver(Observer):
         self._add_pending(lambda one: one.work.is_completed())
 
     def array(self, tensor: Any) -> Array | None:
-        try:
-            if tensor.element_size() > 2 or not _NARROW.match(str(tensor.dtype)):
-                return tensor.contiguous().numpy(force=True)  # type: ignore[no-any-return]
-            bits = tensor.detach().contiguous().reshape(-1).view(torch.uint8).numpy(force=True)
-            return bits.view(getattr(ml_dtypes, dtype_name(str(tensor.dtype))))  # type: ignore[no-any-return]
-        except (RuntimeError, TypeError, AttributeError):  # Sparse, sharded, or without data.
-            return None
+        return host_array(tensor)
 
     def identity(self, tensor: Any) -> Identity | None:
         try:
@@ -249,7 +242,9 @@ class TorchObserver(Observer):
         settings = {**dict(enumerate(args)), **kwargs}
         # A checkpoint's backward pass runs its forward one again.
         backward_of = self._backward_of * (not torch.is_grad_enabled())
-        if call := record.add(kind, operands, settings, result, sys._getframe(), backward_of):
+        invocation = invocation_of(function, args, kwargs) if operands else None
+        frame = sys._getframe()
+        if call := record.add(kind, operands, settings, result, frame, backward_of, invocation):
             self._follow(record, call, result, first)
 
     def _follow(self, record: StepRecord, call: Call, result: Any, first: int) -> None:

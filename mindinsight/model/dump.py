@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple, Optional
+from typing import Any, Literal, NamedTuple, Optional
 
 import msgspec
 
 Phase = Literal["weight", "forward", "backward", "gradient", "optimizer"]
 """A `weight` and its `gradient` are calls too, each with one output."""
 Side = Literal["input", "output"]
+Framework = Literal["torch", "mindspore"]
 
 SOME = -1
 """In place of a count: there are some, but the dump does not say how many."""
@@ -97,6 +98,20 @@ class Value(msgspec.Struct, array_like=True, gc=False):
         return "float" in self.dtype
 
 
+class Invocation(msgspec.Struct, array_like=True, gc=False):
+    """How to call an operator again. Its arguments are plain data, as `model.arguments` has it.
+
+    `function` is as in `Tensor.add_`, `Functional.gelu` or `Primitive.MatMul`. `attributes` are
+    what a MindSpore primitive was made with, if the dump says that.
+    """
+
+    framework: Framework
+    function: str
+    args: list[Any]
+    kwargs: dict[str, Any]
+    attributes: Optional[dict[str, Any]] = None
+
+
 class Call(msgspec.Struct, array_like=True, gc=False):
     """`lines` made it, the innermost first, each as `file:number: text`.
 
@@ -116,6 +131,7 @@ class Call(msgspec.Struct, array_like=True, gc=False):
     forward: str = ""
     graph: int = 0
     has_overflow_record: bool = False
+    invocation: Optional[Invocation] = None
 
     def values(self) -> Iterator[tuple[Side, Value]]:
         yield from (("input", value) for value in self.inputs)

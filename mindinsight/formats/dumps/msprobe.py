@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.core.errors import FormatError
+from mindinsight.formats.dumps.msprobe_arguments import invocation_of, is_tensor
 from mindinsight.formats.dumps.places import Place
 from mindinsight.formats.profiles.json_stream import whole_text
 from mindinsight.formats.profiles.problems import Problems
@@ -95,6 +96,9 @@ def _calls(name: str, entry: Any, parents: dict[str, Any], weights: dict[str, Ca
         call.phase, call.forward = "backward", "forward".join(name.rsplit("backward", 1))
         path = path if module else _path_of(parents.get(call.forward))
         call.scope = f"{GRADIENTS}/{path.replace('.', '/')}".rstrip("/")
+    elif operator and not module and call.inputs:
+        first = next(filter(is_tensor, _leaves(given)))
+        call.invocation = invocation_of(name, entry, first["type"])
     return [call]
 
 
@@ -113,7 +117,7 @@ def _leaves(held: Any) -> Iterator[dict[str, Any]]:
 
 
 def _values(held: Any) -> list[Value]:
-    tensors = (one for one in _leaves(held) if "shape" in one and "dtype" in one)
+    tensors = filter(is_tensor, _leaves(held))
     return [
         Value(
             slot,
