@@ -14,7 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from mindinsight.frameworks.trace import plain_setting, source_lines, tensors_in
-from mindinsight.model.dump import FROZEN, GRADIENTS, Call, Value, dtype_name
+from mindinsight.model.dump import FROZEN, GRADIENTS, Call, Invocation, Value, dtype_name
 from mindinsight.model.trace import Array
 
 _MOST_SETTINGS = 200
@@ -97,6 +97,9 @@ class Observer(ABC):
         """In a job, a weight's gradient with the other ranks' in it."""
         return None
 
+    def settle(self, record: StepRecord) -> None:  # noqa: B027 - few have anything to do
+        """Add the calls that have ended in the background."""
+
 
 class _Open(NamedTuple):
     path: str
@@ -119,7 +122,8 @@ class StepRecord:
         self._paths = {id(module): name for name, module in observer.modules()}
         self.calls: dict[str, Call] = {}
         self.has_updates = False
-        self._known: dict[tuple[Hashable, Hashable], tuple[Value | None, object]] = {}
+        self._known: dict[Hashable, dict[Hashable, Value]] = {}
+        self._holders: dict[Hashable, object] = {}
         self._writers: dict[Hashable, tuple[str, int]] = {}
         self._open, self._uses = [_Open("", [], ())], Counter[str]()
 
@@ -135,6 +139,11 @@ class StepRecord:
         tensors = self.tensors(arguments) if self.is_wanted else ()
         return [self._value(tensor, slot) for slot, tensor in enumerate(tensors)]
 
+    def forget(self, written: Any) -> None:
+        """These tensors have changed, whatever their versions say, and all their views too."""
+        for identity in filter(None, map(self._observer.identity, self.tensors(written))):
+            self._known.pop(identity.memory, None)
+
     def add(
         self,
         kind: str,
@@ -143,6 +152,7 @@ class StepRecord:
         result: Any,
         frame: FrameType | None,
         backward_of: str = "",
+        invocation: Invocation | None = None,
     ) -> Call | None:
         """Note an operator, if it gave any tensor. It may be part of a function's backward pass."""
         if not self.is_wanted or not (results := list(self.tensors(result))):
@@ -155,7 +165,7 @@ class StepRecord:
         )
         call = Call(self._unique(f"{path}/{kind}".lstrip("/")), kind, "forward", _scope(path))
         call.phase = "backward" if backward_of else "forward"
-        call.lines, call.inputs = source_lines(frame), operands
+        call.lines, call.inputs, call.invocation = source_lines(frame), operands, invocation
         call.settings = ", ".join(str(plain_setting(one)) for one in plain)[:_MOST_SETTINGS]
         return self._finish(call, enumerate(results))
 
@@ -213,7 +223,8 @@ class StepRecord:
     def add_updates(self, optimizer: str, frame: FrameType | None) -> None:
         """Only where a weight has stopped being finite. The others are in the next step."""
         self.has_updates = True
-        self._known = {key: (None, holder) for key, (_, holder) in self._known.items()}
+        self._observer.settle(self)
+        self._known.clear()
         for name, tensor in self._observer.weights():
             old, array = self.calls.get(name), self._observer.array(tensor)
             own = old and old.outputs[0].figures
@@ -243,7 +254,7 @@ class StepRecord:
 
     def _value(self, tensor: Any, slot: int, maker: Call | None = None) -> Value:
         identity = self._observer.identity(tensor)
-        known = identity and self._known.get(identity[:2], (None,))[0]
+        known = identity and self._known.get(identity.memory, {}).get(identity.view)
         value = Value(slot, _type_name(tensor.dtype), tuple(tensor.shape))
         if known:
             value.figures, value.stored = known.figures, known.stored
@@ -252,7 +263,8 @@ class StepRecord:
         if identity is None:
             return value
         if not known:
-            self._known[identity[:2]] = value, identity.holder()
+            self._known.setdefault(identity.memory, {})[identity.view] = value
+            self._holders[identity.memory] = identity.holder()
         if maker is None:
             value.source = self._writers.get(identity.memory)
         elif not known or identity.memory not in self._writers:
