@@ -13,6 +13,7 @@ from mindinsight.accuracy.comparison import kinds
 from mindinsight.accuracy.comparison.estimates import figures_in, rough_error
 from mindinsight.accuracy.comparison.mapping import NameMapping
 from mindinsight.accuracy.comparison.sequences import paired
+from mindinsight.graph.operators import Family, family
 from mindinsight.model.dump import Call, Frame, Value
 from mindinsight.model.trace import Array
 
@@ -170,12 +171,15 @@ class _Likeness:
         codes: dict[Hashable, int] = {}
 
         def labels(calls: list[Call], own: NameMapping) -> Array:
+            kinds_by_name = {call.name: _kind(call, own) for call in calls}
+
             def of(call: Call) -> Iterator[Hashable]:
                 yield from (call.phase, _kind(call, own), _result(call).size, _result(call).shape)
                 yield from (kinds.bare_scope(own.renamed(call.scope)), call.is_module)
+                yield "biased" if _is_biased(call, kinds_by_name) else object()
 
             rows = [[codes.setdefault(key, len(codes)) for key in of(call)] for call in calls]
-            return np.array(rows, np.int64).reshape(-1, 6).T
+            return np.array(rows, np.int64).reshape(-1, 7).T
 
         self._labels = labels(ours, mapping), labels(theirs, NameMapping())
         self._figures = _figures(ours), _figures(theirs)
@@ -185,9 +189,10 @@ class _Likeness:
         ]
 
     def __call__(self, row: int, columns: slice) -> Array:
-        phase, kind, size, shape, scope, level = (
+        phase, kind, size, shape, scope, level, bias = (
             self._labels[0][:, row, None] == self._labels[1][:, columns]
         )
+        kind |= bias
         ours, theirs = self._figures[0][:, row, None], self._figures[1][:, columns]
         with np.errstate(all="ignore"):
             peak = np.maximum(np.abs(ours[:2]).max(), 1e-300)
@@ -196,9 +201,17 @@ class _Likeness:
         works = self._works[0][row] & self._works[1][columns]
         is_possible = phase & np.where(kind, size | works, size & works & (level | (digits > 1)))
         total = 0.1 + 2.0 * kind + 0.5 * size + 0.3 * shape + (0.2 + 0.5 * scope) * level
-        total += 0.8 * digits
+        total += 0.8 * digits + bias
         # Calls that only hand values on must not pull others out of line.
         return np.round(total * np.where(works, 64, 8)) * is_possible  # type: ignore[no-any-return]
+
+
+def _is_biased(call: Call, kinds_by_name: dict[str, str]) -> bool:
+    """PyTorch adds a product's bias within the product, and MindSpore by a call after it."""
+    makers = [kinds_by_name.get(one.source[0], "") for one in call.inputs[:1] if one.source]
+    kind = makers[0] if call.type == "BiasAdd" and makers else kinds_by_name[call.name]
+    is_product = family(kind) in (Family.PRODUCT, Family.CONVOLUTION)
+    return is_product and (call.type == "BiasAdd" or len(call.inputs) == 3)
 
 
 def _figures(calls: list[Call]) -> Array:

@@ -78,6 +78,7 @@ class Work(NamedTuple):
     """A call with all that its results depend on. `unit` is that of its coarsest type.
 
     `hidden` is the error of what it uses besides its operands, as a module does its weights.
+    It `is_steady` if its forward pass seems to have cut off the same elements on both sides.
     """
 
     call: Call
@@ -86,6 +87,7 @@ class Work(NamedTuple):
     unit: float
     is_opaque: bool
     forward: Call | None = None
+    is_steady: bool = False
 
     @property
     def nature(self) -> Nature:
@@ -150,7 +152,7 @@ def _forward_error(work: Work) -> float:
 def _flipped(work: Work, result: Value, error: float) -> float:
     """An element near a threshold may fall on its other side. About a share `error` of them do."""
     count = max([result.size, *(one.value.size for one in work.operands)])
-    if count * error < _UNLIKELY:
+    if count * error < (math.sqrt(_UNLIKELY) if work.is_steady else _UNLIKELY):
         return 0
     own = figures_in(result)
     heaviest = own.peak / own.norm if own.peak and own.norm else 1

@@ -6,7 +6,7 @@ import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import NamedTuple, Optional, TypeVar
 
 import msgspec
@@ -91,7 +91,7 @@ def compared(task: Task, report: Callable[[float], None] = lambda _: None) -> Re
     problems = dict[str, Diagnostic]()
     for done, (key, (pairing, noise)) in enumerate(zip(keys, _ahead(measured, keys)), 1):
         outcome, pairs = compare_step(pairing, noise, histories[key[1]])
-        record.outcomes.append(outcome)
+        _add(record.outcomes, outcome)
         record.pairs.append(msgspec.msgpack.encode(pairs))
         for problem in _problems(task, pairing, noise):
             problems.setdefault(problem.message, problem)
@@ -99,6 +99,16 @@ def compared(task: Task, report: Callable[[float], None] = lambda _: None) -> Re
     record.outcomes += _unpaired(task, chosen, partners)
     record.problems = list(map(astuple, problems.values()))
     return record
+
+
+def _add(outcomes: list[StepOutcome], new: StepOutcome) -> None:
+    """A divergence belongs to the step of the call that is blamed, which may be the one before."""
+    if (first := new.first_divergence) and first.step != new.step:
+        at = max(at for at, one in enumerate(outcomes) if one.rank == new.rank)
+        earlier = outcomes[at].first_divergence or first
+        outcomes[at] = replace(outcomes[at], verdict="differs", first_divergence=earlier)
+        new = replace(new, first_divergence=None)
+    outcomes.append(new)
 
 
 def _step(side: Selection, key: Key) -> Step:

@@ -10,7 +10,7 @@ from mindinsight.accuracy.comparison.measuring import is_shuffled
 from mindinsight.accuracy.comparison.pairing import Flow, Link, Pairing, does_work
 from mindinsight.model.dump import Call, Value
 
-_LONGEST, _NEAR, _LEAST_ERROR, _LEAST_DROP = 32, 2, 1e-3, 10
+_LONGEST, _NEAR, _LEAST_ERROR, _LEAST_DROP = 16, 2, 0.02, 10
 
 
 def detour(pairing: Pairing, position: int, link: Link, tolerated: float) -> list[int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mindinsight.accuracy.comparison.estimates import figures_in
@@ -30,75 +31,87 @@ _HALF_ROUNDING, _MOST_GROUP = (1e-4, 1e-2), 20
 
 
 class _Blame(NamedTuple):
+    pairing: Pairing
     cause: Cause
     call: Call
     link: Link
-    group: list[Call]
+    group: Sequence[Call] = ()
 
 
 def divergence(
-    pairing: Pairing, position: int, rulings: list[Ruling], steps_before: int | None
+    pairing: Pairing, position: int, rulings: list[Ruling], before: Pairing | None
 ) -> Divergence:
-    """`steps_before` is how long ago the last step that was compared is."""
-    target, golden, _ = pairing.matches[position]
-    assert target
-    assert golden
+    """It shows at a position. The blame may fall on an earlier call, also of the step `before`."""
     shown = max(
         (one for one in rulings if one.verdict == "makes"),
         key=lambda one: (one.link.side == "output", one.link.distance.error),
     )
-    blame = _blamed(pairing, position, rulings, shown.link, steps_before is not None)
-    frames, is_missing = [step.frame for step in pairing.steps], blame.cause == "missing"
-    golden_call = blame.call if is_missing else pairing.target.partners.get(blame.call.name, golden)
-    message = _message(pairing, position, blame, shown)
-    if blame.cause == "update" and steps_before and steps_before > 1:
+    blame = _blamed(pairing, position, rulings, shown.link, before)
+    message, own = _message(pairing, position, blame, shown), blame.pairing
+    frames = [step.frame for step in own.steps]
+    if blame.cause == "update" and before and frames[0].step > before.target.frame.step + 1:
         message += " The steps in between were not compared, so the cause may lie in those."
+    at = (own.golden if blame.cause == "missing" else own.target).places[blame.call.name]
+    target, golden, _ = own.matches[at]
+    near = own.matches[position if own is pairing else at]
+    calls = target or near.target, golden or near.golden
+    lines = [line_of(frame, call) if call else None for frame, call in zip(frames, calls)]
     return Divergence(
         blame.call.name,
-        None if blame.cause == "extra" else golden_call.name,
+        golden.name if golden else None,
         frames[0].step,
         frames[0].rank,
-        position,
+        at,
         blame.call.phase,
         blame.cause,
         shown.link.distance.error,
         shown.allowed,
         [call.name for call in blame.group[:_MOST_GROUP]],
-        line_of(frames[0], target if is_missing else blame.call),
-        line_of(frames[1], golden_call),
+        lines[0],
+        lines[1],
         message,
         _ADVICE[blame.cause],
     )
 
 
 def _blamed(
-    pairing: Pairing, position: int, rulings: list[Ruling], shown: Link, has_history: bool
+    pairing: Pairing, position: int, rulings: list[Ruling], shown: Link, before: Pairing | None
 ) -> _Blame:
     target, golden, is_alike = pairing.matches[position]
     assert target
     assert golden
+    is_reshaped = shown.target.size != shown.golden.size
     if target.phase == "weight":
-        is_reshaped = shown.target.size != shown.golden.size
-        return _Blame("update" if has_history and not is_reshaped else "weight", target, shown, [])
-    for link in (
-        one.link for one in rulings if one.verdict == "makes" and one.link.side == "input"
-    ):
-        ours, theirs = (
-            pairing.target.lone_makers(link.target),
-            pairing.golden.lone_makers(link.golden),
-        )
-        maker = pairing.target.maker(link.target)
-        at = maker and pairing.target.places.get(maker.name)
-        if ours:
-            return _Blame("computation" if theirs else "extra", ours[0], link, ours)
-        if maker and maker.forward and at and not pairing.outputs(at):
-            return _Blame("computation", maker, link, [])
-        if theirs:
-            return _Blame("missing", theirs[0], link, theirs)
-        return _Blame("input", target, link, [])
+        if before is None or is_reshaped:
+            return _Blame(pairing, "weight", target, shown)
+        ours, theirs = before.target.lone_users(target), before.golden.lone_users(golden)
+        return _lone(before, shown, ours, theirs) or _Blame(pairing, "update", target, shown)
+    wrong = (one.link for one in rulings if one.verdict == "makes" and one.link.side == "input")
+    if link := next(wrong, None):
+        return _behind_input(pairing, position, link) or _Blame(pairing, "input", target, link)
     group = [] if is_alike else pairing.target.lone_makers(*target.inputs)
-    cause: Cause = "computation" if shown.target.size == shown.golden.size else "shape"
-    return _Blame(cause, target, shown, group)
+    return _Blame(pairing, "shape" if is_reshaped else "computation", target, shown, group)
+
+
+def _behind_input(pairing: Pairing, position: int, link: Link) -> _Blame | None:
+    ours, theirs = pairing.target.lone_makers(link.target), pairing.golden.lone_makers(link.golden)
+    maker = pairing.target.maker(link.target)
+    at = pairing.target.places.get(maker.name) if maker and maker.forward else None
+    if maker and at and maker.name in pairing.target.partners and not (ours or pairing.outputs(at)):
+        return _Blame(pairing, "computation", maker, link)
+    # Autograd adds gradients up unseen, so one that is cut off need not be among the makers.
+    if any(cut := [one.lone_gradients(position) for one in (pairing.target, pairing.golden)]):
+        ours, theirs = (
+            [call for call in makers if not call.forward] + own
+            for makers, own in zip((ours, theirs), cut)
+        )
+    return _lone(pairing, link, ours, theirs)
+
+
+def _lone(pairing: Pairing, link: Link, ours: list[Call], theirs: list[Call]) -> _Blame | None:
+    if ours:
+        return _Blame(pairing, "computation" if theirs else "extra", ours[0], link, ours)
+    return _Blame(pairing, "missing", theirs[0], link, theirs) if theirs else None
 
 
 def _message(pairing: Pairing, position: int, blame: _Blame, shown: Ruling) -> str:
@@ -113,13 +126,14 @@ def _message(pairing: Pairing, position: int, blame: _Blame, shown: Ruling) -> s
     if blame.cause == "input":
         what = "gradient" if target.phase == "backward" else f"input {blame.link.target.slot}"
         return f"The {what} of {name} differs, though no recorded call changed it: {amount}."
-    effect = f"so {target.name} gets another input: {amount}"
+    change = "is updated differently" if target.phase == "weight" else "gets another input"
+    effect = f"so {target.name} {change}: {amount}"
     if blame.cause == "missing":
         return f"The target lacks the golden run's {name}, {effect}."
     if blame.cause == "extra":
         return f"The golden run lacks {name}, {effect}."
     if blame.call is not target:
-        return f"{name} hands {target.name} something else than the golden run does: {amount}."
+        return f"{name} does something else than the golden run does, {effect}."
     parts = [f"{name} gives another result from inputs that agree: {amount}."]
     if not is_alike:
         parts.append(f"It is {target.type}, where the golden run has {golden.type}.")

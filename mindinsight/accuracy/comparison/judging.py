@@ -10,9 +10,9 @@ from typing import NamedTuple
 from mindinsight.accuracy.comparison import allowance
 from mindinsight.accuracy.comparison.allowance import LOST, Operand, Work, margin_of
 from mindinsight.accuracy.comparison.detours import detour
-from mindinsight.accuracy.comparison.estimates import SINGLE, spread_of, unit_of
-from mindinsight.accuracy.comparison.kinds import weight_of
-from mindinsight.accuracy.comparison.measuring import Ruler, Step
+from mindinsight.accuracy.comparison.estimates import SINGLE, figures_in, spread_of, unit_of
+from mindinsight.accuracy.comparison.kinds import kind_of, weight_of
+from mindinsight.accuracy.comparison.measuring import Ruler
 from mindinsight.accuracy.comparison.pairing import Link, Pairing
 from mindinsight.accuracy.comparison.results import Verdict
 from mindinsight.model.dump import Call, Side, Value
@@ -53,7 +53,7 @@ class Ruling(NamedTuple):
 class History:
     """What a rank's earlier steps leave behind. Errors are by the names of the target's weights."""
 
-    steps: tuple[Step, Step] | None = None
+    pairing: Pairing | None = None
     weights: dict[str, Carried] = field(default_factory=dict)
     gradients: dict[str, Carried] = field(default_factory=dict)
     running: Carried = field(default_factory=Carried)
@@ -75,7 +75,7 @@ class Judge:
         self._running = Carried(error if has_weights else math.sqrt(error), is_faulty)
         self.equivalent = set[int]()
         self.rulings = [self._judged(position) for position in range(len(pairing.matches))]
-        history.steps, history.running = pairing.steps, self._running
+        history.pairing, history.running = pairing, self._running
 
     def _judged(self, position: int) -> list[Ruling]:
         target, golden, _ = self._pairing.matches[position]
@@ -127,16 +127,18 @@ class Judge:
         is_opaque = target.is_module or not operands or not self._pairing.matches[position].is_alike
         forward = self._pairing.target.frame.by_name.get(target.forward)
         work = Work(target, operands, hidden.error, unit, is_opaque, forward)
+        if forward and _has_same_zeros(self._pairing, forward):
+            work = work._replace(is_steady=True)
         if target.phase == "gradient":
             work = self._behind_gradient(work)
         is_faulty = _greatest([hidden, *carried]).is_faulty
         links = self._pairing.outputs(position)
         outputs = [self._output(position, work, link, is_faulty) for link in links]
         if outputs and all(one.verdict != "makes" for one in outputs):
-            harmless = (one for one in inputs.values() if one.verdict == "makes")
-            inputs.update(
-                {one.link.target.slot: one._replace(verdict="equivalent") for one in harmless}
-            )
+            left = max(one.link.distance.error for one in outputs)
+            for slot, one in inputs.items():
+                if one.verdict == "makes" and left < one.link.distance.error / _DETOUR_GAIN:
+                    inputs[slot] = one._replace(verdict="equivalent")
         return [*inputs.values(), *outputs]
 
     def _expected(self, value: Value) -> Carried:
@@ -192,9 +194,7 @@ class Judge:
         if ruling.verdict == "makes":
             ruling = self._unless_detour(position, ruling, given)
         elif ruling.verdict == "rounding" and work.call.phase == "forward":
-            is_lost = (
-                allowed == math.inf and distance.error > LOST and not _is_negligible(golden, link)
-            )
+            is_lost = allowed == math.inf and distance.error > LOST and not _is_slight(golden, link)
             ruling = ruling._replace(verdict="unjudged") if is_lost else ruling
         if ruling.verdict != "equivalent":
             is_exact = distance.basis == "elements" and not allowance.is_mask(link.golden)
@@ -222,8 +222,8 @@ class Judge:
 
     def _update(self, side: int, weight: Call) -> float:
         """How far one side's weight has moved since the last step that was compared."""
-        before = self._history.steps and self._history.steps[side]
-        old = before and before.frame.by_name.get(weight.name)
+        before = self._history.pairing.steps[side] if self._history.pairing else None
+        old = before.frame.by_name.get(weight.name) if before else None
         if not (before and old and old.outputs):
             return 0
         ruler = Ruler(before, self._pairing.steps[side])
@@ -260,10 +260,8 @@ class Judge:
             weight, gradients = weight_of(call), self._history.gradients
             least = Carried(_ADAM_EPSILON / (spread_of(value) or _ADAM_EPSILON))
             gradients[weight] = _greatest([own, least, gradients.get(weight, Carried())])
-        # A bias, or its gradient, may be all rounding, and yet count for nothing.
-        is_slight = len(value.shape) < 2 or _is_negligible(call, ruling.link)
         wider = own
-        if is_slight and not own.is_faulty:
+        if _is_slight(call, ruling.link) and not own.is_faulty:
             wider = Carried(error * min(spread_of(value), 1) if error < math.inf else 0)
         self._running = _greatest([self._running, wider])
         parts = call.scope.split("/")
@@ -274,8 +272,22 @@ class Judge:
         return own
 
 
+def _is_slight(call: Call, link: Link) -> bool:
+    """A bias, or its gradient, may be all rounding, and yet count for nothing."""
+    return len(link.target.shape) < 2 or _is_negligible(call, link)
+
+
 def _is_negligible(call: Call, link: Link) -> bool:
     scale = 1.0
     if call.phase in ("backward", "gradient"):
         scale = min(max(map(spread_of, call.inputs), default=0), 1)
     return link.distance.largest <= _NEGLIGIBLE * scale
+
+
+def _has_same_zeros(pairing: Pairing, forward: Call) -> bool:
+    """For a ReLU, that all but rules out that an element fell on the other side of its kink."""
+    at = pairing.target.places.get(forward.name)
+    if at is None or kind_of(forward.type) != "relu":
+        return False
+    zeros = [figures_in(one).zeros for link in pairing.outputs(at) for one in (link.target, link.golden)]
+    return None not in zeros and len(set(zeros)) == 1

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mindinsight.accuracy.comparison.alignment import Match, aligned, tensor_pairs
 from mindinsight.accuracy.comparison.allowance import Nature, nature_of
 from mindinsight.accuracy.comparison.estimates import Distance, rough_error
-from mindinsight.accuracy.comparison.kinds import is_idle, kind_of
+from mindinsight.accuracy.comparison.kinds import is_idle, kind_of, weight_of
 from mindinsight.accuracy.comparison.mapping import NameMapping
 from mindinsight.accuracy.comparison.measuring import Ruler, Step
 from mindinsight.model.dump import Call, Frame, Side, Value
@@ -50,6 +50,27 @@ class Flow:
                 waiting += call.inputs
         working = (call for call in found.values() if call.phase != "weight" and does_work(call))
         return sorted(working, key=lambda call: self.places.get(call.name, 0))
+
+    def lone_gradients(self, position: int) -> list[Call]:
+        """Backward calls before a position that lack a partner, though their forward has one."""
+        return [
+            call
+            for call in self.backward_of.values()
+            if call.name not in self.partners and call.forward in self.partners
+            if does_work(call) and self.places.get(call.name, position) < position
+        ]
+
+    def lone_users(self, weight: Call) -> list[Call]:
+        """The calls without partners that change a weight's gradient, as a reduction does."""
+        gradients = (call for call in self.frame.calls if call.phase == "gradient")
+        made = [one for call in gradients if weight_of(call) == weight.name for one in call.outputs]
+        return [
+            call
+            for call in self.frame.calls
+            if call.phase == "forward" and call.name in self.places and call.name not in self.partners
+            if any(one.figures == gradient.figures for one in call.inputs for gradient in made)
+            if any(one.size == made[0].size for one in call.outputs) and does_work(call)
+        ]
 
     def is_summed(self, call: Call, gradient: Value) -> bool:
         """In MindSpore, each user of a tensor seems to give the gradients of all its users."""

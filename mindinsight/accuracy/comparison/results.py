@@ -96,8 +96,8 @@ class CallPair(CallVerdict):
 class Divergence:
     """`name` is the golden call's only if the `cause` is that it is missing.
 
-    It shows at the pair `position` of its step. `group` has the calls without partners that lead
-    there.
+    `position` is its place among the pairs of its step. `group` has the calls without partners
+    that lead to the first tensor which differs, and `error` is that tensor's.
     """
 
     name: str

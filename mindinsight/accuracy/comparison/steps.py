@@ -35,13 +35,12 @@ def compare_step(
     pairing: Pairing, noise: Noise, history: History
 ) -> tuple[StepOutcome, list[CallPair]]:
     target, golden = (step.frame for step in pairing.steps)
-    since = golden.step - history.steps[1].frame.step if history.steps else None
-    judge = Judge(pairing, noise, history)
-    pairs = _pairs(pairing, judge)
-    position = next((at for at, pair in enumerate(pairs) if pair.verdict == "makes"), None)
-    first = (
-        None if position is None else divergence(pairing, position, judge.rulings[position], since)
-    )
+    before, judge = history.pairing, Judge(pairing, noise, history)
+    pairs, first = _pairs(pairing, judge), None
+    verdicts = [pair.verdict for pair in pairs]
+    if "makes" in verdicts:
+        position = verdicts.index("makes")
+        first = divergence(pairing, position, judge.rulings[position], before)
     wanted = [pair for pair in pairs if pair.golden_name is not None]
     covered = sum(pair.verdict not in ("missing", "unjudged") for pair in wanted)
     is_whole = covered == len(wanted) > 0
@@ -50,10 +49,10 @@ def compare_step(
         target.rank,
         golden.step,
         golden.rank,
-        "differs" if first or any(pair.verdict == "passes" for pair in pairs) else "same" if is_whole else "incomplete",
+        "differs" if first or "passes" in verdicts else "same" if is_whole else "incomplete",
         len(wanted),
         covered,
-        sum(pair.verdict == "extra" for pair in pairs),
+        verdicts.count("extra"),
         first,
     )
     return outcome, pairs
@@ -96,6 +95,8 @@ def _deciding(rulings: Sequence[Ruling]) -> Sequence[Ruling]:
 
 
 def _verdict(rulings: Sequence[Ruling]) -> Verdict:
+    if any(one.verdict == "makes" for one in rulings):
+        return "makes"
     return min((one.verdict for one in _deciding(rulings)), key=_GRAVEST.index)
 
 

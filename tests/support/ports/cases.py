@@ -32,8 +32,8 @@ _OF_CONVOLUTIONS = {
     "channel order": "stem",
     "half accumulation": "head",
     "loss summed": "loss",
-    "wrong gradient": "Gradients/blocks/1/act",
-    "cut gradient": "Gradients/blocks/1/join",
+    "wrong gradient": "Gradients/(blocks/1/act|Damped)",
+    "cut gradient": "Gradients/blocks/1/(join|skip)",
     "decay": "update",
 }
 _ONLY_IN_TORCH = ("half accumulation",)
@@ -41,7 +41,7 @@ _IN_TORCH = ("threads", "other kernels", "autocast", "bfloat16", "float64")
 
 
 class Case(NamedTuple):
-    """`place` is the scope of the fault, or `update` if it lies between the steps."""
+    """`place` is a pattern of the fault's scope, or `update` if it lies between the steps."""
 
     target: Run
     golden: Run

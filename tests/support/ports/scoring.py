@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -32,6 +33,7 @@ class Ours:
     def record(self, chosen):
         folders = {run: self.folder_of(run) for case in chosen for run in (case.target, case.golden)}
         orders = [json.dumps([run, str(path)]) for run, path in folders.items() if not path.exists()]
+        self._folder.mkdir(exist_ok=True)
         command = self.python(), "-m", runs.__name__
         checked(self.tool, self._has_tensors, *orders, command=command, cwd=ROOT, timeout=1500)
 
@@ -84,7 +86,7 @@ def _is_right(case, place):
         return call.phase == "weight" and step == 1
     if case.place == "all_reduce":
         return call.type == case.place and step == 0
-    return f"{call.scope}/".startswith(f"{case.place}/") and step == 0
+    return bool(re.match(f"{case.place}/", f"{call.scope}/")) and step == 0
 
 
 def main(*seeds):
