@@ -3,11 +3,31 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from mindinsight.core.errors import FormatError, reason
+
+_MOST_CLASSES = 10_000
+
+
+class Unbuilt(dict[Any, Any]):
+    """In place of an object: what its class or function, `name`, would have been given."""
+
+    name = ""
+    arguments: tuple[Any, ...] = ()
+    state: Any = None
+    __hash__ = object.__hash__  # type: ignore[assignment]  # It may be a key, as an enum is.
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+    def extend(self, items: Iterable[Any]) -> None:
+        self.update(enumerate(items, len(self)))
 
 
 class _Plain(pickle.Unpickler):
@@ -24,6 +44,23 @@ class _Plain(pickle.Unpickler):
         return identity
 
 
+class _Inert(_Plain):
+    classes: dict[str, type]
+    identified: Callable[[Any], Any]
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (full := f"{module}.{name}") in self.stand_ins:
+            return super().find_class(module, name)
+        if len(self.classes) > _MOST_CLASSES:
+            raise FormatError(f"it names more than {_MOST_CLASSES:,} classes")
+        if full not in self.classes:
+            self.classes[full] = type("Unbuilt", (Unbuilt,), {"name": full})
+        return self.classes[full]
+
+    def persistent_load(self, identity: Any) -> Any:
+        return self.identified(identity)
+
+
 def read_plain(path: Path) -> Any:
     """Only numbers, texts, bytes, lists, tuples, sets and dictionaries are allowed."""
     with open(path, "rb") as file:
@@ -33,6 +70,19 @@ def read_plain(path: Path) -> Any:
 def read_with_stand_ins(file: BinaryIO, stand_ins: Mapping[str, Any]) -> Any:
     """Some names are allowed too. Each gives its stand-in, which must only build plain data."""
     (reader := _Plain(file)).stand_ins = stand_ins
+    return _loaded(reader)
+
+
+def read_unbuilt(
+    file: BinaryIO, stand_ins: Mapping[str, Any], identified: Callable[[Any], Any]
+) -> Any:
+    """Any other name gives an `Unbuilt`. `identified` gives what a persistent id stands for."""
+    reader = _Inert(file)
+    reader.stand_ins, reader.classes, reader.identified = stand_ins, {}, identified
+    return _loaded(reader)
+
+
+def _loaded(reader: _Plain) -> Any:
     try:
         return reader.load()
     except (FormatError, OSError):

@@ -104,16 +104,23 @@ def layout_of(folder: Path, value: Value) -> Layout:
             layout = Layout(path, value.stored.offset, numpy_type(value.dtype), value.shape)
         else:
             layout = (_torch if path.suffix == ".pt" else _numpy)(path, file, value.dtype)
-        numbers = (layout.offset, *layout.shape, *(layout.strides or ()))
-        if len(layout.shape) > _MOST_DIMENSIONS or any(
-            type(n) is not int or n < 0 for n in numbers
-        ):
-            raise FormatError("its shape is impossible")
-        if layout.offset + layout.extent * layout.dtype.itemsize > os.fstat(file.fileno()).st_size:
-            raise FormatError("it is cut short")
+        return checked(layout, os.fstat(file.fileno()).st_size)
+
+
+def checked(layout: Layout, end: int) -> Layout:
+    """Its elements must lie before this offset."""
+    numbers = (layout.offset, *layout.shape, *(layout.strides or ()))
+    if len(layout.shape) > _MOST_DIMENSIONS or any(type(n) is not int or n < 0 for n in numbers):
+        raise FormatError("its shape is impossible")
+    if layout.offset + layout.extent * layout.dtype.itemsize > end:
+        raise FormatError("it is cut short")
     if math.prod(max(size, 1) for size in layout.shape) > max(layout.extent * 1024, 2**24):
         raise FormatError("its shape is far larger than its data")
     return layout
+
+
+def row_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def _numpy(path: Path, file: BinaryIO, told: str) -> Layout:
@@ -151,45 +158,60 @@ def _described(code: str, told: str) -> tuple[np.dtype[Any], str]:
     return _TYPES[name], f"The file's type {code!r} is taken to be {name}."
 
 
-class _View(NamedTuple):
+class TorchView(NamedTuple):
+    """A pickled tensor. Its `storage` is `("storage", type, key, …)`."""
+
     storage: Any
     offset: int
     shape: Any
     strides: Any
     dtype: Any = None
 
+    def layout(self, path: Path, start: int) -> Layout:
+        """The storage begins at `start`."""
+        dtype, shape = numpy_type(self.dtype or self.storage[1]), tuple(self.shape)
+        rows = row_strides(shape)
+        strides = tuple(stride for stride, _ in zip(self.strides, rows))
+        if len(strides) < len(rows):
+            raise FormatError("its shape is impossible")
+        offset = start + self.offset * dtype.itemsize
+        return Layout(path, offset, dtype, shape, None if strides == rows else strides)
 
-_STAND_INS: dict[str, Any] = {
+
+TORCH_STAND_INS: dict[str, Any] = {
     "collections.OrderedDict": dict,
-    "torch._utils._rebuild_tensor_v2": lambda *given: _View(*given[:4]),
-    "torch._utils._rebuild_tensor_v3": lambda *given: _View(*given[:4])._replace(dtype=given[6]),
+    "torch._utils._rebuild_tensor_v2": lambda *given: TorchView(*given[:4]),
+    "torch._utils._rebuild_tensor_v3": lambda *given: TorchView._make([*given[:4], given[6]]),
     "torch._utils._rebuild_parameter": lambda *given: given[0],
     "torch.storage.UntypedStorage": "uint8",
     **{f"torch.{name}Storage": dtype for name, dtype in _STORAGES.items()},
     **{f"torch.{name}": name for name in _TYPES},
 }
+TORCH_DAMAGE = (zipfile.BadZipFile, KeyError, TypeError, IndexError, AttributeError, struct.error)
+
+
+def torch_members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """By their names within the one folder that holds them."""
+    return {one.filename.partition("/")[2]: one for one in archive.infolist()}
+
+
+def member_start(file: BinaryIO, member: zipfile.ZipInfo) -> int:
+    if member.compress_type != zipfile.ZIP_STORED:
+        raise FormatError("it was compressed after PyTorch wrote it")
+    file.seek(member.header_offset + 26)
+    lengths: tuple[int, ...] = struct.unpack("<HH", file.read(4))
+    return member.header_offset + 30 + sum(lengths)
 
 
 def _torch(path: Path, file: BinaryIO, told: str) -> Layout:
     """What `torch.save` writes for a tensor: a zip with a pickle, and the plain elements."""
     try:
         with zipfile.ZipFile(file) as archive:
-            members = {one.filename.partition("/")[2]: one for one in archive.infolist()}
+            members = torch_members(archive)
             with archive.open(members["data.pkl"]) as pickled:
-                view = read_with_stand_ins(io.BytesIO(pickled.read(_MOST_HEADER)), _STAND_INS)
-            if not isinstance(view, _View):
-                raise FormatError("it holds something else than one tensor")
-            member = members[f"data/{view.storage[2]}"]
-            if member.compress_type != zipfile.ZIP_STORED:
-                raise FormatError("it was compressed after PyTorch wrote it")
-            file.seek(member.header_offset + 26)
-            lengths = struct.unpack("<HH", file.read(4))
-            dtype, shape = numpy_type(view.dtype or view.storage[1]), tuple(view.shape)
-            offset = member.header_offset + 30 + sum(lengths) + view.offset * dtype.itemsize
-            rows = tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-            strides = tuple(stride for stride, _ in zip(view.strides, rows))
-            if len(strides) < len(rows):
-                raise FormatError("its shape is impossible")
-    except (zipfile.BadZipFile, KeyError, TypeError, IndexError, AttributeError, struct.error):
+                view = read_with_stand_ins(io.BytesIO(pickled.read(_MOST_HEADER)), TORCH_STAND_INS)
+        if not isinstance(view, TorchView):
+            raise FormatError("it holds something else than one tensor")
+        return view.layout(path, member_start(file, members[f"data/{view.storage[2]}"]))
+    except TORCH_DAMAGE:
         raise FormatError("it is no tensor that torch.save wrote") from None
-    return Layout(path, offset, dtype, shape, None if strides == rows else strides)

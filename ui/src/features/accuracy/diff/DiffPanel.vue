@@ -1,7 +1,110 @@
 <script setup lang="ts">
+/** What differs between two runs, or between logs, configurations or checkpoints in them. */
+import { ArrowLeftRight } from '@lucide/vue'
+import { computed } from 'vue'
+import { api, body } from '@/api/client'
+import { useRequest } from '@/api/useRequest'
+import CodeBlock from '@/components/CodeBlock.vue'
+import DiagnosticList from '@/components/DiagnosticList.vue'
+import EmptyState from '@/components/EmptyState.vue'
+import IconButton from '@/components/IconButton.vue'
+import PanelPage from '@/components/PanelPage.vue'
+import { formatCount } from '@/lib/format'
+import type { Range } from '@/plot/ranges'
+import { useServer } from '@/state/server'
 import AccuracyToolbar from '../AccuracyToolbar.vue'
+import ChangeTable from './ChangeTable.vue'
+import CurveParting from './CurveParting.vue'
+import { useDiffSettings } from './settings'
+import SideChoice from './SideChoice.vue'
+import TensorTable from './TensorTable.vue'
+
+const POINTS_AROUND = 20
+
+const [server, settings] = [useServer(), useDiffSettings()]
+const { target, golden } = settings
+
+const { data, error } = useRequest(
+  () => {
+    const [low, high] = settings.zoom ?? []
+    const tolerance = settings.percent / 100
+    return target.run ? { target, golden, tolerance, low, high } : undefined
+  },
+  // A training that goes on must not have its checkpoints compared again and again.
+  () => [target, golden].filter(({ file }) => !file).map(({ run }) => run),
+  (request, signal) => body(api.POST('/api/diff', { body: request, signal })),
+)
+const answer = computed(() => (error.value ? undefined : data.value))
+const figures = computed(() => answer.value?.curves[0]?.figures)
+const aroundParting = computed((): Range | undefined => {
+  if (!figures.value) return undefined
+  const { parting_step: at, first_step: first, last_step: last, count } = figures.value
+  if (at === null || count <= 2 * POINTS_AROUND) return undefined
+  const reach = Math.ceil(((last - first) / count) * POINTS_AROUND)
+  return [Math.max(at - reach, first), Math.min(at + reach, last)]
+})
+const sections = (differ: boolean) =>
+  answer.value?.sections.filter(({ changes }) => changes.length > 0 === differ) ?? []
 </script>
 
 <template>
-  <AccuracyToolbar />
+  <AccuracyToolbar>
+    <label v-if="figures" class="row" :title="$t('diff.partingHelp')">
+      <span class="muted">{{ $t('diff.tolerance') }}</span>
+      <input
+        v-model.lazy.number="settings.percent"
+        class="field"
+        type="number"
+        min="0"
+        step="any"
+      />
+    </label>
+    <button v-if="settings.zoom" class="button" @click="settings.zoom = undefined">
+      {{ $t('common.resetZoom') }}
+    </button>
+    <button v-else-if="aroundParting" class="button" @click="settings.zoom = aroundParting">
+      {{ $t('diff.zoomIn') }}
+    </button>
+  </AccuracyToolbar>
+  <EmptyState
+    v-if="!target.run"
+    :title="$t(server.isSearched ? 'diff.noRuns' : 'status.searching')"
+    :busy="!server.isSearched"
+  >
+    <CodeBlock v-if="server.isSearched" code="mindinsight diff ported.log original.log" />
+  </EmptyState>
+  <template v-else>
+    <div class="row sides">
+      <SideChoice side="target" :log-tags="data?.tags" :shown="figures?.tag" />
+      <IconButton :icon="ArrowLeftRight" :label="$t('diff.swap')" @click="settings.swap" />
+      <SideChoice side="golden" :log-tags="data?.golden_tags" :shown="figures?.golden_tag" />
+    </div>
+    <PanelPage :is-loading="!data" :error>
+      <template v-if="answer">
+        <CurveParting v-for="curve in answer.curves" :key="curve.figures.tag" :curve />
+        <TensorTable v-if="answer.tensors.length" class="fills" :pairs="answer.tensors" />
+        <ChangeTable v-for="section in sections(true)" :key="section.name" :section />
+        <p v-if="sections(false).length" class="row">
+          <span v-for="{ name, same } in sections(false)" :key="name" class="chip good">
+            {{ $t('diff.allSame', [$t(`diffSections.${name}`), formatCount(same)]) }}
+          </span>
+        </p>
+        <DiagnosticList
+          v-if="answer.diagnostics.length"
+          :diagnostics="answer.diagnostics"
+          :folder="server.status?.base_dir"
+        />
+      </template>
+    </PanelPage>
+  </template>
 </template>
+
+<style scoped>
+.sides {
+  flex-wrap: wrap;
+  padding: 12px 16px 0;
+}
+input {
+  width: 72px;
+}
+</style>

@@ -1,0 +1,1 @@
+"""What differs between two trainings, as far as can be told without a dump."""

@@ -1,0 +1,154 @@
+"""Comparing all that two sides both have."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from mindinsight.accuracy.diff import curves
+from mindinsight.accuracy.diff.results import SECTIONS, CurveDifference, Difference, ValueChanges
+from mindinsight.accuracy.diff.settings import value_changes
+from mindinsight.accuracy.diff.sides import Side, side_at
+from mindinsight.accuracy.diff.weights import tensor_pairs
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.errors import InvalidValueError, NotFoundError
+from mindinsight.core.text import counted, suggestion
+
+_NOT_TRAINING = re.compile(r"(?<![a-z])(?:val|eval|test|dev|best|final)|scale|epoch")
+
+
+@dataclass(frozen=True)
+class CurveChoices:
+    tag: str | None = None
+    golden_tag: str | None = None
+    tolerance: float = curves.TOLERANCE
+    shift: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.tolerance < math.inf:
+            raise InvalidValueError(f"The tolerance is a share, like 0.01, not {self.tolerance}.")
+        if abs(self.shift or 0) > 2**53:
+            raise InvalidValueError(f"The shift {self.shift} is too large.")
+
+
+def difference(
+    target: str | os.PathLike[str],
+    golden: str | os.PathLike[str],
+    *,
+    tag: str | None = None,
+    golden_tag: str | None = None,
+    pattern: str | None = None,
+    golden_pattern: str | None = None,
+    tolerance: float = curves.TOLERANCE,
+    shift: int | None = None,
+    workspace: str | os.PathLike[str] | None = None,
+    progress: Callable[[float], None] = lambda _: None,
+) -> Difference:
+    """What differs between two runs, text logs, configurations, package lists or checkpoints.
+
+    >>> difference("runs/ported", "runs/original").curves[0].parting_step
+
+    Args:
+        target: The one that is in doubt.
+        golden: The one that is trusted.
+        tag: A run's scalar, or the word before the number in a log. By default the training loss.
+        golden_tag: The same for the golden one, if it differs.
+        pattern: A regular expression that finds the number in a log's line.
+        golden_pattern: The same for the golden one, if it differs.
+        tolerance: The share of the golden value by which the target's may differ.
+        shift: What is added to the golden one's steps. By default 0, 1 or -1, whichever fits.
+        workspace: Where the index of runs is cached.
+        progress: It is told the share of the checkpoints' elements that is done.
+    """
+    choices = CurveChoices(tag, golden_tag, tolerance, shift)
+    ours = side_at(target, tag, pattern, workspace)
+    theirs = side_at(golden, golden_tag or tag, golden_pattern or pattern, workspace)
+    if (pattern or golden_pattern) and "log" not in (ours.kind, theirs.kind):
+        raise InvalidValueError("A pattern is for text logs, and neither of the two is one.")
+    return between(ours, theirs, choices, progress)
+
+
+def between(
+    target: Side, golden: Side, choices: CurveChoices, progress: Callable[[float], None]
+) -> Difference:
+    notes = [*target.diagnostics, *golden.diagnostics]
+    curve = _curve(target, golden, choices, notes)
+    settings, packages, environment = (_changes(name, target, golden, notes) for name in SECTIONS)
+    tensors = None
+    if target.tensors is not None and golden.tensors is not None:
+        tensors = tensor_pairs(target.tensors, golden.tensors, progress)
+    if not (curve or settings or packages or environment or tensors):
+        raise InvalidValueError(
+            f"The {target.kind} {target.name} and the {golden.kind} {golden.name} have nothing "
+            f"that can be compared. {' '.join(map(str, notes[:3]))}".strip()
+        )
+    found = [curve] if curve else []
+    return Difference(
+        target.name, golden.name, found, settings, packages, environment, tensors, notes
+    )
+
+
+def _changes(part: str, target: Side, golden: Side, notes: list[Diagnostic]) -> ValueChanges | None:
+    ours, theirs = getattr(target, part), getattr(golden, part)
+    if ours is None or theirs is None:
+        if target.kind == golden.kind == "run" and (ours or theirs):
+            lacking = golden if ours else target
+            notes.append(Diagnostic(lacking.name, None, f"It has no record of its {part}."))
+        return None
+    if part == "packages" and target.kind != golden.kind:  # A run notes only those it imported.
+        both = ours.keys() & theirs.keys()
+        ours, theirs = ({name: own[name] for name in both} for own in (ours, theirs))
+    return value_changes(ours, theirs)
+
+
+def _curve(
+    target: Side, golden: Side, choices: CurveChoices, notes: list[Diagnostic]
+) -> CurveDifference | None:
+    def note(side: Side, message: str) -> None:
+        notes.append(Diagnostic(side.name, None, message))
+
+    if not (target.curve and golden.curve):
+        if choices.tag or choices.golden_tag:
+            raise InvalidValueError("A tag is for comparing two runs or text logs.")
+        return None
+    tag = _chosen(target, choices.tag, golden.tags)
+    golden_tag = _chosen(golden, choices.golden_tag or choices.tag, [tag or ""])
+    if tag is None or golden_tag is None:
+        note(golden if tag else target, "It has no scalar that is named like a loss. Choose a tag.")
+        return None
+    ours, theirs = target.curve(tag), golden.curve(golden_tag)
+    for side, own in ((target, ours), (golden, theirs)):
+        if own.dropped:
+            what = "that a later line supersedes, or that has no step"
+            note(side, f"Left out {counted(own.dropped, 'value')}: each {what}.")
+        if not own.is_stated:
+            note(side, "It states no steps, so its values are paired in their order.")
+    ours, theirs = curves.in_order(ours, theirs), curves.in_order(theirs, ours)
+    shift = curves.likely_shift(ours, theirs) if choices.shift is None else choices.shift
+    if shift and choices.shift is None:
+        note(golden, f"Its step {theirs.step[0]} is taken to be the target's step {ours.step[0]}.")
+    found = curves.curve_difference(ours, theirs, (tag, golden_tag), choices.tolerance, shift)
+    if found is None:
+        ranges = [f"{own.step[0]} to {own.step[-1]}" for own in (theirs, ours)]
+        note(golden, f"None of its steps, {ranges[0]}, is among the target's, {ranges[1]}.")
+    return found
+
+
+def _chosen(side: Side, wanted: str | None, preferred: Collection[str]) -> str | None:
+    """The tag of this name, or else the training's longest curve with it in its name."""
+    if wanted in side.tags:
+        return wanted
+    word = (wanted or "loss").lower()
+    found = [tag for tag in side.tags if word in tag.lower() or side.kind == "log"]
+    if wanted and not found:
+        hint = suggestion(wanted, side.tags)
+        raise NotFoundError(f"{side.name} has no scalar {wanted!r}.{hint}")
+
+    def rank(tag: str) -> tuple[bool, bool, int, int]:
+        is_aside = bool(_NOT_TRAINING.search(tag.lower().replace(word, "", 1)))
+        return is_aside, tag not in preferred, -side.tags[tag], len(tag)
+
+    return min(found, key=rank, default=None)

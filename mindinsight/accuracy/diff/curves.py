@@ -1,0 +1,113 @@
+"""Two curves: which of their points belong together, and where they part."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindinsight.accuracy.diff.results import CurveDifference
+from mindinsight.formats.text_logs import Curve
+from mindinsight.model.series import Floats
+
+TOLERANCE = 0.01
+WINDOW, LEAST_POINTS, LEAST_SHARE = 10, 3, 0.75
+"""A departure lasts if that share of the window's points is apart, and at least so many."""
+
+_FLOAT32_ROUNDING = 2.0**-24
+
+Flags = NDArray[np.bool_]
+
+
+def in_order(curve: Curve, other: Curve) -> Curve:
+    """A curve that states no steps takes those of the other, point by point."""
+    if curve.is_stated or not other.is_stated:
+        return curve
+    beyond = other.step[-1] + np.arange(1, len(curve.step) - len(other.step) + 1)
+    return curve._replace(step=np.append(other.step, beyond)[: len(curve.step)])
+
+
+def likely_shift(target: Curve, golden: Curve) -> int:
+    """One may count from 0 and the other from 1. Then the early values tell."""
+    shift = int(target.step[0] - golden.step[0])
+    if abs(shift) != 1:
+        return 0
+
+    def distance(tried: int) -> float:
+        _, ours, theirs = _shared(target, golden, tried)
+        with np.errstate(all="ignore"):
+            return _summed(np.median, np.abs(ours - theirs)[: 2 * WINDOW], math.inf) or 0
+
+    return min((0, shift), key=distance)
+
+
+def curve_difference(
+    target: Curve, golden: Curve, tags: tuple[str, str], tolerance: float, shift: int
+) -> CurveDifference | None:
+    """None if they have no step in common."""
+    step, ours, theirs = _shared(target, golden, shift)
+    if not len(step):
+        return None
+    with np.errstate(all="ignore"):
+        difference = ours - theirs
+        relative = np.where(difference == 0, 0, difference / np.abs(theirs))
+        # A run stores float32, and a log only some digits.
+        rounding = max(target.resolution, golden.resolution) / 2 + _FLOAT32_ROUNDING * abs(theirs)
+        is_finite = np.isfinite(ours) & np.isfinite(theirs)
+        is_odd = ~is_finite & (ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs))
+        is_unequal = is_odd | (np.abs(difference) > rounding)
+        is_apart = is_odd | (is_unequal & (np.abs(relative) > tolerance))
+    is_parting = is_odd | _lasting(is_apart)
+
+    def first(is_so: Flags) -> int | None:
+        return int(step[is_so.argmax()]) if is_so.any() else None
+
+    settled = np.flatnonzero(is_apart)[-1] + 1 if is_parting.any() else len(step)
+    return CurveDifference(
+        *tags,
+        tolerance=tolerance,
+        shift=shift,
+        count=len(step),
+        first_step=int(step[0]),
+        last_step=int(step[-1]),
+        target_only=len(target.step) - len(step),
+        golden_only=len(golden.step) - len(step),
+        first_unequal_step=first(is_unequal),
+        parting_step=first(is_parting),
+        rejoining_step=int(step[settled]) if is_finite[settled:].sum() >= WINDOW else None,
+        non_finite_step=first(is_odd),
+        bias=_summed(np.mean, difference),
+        mean_absolute=_summed(np.mean, np.abs(difference)),
+        max_absolute=_summed(np.max, np.abs(difference)),
+        mean_relative=_summed(np.mean, np.abs(relative)),
+        max_relative=_summed(np.max, np.abs(relative)),
+        step=step,
+        target=ours,
+        golden=theirs,
+        difference=difference,
+        relative=relative,
+    )
+
+
+def _shared(target: Curve, golden: Curve, shift: int) -> tuple[Any, Floats, Floats]:
+    step, ours, theirs = np.intersect1d(target.step, golden.step + shift, True, True)
+    return step, target.value[ours], golden.value[theirs]
+
+
+def _lasting(is_apart: Flags) -> Flags:
+    """Where a departure begins that lasts. The next point must be apart too."""
+    count = len(is_apart)
+    sums, starts = np.append(0, np.cumsum(is_apart)), np.arange(count)
+    ends = np.minimum(starts + WINDOW, count)
+    needed = np.maximum((ends - starts) * LEAST_SHARE, min(LEAST_POINTS, count))
+    lasts: Flags = is_apart & np.append(is_apart[1:], True) & (sums[ends] - sums[starts] >= needed)
+    return lasts
+
+
+def _summed(summary: Any, values: Floats, otherwise: float | None = None) -> float | None:
+    finite = values[np.isfinite(values)]
+    with np.errstate(all="ignore"):
+        found = float(summary(finite)) if len(finite) else math.nan
+    return found if math.isfinite(found) else otherwise

@@ -1,0 +1,192 @@
+"""One side of a comparison: a run, a text log, a file of settings or packages, or a checkpoint."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from mindinsight.accuracy.diff.settings import leaves
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError, reason
+from mindinsight.core.files import is_remote
+from mindinsight.core.text import counted, decoded, natural_order, path_text
+from mindinsight.formats import configurations, text_logs
+from mindinsight.formats.checkpoints import reading as checkpoints
+from mindinsight.formats.checkpoints.contents import Saved
+from mindinsight.formats.event_names import UNINDEXED, parse_name
+from mindinsight.formats.profiles.json_stream import pieces
+from mindinsight.formats.text_logs import Curve
+from mindinsight.lineage.facts import facts_of
+from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.store.documents import small_file
+from mindinsight.store.run import Run
+from mindinsight.store.store import Store, unloaded_store
+
+LOGS = (".log", ".out", ".txt", ".jsonl", ".log.gz")
+_OFFERED = (*checkpoints.ENDINGS, *configurations.ENDINGS, *LOGS)
+_MOST_FILES, _LONGEST_LIST = 1000, 1 << 19
+_PACKAGES, _ORIGIN, _RESULTS = "origin:packages.", "origin:", ("result:", "trial:")
+_LIST_NAME = re.compile("requirements|constraints|freeze", re.IGNORECASE)
+_DISTRIBUTIONS = {
+    "yaml": "pyyaml",
+    "sklearn": "scikit-learn",
+    "pil": "pillow",
+    "cv2": "opencv-python",
+    "dateutil": "python-dateutil",
+}
+
+
+@dataclass
+class Side:
+    """`tags` has the number of points of each curve. A part that it cannot have is None.
+
+    A run knows only the packages that its training imported.
+    """
+
+    name: str
+    kind: str
+    tags: Mapping[str, int] = field(default_factory=dict)
+    curve: Callable[[str], Curve] | None = None
+    settings: Mapping[str, Any] | None = None
+    packages: Mapping[str, Any] | None = None
+    environment: Mapping[str, Any] | None = None
+    tensors: Mapping[str, Saved] | None = None
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+
+def side_at(
+    given: str | os.PathLike[str],
+    keyword: str | None,
+    pattern: str | None,
+    workspace: str | os.PathLike[str] | None,
+) -> Side:
+    path = Path(os.path.expanduser(given))
+    if is_remote(given) or not path.is_file():
+        return _only_run(path_text(given), unloaded_store(given, workspace))
+    if (name := parse_name(path.name)) and name.dialect not in UNINDEXED:
+        return _only_run(path_text(given), unloaded_store(path.parent, workspace))
+    return file_side(path_text(given), path, keyword, pattern)
+
+
+def _only_run(name: str, store: Store) -> Side:
+    runs = [run.name for run in store.sorted_runs()]
+    if not runs:
+        raise NotFoundError(
+            f"{name} holds no run. To compare a log or a checkpoint, give its file."
+        )
+    if "." not in runs and len(runs) > 1:
+        listed = ", ".join(map(repr, runs[:10]))
+        raise InvalidValueError(f"{name} holds the runs {listed}. Give the folder of one.")
+    own = "." if "." in runs else runs[0]
+    store.restrict(_relatives(store, store.run(own)))
+    store.load()
+    return run_side(name, store, store.run(own))
+
+
+def _relatives(store: Store, run: Run) -> dict[str, Run]:
+    """Those that may hold its hyper-parameters."""
+    return {
+        name: other
+        for name, other in store.runs.items()
+        if other is run or run.path == other.path.parent or other.path == run.path.parent
+    }
+
+
+def run_side(name: str, store: Store, run: Run) -> Side:
+    settings, packages, environment = {}, {}, {}
+    for key, value in facts_of(_relatives(store, run))[run.name].items():
+        if key.startswith(_PACKAGES):
+            package = configurations.package_name(key.removeprefix(_PACKAGES))
+            packages[_DISTRIBUTIONS.get(package, package)] = value
+        elif key.startswith(_ORIGIN):
+            environment[key.removeprefix(_ORIGIN)] = value
+        elif not key.startswith(_RESULTS):
+            settings[key] = value
+
+    def curve(tag: str) -> Curve:
+        points = run.points(SeriesKey(Kind.SCALAR, tag))
+        return Curve(points.step, points.value.astype(np.float64))
+
+    tags = {tag: run.stats(SeriesKey(Kind.SCALAR, tag)).count for tag in run.tags(Kind.SCALAR)}
+    parts = (settings or None, packages or None, environment or None)
+    return Side(name, "run", tags, curve, *parts, diagnostics=list(run.snapshot.diagnostics))
+
+
+def file_side(name: str, path: Path, keyword: str | None, pattern: str | None) -> Side:
+    """Any text is a log, once a keyword or a pattern says what to look for in it."""
+    ending, is_sought = path.name.lower(), bool(keyword or pattern)
+    with _reading(name):
+        if ending.endswith(checkpoints.ENDINGS):
+            found = checkpoints.read_checkpoint(path)
+            return Side(
+                name,
+                "checkpoint",
+                settings=dict(leaves(found.settings)) or None,
+                tensors=found.tensors,
+                diagnostics=found.problems.diagnostics,
+            )
+        if ending.endswith(configurations.ENDINGS) and not is_sought:
+            settings = configurations.read_settings(small_file(path), ending.endswith(".json"))
+            return Side(name, "configuration", settings=dict(leaves(settings)))
+        return (None if is_sought else _packages(name, path)) or _log(name, path, keyword, pattern)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, FormatError, RecursionError, msgspec.DecodeError, zlib.error) as error:
+        raise FormatError(f"{name} cannot be read: {reason(error).rstrip('.')}.") from None
+
+
+def _packages(name: str, path: Path) -> Side | None:
+    if path.stat().st_size > _LONGEST_LIST:
+        return None
+    versions, others = configurations.read_packages(decoded(next(pieces(path), b"")))
+    pinned = sum(version != "any" for version in versions.values())
+    if pinned <= len(others) and not (versions and _LIST_NAME.search(path.name)):
+        return None
+    side = Side(name, "list of packages", packages=versions)
+    if others:
+        message = f"Skipped {counted(len(others), 'line')} without a package, such as"
+        side.diagnostics.append(Diagnostic(name, None, f"{message} {others[0][:80]!r}."))
+    return side
+
+
+def _log(name: str, path: Path, keyword: str | None, pattern: str | None) -> Side:
+    curves = (
+        {keyword or pattern: text_logs.by_pattern(path, pattern)}
+        if pattern
+        else text_logs.by_keyword(path, keyword or "loss")
+    )
+    tags = {tag: len(curve.step) for tag, curve in curves.items() if len(curve.step)}
+    if not tags and pattern:
+        raise NotFoundError(f"{pattern!r} matches no line of {name}.")
+    if not tags:
+        raise NotFoundError(
+            f"{name} has no line with {keyword or 'loss'!r} and a number. Give the word that "
+            "comes before the number as the tag, or a pattern."
+        )
+    return Side(name, "log", tags, curves.__getitem__)
+
+
+def files_of(run: Run) -> dict[str, Path]:
+    """What can be compared in a run's folder, and in those directly in it."""
+    if is_remote(run.path):
+        return {}
+    paths = (path for pattern in ("*", "*/*") for path in run.path.glob(pattern))
+    found = {
+        path_text(path.relative_to(run.path)): path
+        for path in paths
+        if path.name.lower().endswith(_OFFERED) and os.path.isfile(path)
+    }
+    return {name: found[name] for name in sorted(found, key=natural_order)[:_MOST_FILES]}

@@ -1,0 +1,187 @@
+"""`mindinsight diff`"""
+
+from __future__ import annotations
+
+import textwrap
+from collections import Counter
+from typing import Any
+
+import click
+
+from mindinsight.accuracy.diff.comparing import difference
+from mindinsight.accuracy.diff.curves import TOLERANCE
+from mindinsight.accuracy.diff.results import CurveDifference, Difference, TensorPair, ValueChanges
+from mindinsight.cli import options
+from mindinsight.cli.loading import progress_bar
+from mindinsight.cli.output import figure, print_json, print_table, warn_of_all
+from mindinsight.cli.results_text import print_rows
+from mindinsight.core.text import counted, terminal_text
+from mindinsight.lineage.cells import cell_text
+
+_AROUND = 3
+_LONGEST_VALUE = 60
+_TENSOR_COLUMNS = "name status golden type note unequal max_absolute relative_error cosine"
+_COUNTED = {
+    "differs": "different",
+    "shape": "of another shape",
+    "missing": "missing",
+    "extra": "extra",
+    "rounding": "within rounding",
+    "same": "the same",
+}
+
+
+@click.command("diff")
+@click.argument("target")
+@click.argument("golden")
+@click.option(
+    "--tag",
+    metavar="NAME",
+    help="A run's scalar, or the word before the number in a log.  [default: the training loss]",
+)
+@click.option("--golden-tag", metavar="NAME", help="The same for GOLDEN, if it differs.")
+@click.option("--pattern", metavar="REGEX", help="Finds the number in a log's line, in brackets.")
+@click.option("--golden-pattern", metavar="REGEX", help="The same for GOLDEN, if it differs.")
+@click.option(
+    "--tolerance",
+    type=float,
+    default=TOLERANCE,
+    show_default=True,
+    metavar="SHARE",
+    help="How far a point of the curve may be from GOLDEN's.",
+)
+@click.option("--shift", type=int, metavar="N", help="Add this to GOLDEN's steps.")
+@click.option("--points", is_flag=True, help="Print every step of the curves.")
+@click.option(
+    "--top", type=click.IntRange(0), default=30, metavar="N", help="Rows of each table. 0 is all."
+)
+@options.workspace
+@options.as_json
+def command(points: bool, top: int, as_json: bool, **given: Any) -> None:
+    """Tell where two loss curves part, and what differs in settings, packages or weights.
+
+    TARGET is in doubt, and GOLDEN is trusted. Each is a run's folder, a text log, a configuration,
+    a list of packages, or a checkpoint.
+
+    Example: mindinsight diff runs/ported runs/original
+    """
+    with progress_bar("Comparing", None) as report:
+        found = difference(**given, progress=report)
+    if as_json:
+        print_json(_document(found, points))
+        return
+    click.secho(terminal_text(f"{found.target} against {found.golden}"), bold=True)
+    for curve in found.curves:
+        _print_curve(curve, points)
+    for name, section in found.sections.items():
+        _print_changes(name, section, top)
+    if found.tensors is not None:
+        _print_tensors(found.tensors, top)
+    warn_of_all(found.diagnostics)
+
+
+def _document(found: Difference, has_points: bool) -> dict[str, Any]:
+    curves = [curve.figures for curve in found.curves]
+    for own, curve in zip(curves, found.curves if has_points else ()):
+        own["points"] = {name: column.tolist() for name, column in curve.columns.items()}
+    return {**vars(found), "curves": curves, "differs": found.differs}
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{100 * share:.3g}%"
+
+
+def _print_curve(curve: CurveDifference, has_points: bool) -> None:
+    name = " against ".join(dict.fromkeys((curve.tag, curve.golden_tag)))
+    has_parted, limit = curve.parting_step is not None, _percent(curve.tolerance)
+    verdict = f"part at step {curve.parting_step}" if has_parted else f"keep within {limit}"
+    if not has_parted and (curve.max_relative or 0) > curve.tolerance:
+        verdict = f"do not part: no departure of over {limit} lasts"
+    verdict = "are equal" if curve.first_unequal_step is None else verdict
+    colour = "red" if has_parted else "green"
+    click.secho(f"\n{terminal_text(name)}: the curves {verdict}", bold=True, fg=colour)
+    click.echo(textwrap.fill(_account(curve), 100, initial_indent="  ", subsequent_indent="  "))
+    if has_points or has_parted:
+        at = int(curve.step.searchsorted(curve.parting_step or 0))
+        shown = slice(None) if has_points else slice(max(at - _AROUND, 0), at + _AROUND + 1)
+        rows = [
+            [str(step), *(figure(value, ".6g") for value in values), _percent(relative)]
+            for step, *values, relative in zip(*(own[shown] for own in curve.columns.values()))
+        ]
+        click.echo()
+        print_table(list(curve.columns), rows, 0)
+
+
+def _account(curve: CurveDifference) -> str:
+    left_out = curve.target_only + curve.golden_only
+    sentences = [
+        f"Compared {counted(curve.count, 'step')}, from {curve.first_step} to {curve.last_step}"
+        + (f", and left out {left_out:,} that only one has." if left_out else ".")
+    ]
+    if curve.first_unequal_step is not None:
+        sentences.append(f"The first that is not equal is {curve.first_unequal_step}.")
+        sentences.append(
+            f"The difference is {figure(curve.mean_absolute)} ({_percent(curve.mean_relative)}) on "
+            f"average, and at most {figure(curve.max_absolute)} ({_percent(curve.max_relative)})."
+        )
+    if curve.non_finite_step is not None:
+        sentences.append(f"At step {curve.non_finite_step} one of them is not finite.")
+    if curve.rejoining_step is not None:
+        sentences.append(f"From step {curve.rejoining_step} on they are together again.")
+    if curve.parting_step is not None:
+        sentences.append(
+            "To find the call, capture both trainings up to where they part, and run "
+            "mindinsight compare."
+        )
+    return " ".join(sentences)
+
+
+def _print_counts(name: str, counts: dict[str, int]) -> None:
+    parts = [
+        f"{counts[status]:,} {text}" for status, text in _COUNTED.items() if counts.get(status)
+    ]
+    click.secho(f"\n{name}: {', '.join(parts) or 'none in common'}", bold=True)
+
+
+def _print_changes(name: str, section: ValueChanges, top: int) -> None:
+    _print_counts(name, {**Counter(one.status for one in section.changes), "same": section.same})
+    rows = []
+    for change in section.changes:
+        ours, theirs = _where_apart(cell_text(change.target), cell_text(change.golden))
+        if change.status == "differs" and ours == theirs:  # Such as 1 and "1".
+            ours, theirs = repr(change.target), repr(change.golden)
+        ours = "–" if change.status == "missing" else ours
+        theirs = "–" if change.status == "extra" else theirs
+        rows.append({"name": change.name, "target": ours or '""', "golden": theirs or '""'})
+    if rows:
+        print_rows("name", rows, top)
+
+
+def _where_apart(*texts: str) -> list[str]:
+    """Long texts, such as commands, from a little before their first difference."""
+    alike = next((n for n, pair in enumerate(zip(*texts)) if len(set(pair)) > 1), None)
+    start = (min(map(len, texts)) if alike is None else alike) - _LONGEST_VALUE // 3
+    is_cut = start > 0 and max(map(len, texts)) > _LONGEST_VALUE
+    return [terminal_text(f"…{text[start:]}" if is_cut else text) for text in texts]
+
+
+def _print_tensors(pairs: list[TensorPair], top: int) -> None:
+    _print_counts("tensors", Counter(pair.status for pair in pairs))
+    rows = [
+        {
+            **vars(pair),
+            "golden": "" if pair.golden_name in (None, pair.name) else pair.golden_name,
+            "type": _types(pair),
+            "note": "not finite" if pair.non_finite else "transposed" * pair.is_transposed,
+            "unequal": pair.unequal_share and _percent(pair.unequal_share),
+        }
+        for pair in pairs
+        if pair.status != "same" or pair.is_transposed
+    ]
+    if rows:
+        print_rows("tensor", rows, top, _TENSOR_COLUMNS)
+
+
+def _types(pair: TensorPair) -> str:
+    both = (pair.dtype, pair.shape), (pair.golden_dtype, pair.golden_shape)
+    return " against ".join(dict.fromkeys(f"{dtype}{shape}" for dtype, shape in both if dtype))

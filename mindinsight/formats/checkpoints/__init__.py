@@ -1,0 +1,1 @@
+"""Checkpoints of MindSpore and PyTorch, read without either."""

@@ -1,0 +1,99 @@
+<script setup lang="ts">
+/** Where two curves part: the figures, both curves, and their difference. */
+import { computed } from 'vue'
+import { useI18n } from 'vue-i18n'
+import type { Schemas } from '@/api/client'
+import SegmentedControl from '@/components/SegmentedControl.vue'
+import FigureTiles, { type Tile } from '@/features/profile/FigureTiles.vue'
+import { formatCount, formatValue } from '@/lib/format'
+import { useAppearance } from '@/state/appearance'
+import LinesCard from './LinesCard.vue'
+import { MEASURES, SIDES, useDiffSettings } from './settings'
+
+const { curve } = defineProps<{ curve: Schemas['DiffCurve'] }>()
+
+const [{ t }, appearance, settings] = [useI18n(), useAppearance(), useDiffSettings()]
+
+const percent = (share: number | null) => (share ? `${formatValue(share * 100, 3)} %` : undefined)
+const step = (number: number | null) => (number === null ? undefined : t('common.atStep', [number]))
+
+const tiles = computed((): Tile[] => {
+  const own = curve.figures
+  const leftOut = own.target_only + own.golden_only
+  const [mean, max] = (['mean', 'max'] as const).map((name) => ({
+    label: t(`diff.${name}`),
+    value: formatValue(own[`${name}_absolute`], 3),
+    note: percent(own[`${name}_relative`]),
+  }))
+  return [
+    {
+      label: t('diff.parting'),
+      value: step(own.parting_step) ?? t('diff.never'),
+      help: t('diff.partingHelp'),
+    },
+    { label: t('diff.rejoining'), value: step(own.rejoining_step) },
+    { label: t('diff.nonFinite'), value: step(own.non_finite_step) },
+    { label: t('diff.unequal'), value: step(own.first_unequal_step) ?? t('diff.never') },
+    mean,
+    max,
+    {
+      label: t('diff.compared'),
+      value: formatCount(own.count),
+      note: leftOut ? t('diff.leftOut', [formatCount(leftOut)]) : undefined,
+    },
+  ]
+})
+
+const both = computed(() => {
+  const [ours, theirs] = SIDES.map((side) => appearance.colorOf(settings[side].run))
+  const colors = ours === theirs ? [appearance.colorOf(1), appearance.colorOf(0)] : [ours, theirs]
+  return SIDES.map((side, place) => ({
+    label: t(`diff.${side}`),
+    color: colors[place],
+    values: curve[side].map(Number),
+  }))
+})
+const isRelative = computed(() => settings.measure === 'relative')
+const apart = computed(() => ({
+  label: t(isRelative.value ? 'diff.relativeLine' : 'diff.absoluteLine'),
+  color: appearance.theme.accent,
+  values: curve[settings.measure].map((value) => Number(value) * (isRelative.value ? 100 : 1)),
+}))
+const limit = computed(() => curve.figures.tolerance * 100)
+const title = computed(() =>
+  [...new Set([curve.figures.tag, curve.figures.golden_tag])].join(' · '),
+)
+</script>
+
+<template>
+  <div class="stack parting">
+    <FigureTiles :tiles />
+    <div class="charts">
+      <LinesCard :title :curve :lines="both" />
+      <LinesCard
+        :title="$t('diff.difference')"
+        :curve
+        :lines="[apart]"
+        :levels="isRelative ? [-limit, limit] : [0]"
+      >
+        <SegmentedControl
+          v-model="settings.measure"
+          :choices="MEASURES"
+          names="diffMeasures"
+          :label="$t('diff.difference')"
+        />
+      </LinesCard>
+    </div>
+  </div>
+</template>
+
+<style scoped>
+.parting,
+.charts {
+  gap: 12px;
+}
+.charts {
+  display: grid;
+  grid-template-columns: repeat(auto-fit, minmax(420px, 1fr));
+}
+</style>
