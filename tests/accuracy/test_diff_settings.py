@@ -57,6 +57,10 @@ def test_json_against_yaml(tmp_path):
     ]
 
 
+def test_numbers_in_a_list_may_be_spelled_otherwise(tmp_path):
+    assert between(tmp_path, a_yaml="a: [1, [2e0]]", b_yaml="a: [1.0, [2]]").differs == []
+
+
 def test_credentials_are_not_shown(tmp_path):
     found = between(
         tmp_path,

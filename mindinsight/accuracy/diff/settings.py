@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,10 +45,20 @@ def _is_same(one: Any, other: Any) -> bool:
     """MindSpore's lineage rounds a learning rate to float32."""
     if identity(one) is identity(other) or identity(one) == identity(other):
         return True
+    if (ours := _items(one)) and (theirs := _items(other)):
+        return len(ours) == len(theirs) and all(map(_is_same, ours, theirs))
     if not (isinstance(one, float) and isinstance(other, float)) or not (one and other):
         return False
     with np.errstate(over="ignore"):
         return one == float(np.float32(other)) or other == float(np.float32(one))
+
+
+def _items(value: Any) -> list[Any]:
+    """A list is kept as its JSON text, in which 1 and 1.0 would differ."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(value, str) and value.startswith("["):
+            return list(map(cell, json.loads(value)))
+    return []
 
 
 def _shown(name: str, value: Any) -> Any:
