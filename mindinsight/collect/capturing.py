@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import os
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -60,6 +61,17 @@ class Choices:
             raise InvalidValueError("steps, ranks and scopes each take a list, or a range.")
 
 
+class _ResumableRecord(StepRecord):
+    """An observer can begin on it again, and it still has each weight once."""
+
+    _weights: list[tuple[str, Any]] | None = None
+
+    def add_weights(self) -> list[tuple[str, Any]]:
+        if self._weights is None:
+            self._weights = super().add_weights()
+        return self._weights
+
+
 class Capture:
     """What `capture` returns. A failure is logged and ends the capture, but not the training."""
 
@@ -71,7 +83,7 @@ class Capture:
         if folder is None and not self._is_live:
             raise InvalidValueError("capture needs a folder, unless it is live.")
         self.path = None if folder is None else Path(os.path.abspath(os.path.expanduser(folder)))
-        self._last = None if choices.steps is None else _greatest(choices.steps)
+        self._last = math.inf if choices.steps is None else _greatest(choices.steps)
         self._writer: DumpWriter | None = None
         self._link: live.Link | None = None
         self._record: StepRecord | None = None
@@ -144,8 +156,9 @@ class Capture:
         """Whether the live debugger was told to terminate the training."""
         return bool(self._link and self._link.must_end)
 
-    def begin_step(self) -> None:
-        self._number, self._has_run, self._is_open = self._number + 1, False, True
+    def begin_step(self, number: int | None = None) -> None:
+        self._number = self._number + 1 if number is None else number
+        self._record, self._has_run, self._is_open = None, False, True
         self._held, self._held_size, steps = {}, 0, self._choices.steps
         self._is_chosen = bool(self._writer) and (steps is None or self._number in steps)
         self._is_watched = bool(self._link and self._link.begin_step(self._number, self._held))
@@ -153,13 +166,19 @@ class Capture:
         if self._is_chosen or self._is_watched:
             if self._writer and not self._is_held:
                 self._observer.safely(self._writer.begin_step)
-            self._record = StepRecord(
+            self._record = _ResumableRecord(
                 self._observer, self._choices.scopes, self._measure, self._on_call
             )
             self._observer.begin(self._record)
-        elif not self._link and (not self._writer or self._number > (self._last or self._number)):
+        elif not self._link and (not self._writer or self._number > self._last):
             self._observer.close()  # Nothing is left to count steps for.
             self._weights.clear()
+
+    def resume_step(self) -> None:
+        """Go on with the step that has just ended. Its next end writes it anew."""
+        if self._record and self._writer:
+            self._is_open = True
+            self._observer.begin(self._record)
 
     def end_step(self, result: Any = None, is_last: bool = False) -> None:
         """`result` is the loss of a step whose calls could not be seen."""
@@ -170,7 +189,6 @@ class Capture:
             self._observer.safely(self._complete, record, result)
             frame = self._frame()
         self._observer.end()
-        self._record = None
         # After the last `step()`, a new one has begun in which nothing happens.
         if is_last and not (
             self._has_run or (frame and any(c.phase != "weight" for c in frame.calls))

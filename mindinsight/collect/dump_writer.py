@@ -9,7 +9,7 @@ import socket
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import IO
 
 import psutil
 
@@ -31,7 +31,8 @@ class DumpWriter:
         self._writer = f"{socket.gethostname()} {os.getpid()} {psutil.Process().create_time()}"
         self.size = self.last_step = 0
         self._sources, self._is_full = set[str](), False
-        self._file: BinaryIO | None = None
+        self._file: IO[bytes] | None = None
+        self._file_step: int | None = None  # A step may be resumed after it has ended.
         self._room = 0
         old = [
             one for one in places_of(Root(str(folder), "MindInsight")).values() if one.rank == rank
@@ -63,7 +64,8 @@ class DumpWriter:
             self._is_full = True
             return None
         if self._file is None:
-            self._file = open(self._folder / own.tensors_name(step, self._rank), "wb")  # noqa: SIM115 - end_step closes it
+            mode, self._file_step = "ab" if step == self._file_step else "wb", step
+            self._file = open(self._folder / own.tensors_name(step, self._rank), mode)  # noqa: SIM115 - end_step closes it
         offset = self._file.tell()
         self.size, self._room = self.size + len(content), self._room - len(content)
         self._file.write(content)

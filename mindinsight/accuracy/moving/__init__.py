@@ -1,0 +1,1 @@
+"""Moving over from msprobe: its configuration and its calls, on top of our capture."""
