@@ -40,6 +40,8 @@ class Status(Schema):
     profile_count = fields.Integer(required=True, allow_none=True)
     dump_revision = fields.String(required=True)
     dump_count = fields.Integer(required=True)
+    gradient_revision = fields.Integer(required=True)
+    gradient_table_count = fields.Integer(required=True)
     is_read_only = fields.Boolean(required=True)
     time = fields.Float(required=True)
     base_dir = fields.String(required=True)
@@ -65,6 +67,8 @@ def status(store: Store, settings: ServerSettings, sessions: Sessions) -> dict[s
         "profile_count": None if profiles is None else len(profiles),
         "dump_revision": digest(dumps),
         "dump_count": len(dumps.dumps) + len(dumps.trainings),
+        "gradient_revision": store.gradient_revision,
+        "gradient_table_count": len(store.gradient_tables),
         "is_read_only": settings.is_read_only,
         "time": time.time(),
         "base_dir": path_text(store.base_dir),

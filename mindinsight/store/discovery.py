@@ -1,4 +1,4 @@
-"""Finding the folders with event files, models, profiles or dumps, and noticing what changed."""
+"""Finding the folders with event files, models, profiles, dumps or gradients, and what changed."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from mindinsight.core.files import status as status_of
 from mindinsight.core.text import path_text
 from mindinsight.formats.dumps.places import Root, root_of
 from mindinsight.formats.event_names import Dialect, EventName, parse_name
+from mindinsight.formats.gradient_tables import is_table
 from mindinsight.formats.profiles.sources import is_candidate
 
 PATTERNS = ("*summary.<time>*", "*tfevents*")
@@ -54,13 +56,14 @@ class Found:
     """The result of a search. `runs` maps a run's name to its folder and its files.
 
     `candidates` has each folder's files that may belong to a profile. A bucket's listing has
-    told their `statuses` already.
+    told their `statuses` already. `tables` has each folder's tables of gradients.
     """
 
     runs: dict[str, tuple[str, dict[str, EventFile]]] = field(default_factory=dict)
     candidates: dict[str, list[str]] = field(default_factory=dict)
     statuses: dict[str, Status] | None = None
     dumps: dict[Root, int] = field(default_factory=dict)
+    tables: dict[str, dict[str, Status]] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     folders: int = 0
 
@@ -71,6 +74,7 @@ class _Contents(NamedTuple):
     folders: list[str]
     links: list[str]
     candidates: list[str]
+    tables: list[str]
 
 
 class Discovery:
@@ -101,14 +105,21 @@ class Discovery:
                 continue
             folders += listed.folders
             links += [link for link in listed.links if self._leads_to_new_folder(link)]
-            if listed.candidates:
-                found.candidates[path] = listed.candidates
-            if root := root_of(path, listed.candidates):
-                found.dumps[root] = found.dumps.get(root, 0) + status.st_ctime_ns
-            if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
-                found.runs[path_text(path[len(self._base) :].lstrip(os.sep)) or "."] = (path, files)
+            self._note(found, path, listed, status)
         self._contents, found.folders = contents, len(contents)
         return found
+
+    def _note(self, found: Found, path: str, listed: _Contents, status: os.stat_result) -> None:
+        if listed.candidates:
+            found.candidates[path] = listed.candidates
+        if root := root_of(path, listed.candidates):
+            found.dumps[root] = found.dumps.get(root, 0) + status.st_ctime_ns
+        if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
+            found.runs[path_text(path[len(self._base) :].lstrip(os.sep)) or "."] = (path, files)
+        for name in listed.tables:
+            with suppress(OSError):
+                if table := status_of(f"{path}{os.sep}{name}"):
+                    found.tables.setdefault(path, {})[name] = table
 
     def _list(self, path: str, status: os.stat_result) -> _Contents:
         stamp = (status.st_ino, status.st_ctime_ns)
@@ -116,7 +127,7 @@ class Discovery:
         if known and known.stamp == stamp:
             return known
         is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-        contents = _Contents(stamp if is_settled else None, [], [], [], [])
+        contents = _Contents(stamp if is_settled else None, [], [], [], [], [])
         # The models that come with a package are not the user's.
         is_installed = _PACKAGES.search(path, len(self._base))
         with os.scandir(path) as entries:
@@ -130,6 +141,8 @@ class Discovery:
                     contents.files.append((entry.name, name))
                 elif not is_installed and is_candidate(entry.name):
                     contents.candidates.append(entry.name)
+                elif not is_installed and is_table(entry.name):
+                    contents.tables.append(entry.name)
                 if entry.is_symlink():
                     contents.links.append(entry.path)
         return contents

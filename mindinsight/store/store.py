@@ -20,6 +20,7 @@ from mindinsight.core.workers import WorkerError
 from mindinsight.formats.event_names import EventName
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import BucketDiscovery, Discovery, Found, FoundDump, describe_files
+from mindinsight.store.gradient_folders import FoundTables, GradientFolders
 from mindinsight.store.notebook import Notebook
 from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
 from mindinsight.store.remote_indexing import index_elsewhere
@@ -55,6 +56,10 @@ class Store:
         self.runs: dict[str, Run] = {}
         self.notebook = Notebook(cache.workspace)
         self.profiles = ProfileFinder(self.base_dir)
+        self.gradient_folders = GradientFolders()
+        self.gradient_tables: dict[str, FoundTables] = {}
+        """msprobe's, by their folder's name."""
+        self.gradient_revision = 0
         self.folders_searched = 0
         self.was_searched = threading.Event()
         # Starting from the clock makes revisions of an earlier server look outdated.
@@ -144,6 +149,7 @@ class Store:
             self.runs, self._search_diagnostics = runs, found.diagnostics
             self.folders_searched, self._found = found.folders, found
             self._pending = OrderedDict((run.name, run) for run in changed)
+        self._note_tables(found)
         self.was_searched.set()
 
     def find_profiles(self) -> dict[str, FoundProfile]:
@@ -198,6 +204,14 @@ class Store:
             is_all = not self.removal_revision <= revision <= self.revision
             runs = [run for run in self.runs.values() if is_all or run.revision > revision]
             return self.revision, runs, is_all
+
+    def _note_tables(self, found: Found) -> None:
+        tables = {
+            path_text(os.path.relpath(folder, self.base_dir)): FoundTables(Path(folder), files)
+            for folder, files in found.tables.items()
+        }
+        if tables != self.gradient_tables:
+            self.gradient_tables, self.gradient_revision = tables, time.time_ns() // 1000
 
     def _index_elsewhere(self, scheduler: str) -> None:
         try:

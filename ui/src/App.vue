@@ -12,21 +12,24 @@ import { useServer } from '@/state/server'
 import { useTags } from '@/state/tags'
 
 const WITHOUT_RUNS = ['hardware', 'profile', 'debug', 'accuracy']
+const GRADIENTS = { 'accuracy.view': 'gradients' }
 
 const server = useServer()
 const route = useRoute()
 const tool = computed(() => TOOLS.find(({ path }) => path === route.path)?.name)
 
-// A folder without series opens on its dumps, its profiles or its graphs.
+// A folder without series opens on its dumps, its profiles, its graphs or its gradients.
 const [router, tags] = [useRouter(), useTags()]
 watch(
   () => route.redirectedFrom && server.isSearched && !tags.isLoading,
   (isSettled) => {
     if (!isSettled || VIEWS.some(({ kind }) => tags.of(kind).length)) return
     const hasGraph = [...server.runs.values()].some((run) => run.has_graph)
-    const { dump_count, profile_count } = server.status!
+    const { dump_count, profile_count, gradient_table_count } = server.status!
     const path = dump_count ? '/debug' : profile_count ? '/profile' : hasGraph && '/graph'
     if (path) void router.replace({ path, query: route.query })
+    else if (gradient_table_count)
+      void router.replace({ path: '/accuracy', query: { ...route.query, ...GRADIENTS } })
   },
 )
 useTitle(() =>

@@ -32,7 +32,8 @@ const tools = computed(() => {
     graph: runs.some((run) => run.has_graph),
     profile: !!server.status?.profile_count,
     debug: !!server.status?.dump_count,
-    accuracy: runs.length > 0 || !!server.status?.dump_count,
+    accuracy:
+      runs.length > 0 || !!server.status?.dump_count || !!server.status?.gradient_table_count,
     compare: runs.length > 0,
     tuning: runs.some((run) => run.is_trial),
     hardware: true,

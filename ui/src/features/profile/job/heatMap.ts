@@ -34,7 +34,7 @@ const SHADES = 48
 /** Cells that would be thinner are merged. */
 const LEAST_PIXELS = 3
 
-const isDark = ({ surface }: Theme) => mixed(surface, surface, 0) < '#8'
+export const isDark = ({ surface }: Theme) => mixed(surface, surface, 0) < '#8'
 
 export function colorAt(share: number, theme: Theme): string {
   const ramp = RAMPS[isDark(theme) ? 'dark' : 'light']
