@@ -179,12 +179,14 @@ def test_a_resumed_log_supersedes(tmp_path):
         ("a.log", {"tolerance": math.nan}, "tolerance"),
         ("a.log", {"shift": 100}, "None of its steps"),
         ("two/a", {"golden_tag": "lose"}, "Did you mean 'loss'"),
+        ("other", {}, "Choose a tag, such as 'reward'"),
         ("a.json", {}, "nothing that can be compared"),
     ],
 )
 def test_mistakes(tmp_path, golden, choices, message):
     (tmp_path / "empty").mkdir()
     (tmp_path / "a.json").write_text('{"a": 1}')
+    write_run(tmp_path / "other", reward=1)
     for name in "ab":
         write_run(tmp_path / "two" / name, loss=1)
     with pytest.raises(mi.MindInsightError, match=message):

@@ -99,7 +99,7 @@ def test_a_port_from_pytorch_to_mindspore(tmp_path):
 
 
 def test_what_can_be_wrong(tmp_path):
-    square, wide = torch.randn(700, 700), torch.randn(3, 5)
+    square, wide = torch.randn(1100, 1100), torch.randn(3, 5)
     golden = {"square": square, "wide": wide, "narrow": wide, "odd": wide, "shape": wide}
     target = {
         "square": square.T.contiguous(),
@@ -122,7 +122,7 @@ def test_what_can_be_wrong(tmp_path):
 
 
 def test_views_and_odd_tensors(tmp_path):
-    base = torch.randn(900, 800)
+    base = torch.randn(1400, 800)
     views = {
         "turned": base.T,
         "column": base[5:, 7],

@@ -117,7 +117,9 @@ def _curve(
     tag = _chosen(target, choices.tag, golden.tags)
     golden_tag = _chosen(golden, choices.golden_tag or choices.tag, [tag or ""])
     if tag is None or golden_tag is None:
-        note(golden if tag else target, "It has no scalar that is named like a loss. Choose a tag.")
+        lacking = golden if tag else target
+        offer = f" Choose a tag, such as {min(lacking.tags)!r}." if lacking.tags else ""
+        note(lacking, f"It has no scalar that is named like a loss.{offer}")
         return None
     ours, theirs = target.curve(tag), golden.curve(golden_tag)
     for side, own in ((target, ours), (golden, theirs)):

@@ -16,8 +16,8 @@ from mindinsight.core.text import natural_order
 from mindinsight.formats.checkpoints.contents import Saved
 from mindinsight.model.trace import Array
 
-BOX = 1 << 18
-"""Elements."""
+_BOX, _TILE = 1 << 16, 1 << 20
+"""Elements. A box stays in the processor's cache. A tile needs a read for each of its rows."""
 
 
 @dataclass
@@ -116,7 +116,7 @@ def _sums(ours: Saved, theirs: Saved, advance: Callable[[int], None]) -> _Sums:
 
 def _boxes(one: Saved, other: Saved) -> Iterator[tuple[Saved, Saved]]:
     """Whole rows where both are laid out alike, and otherwise tiles that suit either."""
-    if one.size <= BOX:
+    if one.size <= (_BOX if one.strides == other.strides else _TILE):
         yield one, other
         return
     is_alike = one.strides == other.strides and one.shape[one.widest_axis] > 1
@@ -136,7 +136,7 @@ def _add(sums: _Sums, ours: Array, theirs: Array) -> None:
         sums.non_finite += int(np.count_nonzero(is_unequal & ~is_finite))
         one, other = one[is_finite], other[is_finite]
     apart = np.abs(one - other)
-    sums.squares += np.array([np.vdot(each, each).real for each in (one, other, apart)])
+    sums.squares += np.array([_square(each) for each in (one, other, apart)])
     if count := int(np.count_nonzero(is_unequal)):
         sums.unequal, sums.peak = sums.unequal + count, max(sums.peak, apart.max(initial=0))
         step, least = map(max, zip(_spacing(ours.dtype), _spacing(theirs.dtype)))
@@ -146,6 +146,12 @@ def _add(sums: _Sums, ours: Array, theirs: Array) -> None:
             and not sums.non_finite
             and (apart <= step * np.abs(other) + least).all()
         )
+
+
+def _square(values: Array) -> Any:
+    """Not by `vdot`, whose threads cost far more than they gain on so few elements."""
+    parts = values.view(np.float64)
+    return np.einsum("i,i", parts, parts)
 
 
 def _spacing(dtype: np.dtype[Any]) -> tuple[float, float]:

@@ -33,7 +33,7 @@ class _Task(NamedTuple):
 _TASKS = {
     "statistics": _Task(tensors=False),
     "tensor": _Task(),
-    "structure": _Task(False, "start {}"),
+    "structure": _Task(False, "compare {} GOLDEN"),
     "diff_check": _Task(True, "compare {} GOLDEN"),
     "overflow_check": _Task(keep_last=1),
     "nan_check": _Task(keep_last=1),
@@ -60,8 +60,8 @@ class _Unused(NamedTuple):
     harmless: tuple[Any, ...] = ()
 
 
-_REPLAY = "Choose with the options of mindinsight replay."
-_PERTURB = "Choose with the options of mindinsight perturb."
+_REPLAY = "mindinsight replay has --only, --skip and --scripts."
+_PERTURB = "mindinsight perturb has --mode, --device, --only and --steps."
 _EVERY_CALL = "Every call is captured. To narrow that, name modules in list."
 _UNUSED = {
     "async_dump": _Unused("Each tensor is measured at once. Fewer steps, or level L0, cost less."),
