@@ -11,13 +11,39 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mindinsight.accuracy.comparison.comparison import Comparison
     from mindinsight.accuracy.comparison.library import compare
+    from mindinsight.accuracy.diff.comparing import difference
+    from mindinsight.accuracy.diff.results import Difference
+    from mindinsight.accuracy.gradients.library import Gradients, open_gradients
+    from mindinsight.accuracy.gradients.similarity import Similarity
+    from mindinsight.accuracy.moving.debugger import PrecisionDebugger
+    from mindinsight.collect.gradient_monitor import GradientMonitor
+    from mindinsight.frameworks.seeds import seed_all
 
 _MODULES = {
     "Comparison": "accuracy.comparison.comparison",
+    "Difference": "accuracy.diff.results",
+    "GradientMonitor": "collect.gradient_monitor",
+    "Gradients": "accuracy.gradients.library",
+    "PrecisionDebugger": "accuracy.moving.debugger",
+    "Similarity": "accuracy.gradients.similarity",
     "compare": "accuracy.comparison.library",
+    "difference": "accuracy.diff.comparing",
+    "open_gradients": "accuracy.gradients.library",
+    "seed_all": "frameworks.seeds",
 }
 
-__all__ = ["Comparison", "compare"]
+__all__ = [
+    "Comparison",
+    "Difference",
+    "GradientMonitor",
+    "Gradients",
+    "PrecisionDebugger",
+    "Similarity",
+    "compare",
+    "difference",
+    "open_gradients",
+    "seed_all",
+]
 
 
 def __getattr__(name: str) -> Any:
