@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import mindinsight as mi
-from mindinsight import debugger
+from mindinsight import accuracy, debugger
 from mindinsight.cli import COMMANDS, mindoptimizer
 from mindinsight.tuner.config import read_config
 from tests.server.test_routes import ALL_ROUTES
@@ -84,6 +84,7 @@ def test_python_names():
             mi.Profile,
             mi.Job,
             mi.ProfileRecord,
+            accuracy.Comparison,
             debugger.DumpAnalyzer,
             debugger.WatchpointHit,
         )
@@ -93,7 +94,7 @@ def test_python_names():
     text = page("python.md") + page("recording.md") + page("tuning.md")
     assert [
         name
-        for name in [*dir(mi), *debugger.__all__, *members]
+        for name in [*dir(mi), *debugger.__all__, *accuracy.__all__, *members]
         if not re.search(rf"`{name}\b", text)
     ] == []
     assert all(getattr(mi, name) for name in dir(mi))

@@ -91,12 +91,15 @@ def test_mindspore_against_pytorch(data):
     folder = data / "mindspore-vs-pytorch"
     calls = compare(folder / "mindspore_data", folder / "pytorch_data").calls(0)
     equal = {one.name: one.golden_name for one in calls if one.verdict == "equal"}
-    assert equal.items() >= {
-        "Mint.logical_or.0.forward": "Tensor.__or__.0.forward",
-        "Primitive.norm.RmsNorm.0.forward": "NPU.npu_rms_norm.0.forward",
-        "Mint.cos.0.forward": "Torch.cos.0.forward",
-        "Functional.flash_attention_score.0.backward": "NPU.npu_fusion_attention.0.backward",
-    }.items()
+    assert (
+        equal.items()
+        >= {
+            "Mint.logical_or.0.forward": "Tensor.__or__.0.forward",
+            "Primitive.norm.RmsNorm.0.forward": "NPU.npu_rms_norm.0.forward",
+            "Mint.cos.0.forward": "Torch.cos.0.forward",
+            "Functional.flash_attention_score.0.backward": "NPU.npu_fusion_attention.0.backward",
+        }.items()
+    )
 
 
 @pytest.mark.parametrize("flag", ["-tp", "-i"])

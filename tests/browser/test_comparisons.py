@@ -31,7 +31,9 @@ def test_the_demos_port(page, demo):
     page.get_by_role("radio", name="Table").click()
     cells = [card(page, name).locator("tbody td").first for name in ("Target", "Golden")]
     gap = card(page, "Target − golden").locator("tbody td").first
-    target, golden, difference = (float(one.inner_text().replace("−", "-")) for one in (*cells, gap))
+    target, golden, difference = (
+        float(one.inner_text().replace("−", "-")) for one in (*cells, gap)
+    )
     assert 0 < abs(difference) < 5e-4  # The approximation of GELU is never further off.
     assert abs(target - golden - difference) < 2e-3
 

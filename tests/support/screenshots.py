@@ -10,6 +10,9 @@ IMAGES = ROOT / "docs" / "images"
 SWEEP = 'where=name contains "sweep/"'
 BRUSH = '{"column":"best:eval/accuracy","range":[0.85,1],"values":[]}'
 PATHS = "aside footer p + p, .line > span:not(.number), .notes .at-start"
+WITHOUT_PREFIX = """prefix => document.querySelectorAll('p[lang=en]').forEach(
+    (one) => (one.textContent = one.textContent.replaceAll(prefix, '')))"""
+AWAITED = {"profile": "Findings", "job": "Findings", "debug": "Source", "accuracy": "Calls"}
 VIEWS = {
     "scalars": ("light", f"scalars?smooth=0.6&{MAIN_RUNS}"),
     "histograms": ("dark", f"histograms?histogram.tags=head&{MAIN_RUNS}"),
@@ -29,6 +32,7 @@ VIEWS = {
     "job": ("light", "profile?profile.job=profiled/slow-rank"),
     "debug": ("light", "debug"),
     "inspect": ("dark", "debug?debug.view=inspect&debug.call=conv2.weight&debug.slice=:, :, 0, 0"),
+    "accuracy": ("light", "accuracy?accuracy.filter=errors"),
 }
 
 
@@ -60,8 +64,8 @@ def main():
             page = new_page(browser, scheme)
             page.goto(f"{demo.url}/#/{view}")
             page.wait_for_timeout(1500)
-            if name in ("profile", "job"):
-                page.get_by_label("Findings").wait_for()
+            if name in AWAITED:
+                page.get_by_label(AWAITED[name]).first.wait_for()
                 page.wait_for_timeout(500)
             if name == "scalars":
                 card(page, "activations/conv1").get_by_role("img").hover(
@@ -72,6 +76,7 @@ def main():
                 page.get_by_role("searchbox").fill("")
                 page.wait_for_timeout(1000)
             page.add_style_tag(content=f"{PATHS} {{ visibility: hidden }}")
+            page.evaluate(WITHOUT_PREFIX, f"{ROOT}/")
             page.screenshot(path=IMAGES / f"{name}.png")
         take_timeline(browser)
 

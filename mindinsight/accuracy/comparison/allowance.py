@@ -23,9 +23,13 @@ MARGINS: dict[Basis, float] = {"elements": 5, "sketch": 10, "statistics": 30}
 """How far an error may exceed its estimate. The less a dump tells, the wider that must be."""
 LOST = 0.25
 """After an error of this size, nothing more can be judged."""
+APPROXIMATION = 3e-5
+"""Kernels approximate tanh and its like, as MindSpore's for the CPU does. A module may hold one."""
 
 _OWN_UNITS, _OPAQUE_GAIN, _MOST_GAIN = 12, 4, 100
 _MASK, _SMALLEST = -1e4, 1e-300
+# In a long sum of positive terms, the roundings do not cancel.
+_BIAS = 1 / 32
 # A step function is taken to flip no element if so few are expected to.
 _UNLIKELY = 1e-4
 
@@ -134,7 +138,8 @@ def allowed_error(work: Work, result: Value, basis: Basis) -> float:
     if not result.is_float and not unit_of(result.dtype):
         return _flipped(work, result, carried)
     gain, terms = (_backward if work.forward else _forward)(work, result)
-    own = min(work.unit, SINGLE) * (_OWN_UNITS + math.sqrt(terms))
+    own = min(work.unit, SINGLE) * (_OWN_UNITS + math.sqrt(terms) + terms * _BIAS)
+    own += APPROXIMATION * (work.nature is Nature.EXPONENTIAL or work.call.is_module)
     allowed = max(gain, 1) * (margin_of(basis) * given + own)
     kind, is_backward = kind_of(work.call.type), work.call.phase == "backward"
     if _STEPPED.fullmatch(kind) or (

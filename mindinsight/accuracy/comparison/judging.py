@@ -73,7 +73,7 @@ class Judge:
         has_weights = any(call.phase == "weight" for call in calls)
         error, is_faulty = history.running
         self._running = Carried(error if has_weights else math.sqrt(error), is_faulty)
-        self.equivalent = set[int]()
+        self._has_gradients, self.equivalent = False, set[int]()
         self.rulings = [self._judged(position) for position in range(len(pairing.matches))]
         history.pairing, history.running = pairing, self._running
 
@@ -81,6 +81,7 @@ class Judge:
         target, golden, _ = self._pairing.matches[position]
         if target is None:
             return []
+        self._has_gradients |= target.phase in ("backward", "gradient")
         forward = self._pairing.target.places.get(target.forward)
         if forward in self.equivalent:
             self.equivalent.add(position)
@@ -150,6 +151,7 @@ class Judge:
         whole = max(map(spread_of, maker.outputs), default=0) if maker else 0
         gain = _VIEW_GAIN * max(whole / (spread_of(link.target) or 1), 1)
         allowed = margin_of(link.distance.basis) * gain * max(expected.error, unit)
+        allowed += allowance.APPROXIMATION * (golden.is_module and maker is None)
         if not link.target.is_float and maker is None and not expected.is_faulty:
             allowed = 0
         return self._ruling(golden, link, allowed, expected.is_faulty)
@@ -193,14 +195,19 @@ class Judge:
         given = max(work.carried, work.unit)
         if ruling.verdict == "makes":
             ruling = self._unless_detour(position, ruling, given)
-        elif ruling.verdict == "rounding" and work.call.phase == "forward":
-            is_lost = allowed == math.inf and distance.error > LOST and not _is_slight(golden, link)
-            ruling = ruling._replace(verdict="unjudged") if is_lost else ruling
+        elif ruling.verdict == "rounding" and self._is_lost(work.call, ruling):
+            ruling = ruling._replace(verdict="unjudged")
         if ruling.verdict != "equivalent":
             is_exact = distance.basis == "elements" and not allowance.is_mask(link.golden)
             error = distance.error if is_exact else max(distance.error, min(work.carried, LOST))
             self._note(work.call, ruling, error)
         return ruling
+
+    def _is_lost(self, call: Call, ruling: Ruling) -> bool:
+        """Gradients are often this far apart in half precision, also where they are clipped."""
+        is_forward = call.phase == "forward" and (call.scope or not self._has_gradients)
+        is_far = ruling.allowed == math.inf and ruling.link.distance.error > LOST
+        return bool(is_forward) and is_far and not _is_slight(call, ruling.link)
 
     def _weight(self, position: int, link: Link, unit: float) -> Ruling:
         target, golden, _ = self._pairing.matches[position]
@@ -289,5 +296,7 @@ def _has_same_zeros(pairing: Pairing, forward: Call) -> bool:
     at = pairing.target.places.get(forward.name)
     if at is None or kind_of(forward.type) != "relu":
         return False
-    zeros = [figures_in(one).zeros for link in pairing.outputs(at) for one in (link.target, link.golden)]
+    zeros = [
+        figures_in(one).zeros for link in pairing.outputs(at) for one in (link.target, link.golden)
+    ]
     return None not in zeros and len(set(zeros)) == 1

@@ -67,7 +67,9 @@ class Flow:
         return [
             call
             for call in self.frame.calls
-            if call.phase == "forward" and call.name in self.places and call.name not in self.partners
+            if call.phase == "forward"
+            and call.name in self.places
+            and call.name not in self.partners
             if any(one.figures == gradient.figures for one in call.inputs for gradient in made)
             if any(one.size == made[0].size for one in call.outputs) and does_work(call)
         ]
@@ -142,6 +144,10 @@ class Pairing:
         assert match.golden
         sides = (self.target, match.target, target), (self.golden, match.golden, golden)
         if any(flow.is_summed(call, value) for flow, call, value in sides):
+            return False
+        # In PyTorch, a module that uses its input twice gives that one's gradient in two parts.
+        parts = {sum(one.size == value.size for one in call.outputs) for _, call, value in sides}
+        if match.target.is_module and len(parts) > 1:
             return False
         forwards = ((flow, flow.frame.by_name.get(call.forward)) for flow, call, _ in sides)
         return match.is_alike or not any(

@@ -61,7 +61,9 @@ def compare_step(
 def _pairs(pairing: Pairing, judge: Judge) -> list[CallPair]:
     flows = pairing.target, pairing.golden
     ours, theirs = (merged(pairing, *own, judge.equivalent) for own in (flows, flows[::-1]))
-    places: list[dict[str | None, int]] = [{call.name: at for at, call in enumerate(flow.frame.calls)} for flow in flows]
+    places: list[dict[str | None, int]] = [
+        {call.name: at for at, call in enumerate(flow.frame.calls)} for flow in flows
+    ]
     pairs = []
     for (target, golden, _), rulings in zip(pairing.matches, judge.rulings):
         call = target or golden

@@ -124,7 +124,9 @@ def _as_rank(rank, run, watch, folder):
 
     if run.ranks > 1:
         os.environ["GLOO_SOCKET_IFNAME"] = "lo"
-        distributed.init_process_group("gloo", f"file://{folder}.group", rank=rank, world_size=run.ranks)
+        distributed.init_process_group(
+            "gloo", f"file://{folder}.group", rank=rank, world_size=run.ranks
+        )
     train(run, watch, rank)
     if run.ranks > 1:
         distributed.barrier()

@@ -31,8 +31,12 @@ class Ours:
         return self._folder / f"{run.model}-{run.framework}-{name}"
 
     def record(self, chosen):
-        folders = {run: self.folder_of(run) for case in chosen for run in (case.target, case.golden)}
-        orders = [json.dumps([run, str(path)]) for run, path in folders.items() if not path.exists()]
+        folders = {
+            run: self.folder_of(run) for case in chosen for run in (case.target, case.golden)
+        }
+        orders = [
+            json.dumps([run, str(path)]) for run, path in folders.items() if not path.exists()
+        ]
         self._folder.mkdir(exist_ok=True)
         command = self.python(), "-m", runs.__name__
         checked(self.tool, self._has_tensors, *orders, command=command, cwd=ROOT, timeout=1500)
@@ -68,8 +72,12 @@ class Msprobe(Ours):
             with tempfile.TemporaryDirectory() as out:
                 paths = "-tp", target / f"step{step}", "-gp", golden / f"step{step}", "-o", out
                 checked("compare", *paths, command=[msprobe().with_name("msprobe")])
-                with open(min(Path(out).rglob("compare_result*.csv")), encoding="utf-8-sig") as file:
-                    marked = (one for one in csv.DictReader(file) if one["Result"] in ("warning", "error"))
+                with open(
+                    min(Path(out).rglob("compare_result*.csv")), encoding="utf-8-sig"
+                ) as file:
+                    marked = (
+                        one for one in csv.DictReader(file) if one["Result"] in ("warning", "error")
+                    )
                     name = next((one["NPU Name"] for one in marked), None)
             if name:
                 calls = open_dump(target, 2048).frame(step, 0).calls
@@ -96,7 +104,9 @@ def main(*seeds):
         for has_tensors in (True, False):
             with tempfile.TemporaryDirectory() as folder:
                 for name, said in Ours(folder, has_tensors).mistakes(chosen).items():
-                    print(f"Seed {seed}, {'tensors' if has_tensors else 'statistics'}. {name}: {said}")
+                    print(
+                        f"Seed {seed}, {'tensors' if has_tensors else 'statistics'}. {name}: {said}"
+                    )
 
 
 if __name__ == "__main__":
