@@ -220,15 +220,19 @@ def _figures(calls: list[Call]) -> Array:
 
 
 def tensor_pairs(
-    ours: Sequence[Value], theirs: Sequence[Value], is_alike: bool
+    ours: Sequence[Value], theirs: Sequence[Value], is_alike: bool, are_gradients: bool = False
 ) -> list[tuple[Value, Value]]:
-    """By slot, unless their sizes or values show that the two calls order them differently."""
+    """By slot, unless their shapes or values show that the two calls order them differently.
+
+    Autograd has an order of its own, so the slots of gradients say less.
+    """
     if max(len(ours), len(theirs)) > _MOST_SORTED or len(ours) == len(theirs) == 1:
         return list(zip(ours, theirs)) if is_alike or len(ours) == len(theirs) else []
 
     def cost(pair: tuple[Value, Value]) -> float:
         error = min(max(rough_error(*pair) or 0, 1e-4), 0.1)
-        return math.log10(error) + 1.5 * (pair[0].slot != pair[1].slot)
+        moved = (0.7 if are_gradients else 1.5) * (pair[0].slot != pair[1].slot)
+        return math.log10(error) + moved + (sorted(pair[0].shape) != sorted(pair[1].shape))
 
     pairs = list[tuple[Value, Value]]()
     candidates = sorted(((a, b) for a in ours for b in theirs if a.size == b.size), key=cost)

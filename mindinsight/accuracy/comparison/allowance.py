@@ -101,7 +101,8 @@ class Work(NamedTuple):
     def carried(self) -> float:
         """A term that is small beside the others brings in that much less of its error."""
         terms = _terms(self) if self.call.phase == "forward" else ()
-        whole = max((_spread(one.value) for one in self.operands), default=0)
+        others = [one.value for one in terms] if self.nature is Nature.SUM else self.call.outputs
+        whole = max(map(_spread, others), default=0)
         shares = (
             one.error * _spread(one.value) / whole
             if one in terms and whole and one.error < math.inf and _spread(one.value)

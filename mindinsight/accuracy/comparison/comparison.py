@@ -63,7 +63,10 @@ class Comparison:
         calls = sum(one.calls for one in self.steps)
         covered = sum(one.covered for one in self.steps)
         message = f"Only {covered:,} of {counted(calls, 'golden call')} could be compared."
-        advice = "Dump the same steps at the same level, or name the calls in a mapping file."
+        advice = (
+            "Dump the same steps at the same level, or name the calls in a mapping file. "
+            "If rounding has grown too large to judge, compare fewer steps."
+        )
         link = f"/accuracy?{urlencode(chosen)}"
         return [
             Finding(

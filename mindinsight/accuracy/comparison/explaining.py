@@ -88,24 +88,30 @@ def _blamed(
         return _lone(before, shown, ours, theirs) or _Blame(pairing, "update", target, shown)
     wrong = (one.link for one in rulings if one.verdict == "makes" and one.link.side == "input")
     if link := next(wrong, None):
-        return _behind_input(pairing, position, link) or _Blame(pairing, "input", target, link)
+        return _behind_input(pairing, target, golden, link) or _Blame(pairing, "input", target, link)
     group = [] if is_alike else pairing.target.lone_makers(*target.inputs)
     return _Blame(pairing, "shape" if is_reshaped else "computation", target, shown, group)
 
 
-def _behind_input(pairing: Pairing, position: int, link: Link) -> _Blame | None:
+def _behind_input(pairing: Pairing, target: Call, golden: Call, link: Link) -> _Blame | None:
     ours, theirs = pairing.target.lone_makers(link.target), pairing.golden.lone_makers(link.golden)
-    maker = pairing.target.maker(link.target)
-    at = pairing.target.places.get(maker.name) if maker and maker.forward else None
-    if maker and at and maker.name in pairing.target.partners and not (ours or pairing.outputs(at)):
-        return _Blame(pairing, "computation", maker, link)
     # Autograd adds gradients up unseen, so one that is cut off need not be among the makers.
-    if any(cut := [one.lone_gradients(position) for one in (pairing.target, pairing.golden)]):
+    if any(cut := [pairing.target.lone_gradients(target), pairing.golden.lone_gradients(golden)]):
         ours, theirs = (
             [call for call in makers if not call.forward] + own
             for makers, own in zip((ours, theirs), cut)
         )
+    elif not ours and (maker := _unjudged_maker(pairing, link)):
+        return _Blame(pairing, "computation", maker, link)
     return _lone(pairing, link, ours, theirs)
+
+
+def _unjudged_maker(pairing: Pairing, link: Link) -> Call | None:
+    """The backward call that gave a gradient, if its results could not be compared there."""
+    maker = pairing.target.maker(link.target)
+    if maker and maker.forward and maker.name in pairing.target.partners:
+        return None if pairing.outputs(pairing.target.places[maker.name]) else maker
+    return None
 
 
 def _lone(pairing: Pairing, link: Link, ours: list[Call], theirs: list[Call]) -> _Blame | None:

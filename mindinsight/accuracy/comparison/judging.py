@@ -115,7 +115,8 @@ class Judge:
     def _given(self, call: Call) -> Carried:
         """What its inputs carry, by the target's data flow alone."""
         is_forward = call.phase == "forward"
-        return _greatest(self._expected(one) for one in call.inputs if one.source or not is_forward)
+        own = (self._expected(one) for one in call.inputs if one.source or not is_forward)
+        return _greatest([self._calls.get(call.forward, Carried()), *own])
 
     def _call(self, position: int, target: Call, golden: Call, unit: float) -> list[Ruling]:
         inputs = {

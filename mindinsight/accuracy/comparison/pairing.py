@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from mindinsight.accuracy.comparison.alignment import Match, aligned, tensor_pairs
@@ -51,14 +52,11 @@ class Flow:
         working = (call for call in found.values() if call.phase != "weight" and does_work(call))
         return sorted(working, key=lambda call: self.places.get(call.name, 0))
 
-    def lone_gradients(self, position: int) -> list[Call]:
-        """Backward calls before a position that lack a partner, though their forward has one."""
-        return [
-            call
-            for call in self.backward_of.values()
-            if call.name not in self.partners and call.forward in self.partners
-            if does_work(call) and self.places.get(call.name, position) < position
-        ]
+    def lone_gradients(self, last: Call) -> list[Call]:
+        """Backward calls before another that lack a partner, though their forward has one."""
+        earlier = takewhile(lambda call: call is not last, self.frame.calls)
+        lone = (one for one in earlier if one.name in self.places and one.name not in self.partners)
+        return [call for call in lone if call.forward in self.partners and does_work(call)]
 
     def lone_users(self, weight: Call) -> list[Call]:
         """The calls without partners that change a weight's gradient, as a reduction does."""
@@ -122,10 +120,11 @@ class Pairing:
         if not (target and golden):
             return
         inputs = tensor_pairs(target.inputs, golden.inputs, is_alike)
-        outputs = tensor_pairs(target.outputs, golden.outputs, is_alike and not target.forward)
+        is_backward = bool(target.forward)
+        outputs = tensor_pairs(target.outputs, golden.outputs, is_alike and not is_backward, is_backward)
         if target.phase == "gradient":  # It only names what a backward call gave.
             inputs = []
-        elif target.forward:
+        elif is_backward:
             outputs = [pair for pair in outputs if self._are_comparable(match, *pair)]
         elif not is_alike:  # What a fused call takes is not what the last of its parts takes.
             inputs = [pair for pair in inputs if self._have_one_source(*pair)]

@@ -1,10 +1,12 @@
 """Pairs of runs, each with the place of its fault, or with none."""
 
+from itertools import cycle
 from typing import NamedTuple
 
 from tests.support.ports.runs import Run
 
-SCORED, TUNED = ("gpt", "resnet"), ("encoder", "vgg")
+SCORED, TUNED = ("llama", "densenet"), ("gpt", "resnet", "encoder", "vgg")
+"""Transformers and convolutional networks in turn."""
 
 _OF_TRANSFORMERS = {
     "epsilon": "blocks/1/norm2",
@@ -57,7 +59,7 @@ class Case(NamedTuple):
 
 def faulty(models, seed):
     """Within one framework, the target's weights also differ in their last digit."""
-    for model, faults in zip(models, (_OF_TRANSFORMERS, _OF_CONVOLUTIONS)):
+    for model, faults in zip(models, cycle((_OF_TRANSFORMERS, _OF_CONVOLUTIONS))):
         torch, mindspore = (Run(model, one, seed) for one in ("torch", "mindspore"))
         for fault, place in faults.items():
             yield Case(torch._replace(changes=(fault, "last digit")), torch, place)
@@ -70,7 +72,7 @@ def faulty(models, seed):
 
 def harmless(models, seed):
     own_changes = ("summation order", "fused attention"), ("channels last",)
-    for model, changes in zip(models, own_changes):
+    for model, changes in zip(models, cycle(own_changes)):
         torch, mindspore = (Run(model, one, seed) for one in ("torch", "mindspore"))
         yield from (Case(torch._replace(changes=(one,)), torch) for one in (*_IN_TORCH, *changes))
         for run in (torch, mindspore, torch._replace(ranks=2)):

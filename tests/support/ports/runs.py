@@ -12,10 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tests.support.ports import parts, scored_models, tuning_models
 from tests.support.ports.kits import KITS
-from tests.support.ports.models import MODELS
 
 STEPS = 3
+MODELS = {
+    "gpt": (tuning_models.gpt, parts.tokens, "adam", 0.001),
+    "resnet": (tuning_models.resnet, parts.pictures, "sgd", 0.02),
+    "encoder": (tuning_models.encoder, parts.tokens, "sgd", 0.02),
+    "vgg": (tuning_models.vgg, parts.pictures, "adam", 0.001),
+    "llama": (scored_models.llama, parts.tokens, "adam", 0.0003),
+    "densenet": (scored_models.densenet, parts.pictures, "sgd", 0.05),
+}
+"""Each with its batches, its optimizer and its learning rate."""
 
 
 class Run(NamedTuple):
@@ -36,7 +45,7 @@ def _initial(run, name, shape):
     if len(shape) == 1:
         values = values * 0.05 + (not is_bias)
     else:
-        values *= 0.02 if run.model == "gpt" else np.prod(shape[1:]) ** -0.5
+        values *= 0.02 if run.model in ("gpt", "llama") else np.prod(shape[1:]) ** -0.5
     if name.startswith("blocks.1.attention.value") and "transposed weight" in run.changes:
         values = values.T
     if name == "blocks.1.conv2.weight" and "flipped kernel" in run.changes:

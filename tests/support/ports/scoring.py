@@ -48,7 +48,7 @@ class Ours:
         return {str(case): said for case, place, said in answers if not _is_right(case, place)}
 
     def answer(self, case):
-        """The call that is blamed, with the index of its step, or None if all agrees; and the words."""
+        """The call that is blamed with its step's index, or None if all agrees; and the words."""
         comparison = compare(self.folder_of(case.target), self.folder_of(case.golden))
         if not (first := comparison.first_divergence):
             return None if comparison.verdict == "same" else (None, None), comparison.verdict
