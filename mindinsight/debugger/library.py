@@ -49,9 +49,11 @@ def loaded(dump: FileDump, report: Callable[[float], None] = lambda _: None) -> 
     return _with_calls(dump)
 
 
-def open_dump(path: str | os.PathLike[str], memory_mb: int) -> FileDump:
+def open_dump(
+    path: str | os.PathLike[str], memory_mb: int, workspace: str | os.PathLike[str] | None = None
+) -> FileDump:
     """The one dump in or below a folder."""
-    if len(found := find(path, memory_mb)) > 1:
+    if len(found := find(path, memory_mb, workspace)) > 1:
         names = ", ".join(repr(dump.name) for dump in found[:10])
         raise InvalidValueError(
             f"{path_text(path)} holds the dumps {names}. Give the folder of one."

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import mindinsight as mi
+from mindinsight.accuracy import open_operator_report
 from mindinsight.debugger import DumpAnalyzer
 from mindinsight.debugger.conditions import Watchpoint
 from mindinsight.debugger.library import open_dump
@@ -91,3 +92,14 @@ def test_notebook_version_1(tmp_path, workspace):
     store = unloaded_store(tmp_path)
     store.load()
     assert store.notebook.views(tmp_path, store.runs.values()) == {"Mine": "/scalars?smooth=0.6"}
+
+
+def test_operators_version_1():
+    report = open_operator_report(STORED / "operators-version-1/replay-cpu.operators.jsonl")
+    assert (report.counts, report.diagnostics) == ({"pass": 0, "warning": 0, "error": 1}, [])
+    [call] = report.calls
+    assert (call.operator, call.overflow) == ("Tensor.softmax", "operator")
+    assert [(one.source, one.status) for one in call.checks] == [
+        ("replay", "pass"),
+        ("dump", "error"),
+    ]

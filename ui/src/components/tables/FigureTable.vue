@@ -45,6 +45,7 @@ const direction = (key: string) =>
 
 /** Short enough for the address, and the same row after sorting. */
 const idOf = (row: Row) =>
+  (row.rowId as string | undefined) ??
   [row.name, row.shapes, row.count, row.kernels, row.total_ns, row.start_ns, row.bytes]
     .join('|')
     .slice(-80)

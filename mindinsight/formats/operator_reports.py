@@ -1,0 +1,75 @@
+"""The results of a replay or a perturbation: a line of JSON about it, then one for each call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from mindinsight.core.errors import FormatError
+from mindinsight.core.text import path_text
+from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.profiles.tables import each_line
+from mindinsight.model.replay import ReportFacts, TriedCall
+
+REPORT_VERSION = 1
+SUFFIX = ".operators.jsonl"
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+def write_report(path: Path, facts: ReportFacts, calls: Iterable[TriedCall]) -> None:
+    """It replaces the old file at once."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(msgspec.json.Encoder().encode_lines([facts, *calls]))
+    partial.replace(path)
+
+
+@contextmanager
+def adding(
+    path: Path, facts: ReportFacts, calls: list[TriedCall]
+) -> Iterator[Callable[[TriedCall], None]]:
+    """Each call is in the file at once, so a process that is killed loses none that were done.
+
+    The old file stays until the first has a verdict, so a device that is missing costs nothing.
+    """
+    file: BinaryIO | None = None
+
+    def add(call: TriedCall) -> None:
+        nonlocal file
+        if file:
+            file.write(msgspec.json.encode(call) + b"\n")
+            return
+        calls.append(call)
+        if call.status:
+            write_report(path, facts, calls)
+            file = stack.enter_context(open(path, "ab", buffering=0))  # noqa: SIM115
+
+    with ExitStack() as stack:
+        yield add
+
+
+def read_report(path: Path, problems: Problems) -> tuple[ReportFacts, list[TriedCall]]:
+    """A line that is cut short or damaged costs only its call."""
+    lines: list[str] = []
+    each_line(path, problems, lines.append)
+    try:
+        if msgspec.json.decode(lines[0], type=_Versioned).version > REPORT_VERSION:
+            raise FormatError(f"A newer MindInsight wrote {path_text(path)}. Upgrade MindInsight.")
+        facts = msgspec.json.decode(lines[0], type=ReportFacts)
+    except (IndexError, RecursionError, msgspec.DecodeError):
+        cause = f"{path_text(path)} holds no results of mindinsight replay or perturb."
+        raise FormatError(str(next(iter(problems.diagnostics), cause))) from None
+    calls, decoder = [], msgspec.json.Decoder(TriedCall)
+    for line in lines[1:]:
+        try:
+            calls.append(decoder.decode(line))
+        except (RecursionError, msgspec.DecodeError):
+            problems.count("line", "skipped for being cut short or damaged")
+    return facts, calls
