@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Union
 
@@ -18,6 +19,7 @@ from mindinsight.model.replay import (
     DeviceCheck,
     Direction,
     ErrorFigures,
+    Standard,
     Status,
     TensorCheck,
     TriedCall,
@@ -68,19 +70,22 @@ _STANDARDS = {
     "thousandth": "双千指标法",
     "benchmark": "标杆比对法",
 }
+_BLANK = " "
 _VERDICTS = {"pass": "pass", "warning": "Warning", "error": "error"}
 _TENSOR = re.compile(r"(?:step(\d{1,15})\.rank(\d{1,9})\.)?(.+)\.(forward|backward)\.output\.(\d+)")
 _OPERATOR = re.compile(r"(\w+\.\w+)\.\d+")
 
 
-def write_checks(folder: Path, calls: Sequence[TriedCall]) -> list[Path]:
+def write_checks(
+    folder: Path, calls: Sequence[TriedCall], standard_of: Callable[[str], Standard]
+) -> list[Path]:
     """Each call's replay, or else what the dump recorded. The verdicts are msprobe's own."""
     names, results, details = _names(calls), [], []
     for call in calls:
         checks = [one for one in call.checks if one.source == call.checks[0].source]
         name, verdicts = names[call.key], [(one.direction, one.msprobe) for one in checks]
         results.append(_result("API name", name, verdicts, call.note))
-        details += [_detail(name, call, one) for one in checks]
+        details += [_detail(name, call, one, standard_of(call.operator)) for one in checks]
     return _written(folder, "accuracy_checking", results, details)
 
 
@@ -154,16 +159,21 @@ def _result(
     }
 
 
-def _detail(name: str, call: TriedCall, check: TensorCheck) -> dict[str, Any]:
-    prefix = "torch." * call.framework.startswith("PyTorch")
+def _detail(name: str, call: TriedCall, check: TensorCheck, standard: Standard) -> dict[str, Any]:
+    prefix, figures = "torch." * call.framework.startswith("PyTorch"), asdict(check.figures)
+    if standard != "absolute":  # msprobe would take these for a sign of float8.
+        figures.update(relative_wrong=None, absolute_wrong=None)
     return {
         "API Name": _tensor_name(name, check),
         "Bench Dtype": prefix + (call.reference if "float" in check.dtype else check.dtype),
         "DEVICE Dtype": prefix + check.dtype,
         "Shape": str(tuple(check.shape)),
-        **{column: getattr(check.figures, own) for own, column in _FIGURES.items()},
+        **{
+            column: _BLANK if figures[own] is None else figures[own]
+            for own, column in _FIGURES.items()
+        },
         "Status": _VERDICTS[check.msprobe],
-        "Message": check.message,
+        "Message": check.message or _BLANK,
     }
 
 

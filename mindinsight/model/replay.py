@@ -115,8 +115,9 @@ class CallRow:
 class TriedCall:
     """It has a `status`, or else an `obstacle`. `note` has the details of what was left out.
 
-    A replay fills `checks`, and `error` is their greatest relative error. A perturbation fills
-    `shifts`, and `error` is their greatest change. `reference` is the type of the exact results.
+    A replay fills `checks`, and `error` is their greatest relative error that is not excused. A
+    perturbation fills `shifts`, and `error` is their greatest change. `reference` is the type of
+    the exact results.
     """
 
     step: int

@@ -96,8 +96,8 @@ def test_cancellation_is_unstable_but_not_the_operators_fault(tmp_path):
     terms = torch.cat([x, -x.double().sum().float()[None]])
     capture_function(tmp_path, lambda: (x.exp(), terms.sum(), (x + 1e-3) - x)[0])
     report = replay(tmp_path)
-    assert (flagged(report), report.ranked[0].name) == ({}, "sum")
-    assert report.ranked[0].error > 1e-3
+    assert (flagged(report), report.calls[1].name) == ({}, "sum")
+    assert report.calls[1].checks[0].figures.relative_error > 1e-3
     report = perturb(tmp_path)
     assert [call.name for call in report.ranked[:2]] == ["sum", "sub"]
     assert flagged(report) == {"sum": "error", "sub": "warning"}
@@ -122,6 +122,7 @@ def test_a_wider_type_shows_a_kernel_that_loses_digits(healthy):
     [
         (lambda x: x.softmax(0), torch.tensor([100.0, 1]), ("operator", "forward")),
         (torch.exp, torch.tensor([12.0, 1]).half(), ("range", "forward")),
+        (lambda x: x.exp() * 0, torch.tensor([12.0]).half().requires_grad_(), ("range", "forward")),
         (torch.Tensor.half, torch.tensor([1e5, 1]), ("range", "forward")),
         (torch.log, torch.tensor([-1.0, 1]), ("exact", "forward")),
         (torch.sqrt, torch.tensor([0.0, 1], requires_grad=True), ("exact", "backward")),

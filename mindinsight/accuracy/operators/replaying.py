@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -67,6 +68,8 @@ class Reference:
         is_selection = known.standard_of(setup.invocation.function) == "binary"
         if not is_float(ours) or (is_selection and direction == "forward"):
             return verdicts.exact_verdict(figures, may_tie=slot > 0 and not is_float(ours))
+        if figures.non_finite_wrong and direction == "backward" and self._overflows(ours.dtype):
+            return verdicts.Verdict("pass", "Its forward pass is not finite in this type already.")
         operands = setup.inputs if direction == "forward" else setup.gradients.values()
         coarsest = max([ours.dtype, *(one.dtype for one in operands if is_float(one))], key=step_of)
         return verdicts.rounded_verdict(
@@ -75,6 +78,10 @@ class Reference:
             lambda: self.excused(key),
             lambda: max(map(peak_of, filter(is_float, operands)), default=0),
         )
+
+    def _overflows(self, dtype: np.dtype[Any]) -> bool:
+        outputs = (one for key, one in self.results.items() if key[0] == "forward")
+        return not all(is_finite(converted(one, dtype)) for one in outputs)
 
     def excused(self, key: tuple[Direction, int]) -> float:
         """The relative error that no operator could avoid on these inputs."""
@@ -112,7 +119,8 @@ def replay_call(case: Case, setup: Setup, device: str, tried: TriedCall) -> None
     if not tried.checks:
         raise obstacle
     tried.status = worst([one.status for one in tried.checks])
-    tried.error = max(one.figures.relative_error or 0 for one in tried.checks)
+    telling = (one for one in tried.checks if one.status != "pass" or not one.message)
+    tried.error = max((one.figures.relative_error or 0 for one in telling), default=None)
 
 
 def _recorded(

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mindinsight.accuracy.operators.devices import compared
 from mindinsight.accuracy.operators.findings import findings_of, severity_order
+from mindinsight.accuracy.operators.known import standard_of
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError
 from mindinsight.core.findings import Finding
@@ -63,7 +64,7 @@ class OperatorReport:
 
     def write_csv(self, folder: str | os.PathLike[str]) -> list[Path]:
         """The two files of msprobe's run_ut, with its verdicts."""
-        return msprobe_checks.write_checks(Path(folder), self.calls)
+        return msprobe_checks.write_checks(Path(folder), self.calls, standard_of)
 
 
 def open_operator_report(path: str | os.PathLike[str]) -> OperatorReport:

@@ -161,7 +161,7 @@ td.text:first-child {
 .track span {
   border-radius: 2px;
 }
-.details td {
+.details > td {
   max-width: 0;
   padding-block: 10px;
   background: var(--page);

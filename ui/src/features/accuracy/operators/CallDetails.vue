@@ -11,6 +11,7 @@ import { named, own, tensorName } from './columns'
 import type { Chosen } from './useReports'
 
 const props = defineProps<{ chosen: Chosen; row: Schemas['CallRow'] }>()
+const ORDER = { error: 0, warning: 1, pass: 2 }
 const debug = useDebugSettings()
 const place = computed(() => ({ call: props.row.name, step: props.row.step, rank: props.row.rank }))
 const { data, error } = useRequest(
@@ -22,7 +23,7 @@ const { data, error } = useRequest(
   },
 )
 const checks = computed(() =>
-  (data.value?.call.checks ?? []).map((one) => ({
+  [...(data.value?.call.checks ?? [])].sort((a, b) => ORDER[a.status] - ORDER[b.status]).map((one) => ({
     ...one,
     ...one.figures,
     tensor: tensorName(one),
@@ -82,6 +83,12 @@ const shiftColumns = () => [
 </template>
 
 <style scoped>
+.framed {
+  background: var(--surface);
+}
+.framed :deep(td.text:first-child) {
+  width: 30%;
+}
 .link {
   flex: none;
 }
