@@ -17,7 +17,10 @@ from mindinsight.cli.output import Failure, print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.core.text import counted, path_text, step_range, terminal_text
 
-_COLUMNS = "name operator dtype inputs status msprobe overflow error amplification step rank"
+_COLUMNS = {
+    "replay": "name operator dtype inputs status msprobe overflow error step rank",
+    "perturb": "name operator dtype inputs status change amplification step rank",
+}
 
 shared_options = options.together(
     click.option("--device", default="cpu", help="Run PyTorch's operators here, as in cuda:0."),
@@ -107,7 +110,8 @@ def _print(report: OperatorReport, top: int) -> None:
         click.echo(terminal_text(f"  {count:,} left out, {OBSTACLES[obstacle]} ({listed}{note})"))
     if tried:
         print_findings(report.findings)
-        print_rows("calls", [asdict(call.row) for call in tried], top, _COLUMNS)
+        rows = [{**asdict(call.row), "change": call.error} for call in tried]
+        print_rows("calls", rows, top, _COLUMNS[facts.kind])
     click.echo(f"\nResults: {terminal_text(path_text(report.path))}")
     for script in report.scripts:
         click.echo(terminal_text(f"Script: {path_text(script)}"))

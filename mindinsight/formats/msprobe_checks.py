@@ -110,8 +110,11 @@ def read_checks(path: Path, problems: Problems) -> list[TriedCall]:
     calls: dict[tuple[int, int, str], TriedCall] = {}
 
     def take(row: Row) -> None:
-        if (status := row.text("Status").lower()) not in STATUSES:
+        if (status := row.text("Status").lower()) in ("skip", ""):
+            problems.count("row", "not checked by msprobe", first=repr(row.text("API Name")[:80]))
             return
+        if status not in STATUSES:
+            raise ValueError(f"{status[:40]!r} is no status")
         if not (found := _TENSOR.fullmatch(row.text("API Name"))):
             raise ValueError("it names no output")
         figures = ErrorFigures(**{name: _figure(row, own) for name, own in _FIGURES.items()})
@@ -125,7 +128,7 @@ def read_checks(path: Path, problems: Problems) -> list[TriedCall]:
         call.status = worst([one.status for one in call.checks])
         call.dtype = call.dtype or dtype
 
-    each_row(path, problems, ["Bench Dtype"], take, may_be_short=True)
+    each_row(path, problems, [_FIGURES["cosine"]], take, may_be_short=True)
     return list(calls.values())
 
 

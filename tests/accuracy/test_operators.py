@@ -165,7 +165,8 @@ def test_msprobes_dumps(shared_data):
     # Its epsilon is an argument, so each operator did as it was told.
     report = replay(shared_data / "msprobe/planted-epsilon-tensors/bad")
     assert (flagged(report), ("dump", "forward") in sides(report)) == ({}, True)
-    report = replay(shared_data / "msprobe/gpu-dump-2step", steps=[0], max_elements=200_000)
+    report = replay(shared_data / "msprobe/gpu-dump-2step/step1", max_elements=200_000)
+    assert {call.step for call in report.calls} == {1}
     assert [call.operator for call in report.calls if call.checks][-1] == "Functional.cross_entropy"
     assert (flagged(report), set(report.obstacles)) == ({}, {"size"})
 

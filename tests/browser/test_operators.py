@@ -1,5 +1,7 @@
 """The operators' view of the accuracy tab."""
 
+import re
+
 from playwright.sync_api import expect
 
 from mindinsight import accuracy
@@ -22,10 +24,13 @@ def test_from_no_results_to_the_faulty_kernel(page, tmp_path, workspace):
         calls.get_by_role("radio", name="Flagged").click()
         expect(calls.locator("tbody tr")).to_have_count(1)
         calls.get_by_role("button", name="norm/layer_norm").click()
+        expect(page).to_have_url(re.compile("accuracy.row="))
         page.reload()
         expect(calls).to_contain_text("Output 0 · the dump: It is off by 0.022")
         expect(calls).to_contain_text("--only=norm/layer_norm")
 
+        page.get_by_role("link", name="Show").click()
+        expect(calls.get_by_role("searchbox")).to_have_value("norm/layer_norm")
         page.get_by_role("button", name="Against").click()
         page.get_by_text("sound: replay-cpu").click()
         tensors = card(page, "Tensors")

@@ -95,6 +95,18 @@ def test_two_devices_through_msprobes_files(folder, tmp_path):
     assert invoke("replay", golden, "--against", results(folder, "sound"))[0] == 0
 
 
+def test_msprobes_file_as_a_spreadsheet_saves_it(folder, tmp_path):
+    path = accuracy.open_operator_report(results(folder, "sound")).write_csv(tmp_path)[1]
+    clean = accuracy.open_operator_report(path)
+    rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))
+    rows += [["a.forward.output.0", *[""] * 20, status] for status in ("SKIP", "fine")]
+    with path.open("w", encoding="utf-16", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([["Results"], *rows])
+    saved = accuracy.open_operator_report(path)
+    assert (len(saved.calls), saved.calls) == (32, clean.calls)
+    assert ["no status" in one.message for one in saved.diagnostics] == [False, True]
+
+
 def test_stored_results_need_no_framework(folder):
     source = """
 import sys

@@ -144,7 +144,7 @@ def setup_of(case: Case, most_elements: int) -> Setup:
     """Raises ObstacleError. Only this makes a Setup from a dump."""
     call, invocation = case.call, _checked(case.call)
     if (size := sum(value.size for _, value in call.values())) > most_elements:
-        raise ObstacleError("size", f"it has {size:,} elements")
+        raise ObstacleError("size", f"{call.name} has {size:,} elements")
     if any("complex" in value.dtype for _, value in call.values()):
         raise ObstacleError("inputs", "it has complex numbers")
     shapes = {value.slot: value.shape for value in call.outputs if value.is_float}

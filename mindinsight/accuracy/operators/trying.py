@@ -110,7 +110,7 @@ def _try_all(
     path: str | os.PathLike[str], modes: tuple[Mode, ...], choices: Choices
 ) -> tuple[OperatorReport, dict[tuple[int, int, str], Case]]:
     dump = open_dump(path, DEFAULT_DEBUGGER_MEMORY_MB, choices.workspace)
-    cases = {case.key: case for case in _chosen(dump, choices)}
+    cases = {case.key: case for case in _chosen(dump, _keys(dump, path, choices), choices)}
     state = state_of(dump.root)
     about = path_text(dump.folder), state, choices.device, list(modes), len(cases)
     facts = ReportFacts(REPORT_VERSION, "perturb" if modes else "replay", *about)
@@ -126,15 +126,26 @@ def _try_all(
     return OperatorReport(file, facts, calls, dump.diagnostics), cases
 
 
-def _chosen(dump: FileDump, choices: Choices) -> list[Case]:
+def _keys(dump: FileDump, path: str | os.PathLike[str], choices: Choices) -> list[tuple[int, int]]:
+    """The path may be that of one step or rank within the dump."""
+    given, wanted = Path(path).expanduser().resolve(), (choices.steps, choices.ranks)
+    is_inside = given.is_relative_to(dump.folder.resolve())
+    keys = [
+        key
+        for key, place in dump.places.items()
+        if all(own is None or number in own for number, own in zip(key, wanted))
+        and not (is_inside and not place.folder.resolve().is_relative_to(given))
+    ]
+    if not keys:
+        raise NotFoundError(f"{path_text(path)} has none of these steps and ranks.")
+    return keys
+
+
+def _chosen(dump: FileDump, keys: list[tuple[int, int]], choices: Choices) -> list[Case]:
     def matches(case: Case, patterns: Sequence[str]) -> bool:
         names = case.call.name, case.operator, case.call.type
         return any(name == one or fnmatchcase(name, one) for one in patterns for name in names)
 
-    wanted = choices.steps, choices.ranks
-    keys = [key for key in dump.keys if all(w is None or n in w for n, w in zip(key, wanted))]
-    if not keys:
-        raise NotFoundError(f"{path_text(dump.folder)} has none of these steps and ranks.")
     found, names, has_arguments = list[Case](), set[str](), False
     for case in (case for key in keys for case in cases_in(dump, dump.frame(*key))):
         names.add(case.operator)

@@ -23,12 +23,14 @@ const { data, error } = useRequest(
   },
 )
 const checks = computed(() =>
-  [...(data.value?.call.checks ?? [])].sort((a, b) => ORDER[a.status] - ORDER[b.status]).map((one) => ({
-    ...one,
-    ...one.figures,
-    tensor: tensorName(one),
-    type: `${one.dtype}[${one.shape.join(', ')}]`,
-  })),
+  [...(data.value?.call.checks ?? [])]
+    .sort((a, b) => ORDER[a.status] - ORDER[b.status])
+    .map((one) => ({
+      ...one,
+      ...one.figures,
+      tensor: tensorName(one),
+      type: `${one.dtype}[${one.shape.join(', ')}]`,
+    })),
 )
 const checkColumns = () => [
   own('tensor', 'text'),
