@@ -88,7 +88,7 @@ def test_generated_floats_have_the_statistics(draw):
 
 def test_generated_indices_and_masks():
     assert set(like(np.arange(1000) % 5 + 2)) == {2, 3, 4, 5, 6}
-    assert like(np.arange(4000) % 4 == 0).mean() == pytest.approx(0.25, abs=0.03)
+    assert like(np.arange(4000) % 4 == 0).sum() == 1000
     assert sorted(like(np.float32([0, 0, 0, -np.inf]))) == [-np.inf, 0, 0, 0]
 
 

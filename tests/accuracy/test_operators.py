@@ -138,7 +138,7 @@ def test_where_an_overflow_comes_from(tmp_path, function, x, expected):
     assert (call.overflow, call.overflow_direction) == expected
     assert (call.status == "error") == (call.overflow == "operator")
     rules = [one.rule for one in report.findings[:1]]
-    assert rules == ["operator-overflow"] * (call.overflow not in (None, "inputs"))
+    assert rules == ["replay-overflow"] * (call.overflow not in (None, "inputs"))
 
 
 def test_a_comparison_is_with_the_number_as_its_type_holds_it(tmp_path):
@@ -160,7 +160,7 @@ def test_msprobes_dumps(shared_data):
     report = replay(shared_data / "msprobe/planted-nan/bad")
     assert report.counts == {"pass": 20, "warning": 0, "error": 0}
     assert [(one.rule, one.name) for one in report.findings] == [
-        ("operator-overflow", "Torch.sqrt.0.forward")
+        ("replay-overflow", "Torch.sqrt.0.forward")
     ]
     # Its epsilon is an argument, so each operator did as it was told.
     report = replay(shared_data / "msprobe/planted-epsilon-tensors/bad")

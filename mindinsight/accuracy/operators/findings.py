@@ -80,7 +80,7 @@ def _overflow(calls: Sequence[TriedCall], place: dict[str, str]) -> Iterator[Fin
             f"{call.step}. {cause}"
         )
         severity: Severity = "error" if call.overflow == "operator" else "warning"
-        yield _finding("operator-overflow", severity, (message, advice), call, place)
+        yield _finding("replay-overflow", severity, (message, advice), call, place)
 
 
 def _flagged(calls: list[TriedCall], place: dict[str, str]) -> Finding:

@@ -29,7 +29,8 @@ def generated(value: Value) -> Array:
     if value.is_float:
         drawn = _floats(random, count, low, high, figures, value.size)
     elif value.dtype == "bool":
-        drawn = random.random_sample(count) < (figures.mean or (low + high) / 2)
+        # With as many that are true, what a mask selects keeps its shape.
+        drawn = random.permutation(count) < round(count * (figures.mean or (low + high) / 2))
     else:
         drawn = np.floor(random.uniform(low, high + 1, count)).clip(low, high)
     with np.errstate(all="ignore"):

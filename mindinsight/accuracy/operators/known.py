@@ -11,7 +11,7 @@ _NAMESPACES = {
     "torch": ("Tensor", "Torch", "Functional", "Linalg", "Special"),
     "mindspore": ("Tensor", "Primitive", "Functional", "Mint", "MintFunctional"),
 }
-_CONVERSIONS = "astype bfloat16 cast double float half to typeas"
+_CONVERSIONS = "astype bfloat16 bool cast double float half int long to typeas"
 _NAMES: dict[Standard, str] = {
     "binary": _CONVERSIONS
     + """

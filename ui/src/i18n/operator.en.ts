@@ -110,7 +110,7 @@ export const operatorEn = {
   },
   rules: {
     'operator-error': 'An operator is inaccurate',
-    'operator-overflow': 'An operator makes NaN or Inf',
+    'replay-overflow': 'An operator makes NaN or Inf',
     'unstable-call': 'A call is numerically unstable',
   },
 }

@@ -111,7 +111,7 @@ export const operatorZh: typeof operatorEn = {
   },
   rules: {
     'operator-error': '算子精度不足',
-    'operator-overflow': '算子产生 NaN 或 Inf',
+    'replay-overflow': '算子产生 NaN 或 Inf',
     'unstable-call': '调用数值不稳定',
   },
 }
