@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from mindinsight.accuracy.gradients.library import Gradients, open_gradients
     from mindinsight.accuracy.gradients.similarity import Similarity
     from mindinsight.accuracy.moving.debugger import PrecisionDebugger
+    from mindinsight.accuracy.operators.report import OperatorReport, open_operator_report
+    from mindinsight.accuracy.operators.trying import perturb, replay
     from mindinsight.collect.gradient_monitor import GradientMonitor
     from mindinsight.frameworks.seeds import seed_all
 
@@ -24,11 +26,15 @@ _MODULES = {
     "Difference": "accuracy.diff.results",
     "GradientMonitor": "collect.gradient_monitor",
     "Gradients": "accuracy.gradients.library",
+    "OperatorReport": "accuracy.operators.report",
     "PrecisionDebugger": "accuracy.moving.debugger",
     "Similarity": "accuracy.gradients.similarity",
     "compare": "accuracy.comparison.library",
     "difference": "accuracy.diff.comparing",
     "open_gradients": "accuracy.gradients.library",
+    "open_operator_report": "accuracy.operators.report",
+    "perturb": "accuracy.operators.trying",
+    "replay": "accuracy.operators.trying",
     "seed_all": "frameworks.seeds",
 }
 
@@ -37,11 +43,15 @@ __all__ = [
     "Difference",
     "GradientMonitor",
     "Gradients",
+    "OperatorReport",
     "PrecisionDebugger",
     "Similarity",
     "compare",
     "difference",
     "open_gradients",
+    "open_operator_report",
+    "perturb",
+    "replay",
     "seed_all",
 ]
 

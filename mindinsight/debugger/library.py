@@ -61,8 +61,10 @@ def find_one(
     return found[0]
 
 
-def open_dump(path: str | os.PathLike[str], memory_mb: int) -> FileDump:
-    return loaded(find_one(path, memory_mb))
+def open_dump(
+    path: str | os.PathLike[str], memory_mb: int, workspace: str | os.PathLike[str] | None = None
+) -> FileDump:
+    return loaded(find_one(path, memory_mb, workspace))
 
 
 def with_calls(dump: FileDump) -> FileDump:

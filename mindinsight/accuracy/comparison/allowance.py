@@ -37,7 +37,8 @@ _UNLIKELY = 1e-4
 class Nature(Enum):
     """How a kind of call treats errors. Each value matches the kinds."""
 
-    SUM = "add|r?sub|addn|cat|stack|where|maskedfill|allreduce|reducescatter\\w*"
+    SUM = "add|r?sub|addn|cat|stack|where|maskedfill"
+    COLLECTIVE = "all(reduce|gather|toall)\\w*|reduce(scatter\\w*)?|broadcast|i?recv"
     SCALING = "mul|dropout\\w*|square|pow|cast"
     TOTAL = "(cum|nan)?sum|(index|scatter)add|trace"
     SINGULAR = "r?div|rtruediv|log(2|10|1p)?|r?sqrt|reciprocal|tan|a(sin|cos|tanh)|normalize"
@@ -175,6 +176,8 @@ def _forward(work: Work, result: Value) -> tuple[float, float]:
     if nature is Nature.PRODUCT:
         terms = _inner_length(values, result)
         return math.sqrt(terms) * math.prod(spreads[:2]) / out if values[1:] else 2, terms
+    if nature is Nature.COLLECTIVE:  # The other ranks' terms are not known.
+        return _OPAQUE_GAIN * max(max(spreads) / out, 1), terms
     if nature is Nature.SCALING:
         return math.prod(spreads) / out if values[1:] else 2, 1
     if nature in (Nature.SINGULAR, Nature.EXPONENTIAL, Nature.NORMALIZATION):

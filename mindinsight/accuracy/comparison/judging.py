@@ -169,7 +169,8 @@ class Judge:
         errors = [self._calls.get(call.forward, Carried())]
         if call.is_module:
             errors.append(self._scopes.get(call.scope, Carried()))
-        if not call.inputs or call.phase in ("gradient", "optimizer"):
+        is_shared = allowance.nature_of(call.type) is allowance.Nature.COLLECTIVE
+        if is_shared or not call.inputs or call.phase in ("gradient", "optimizer"):
             errors.append(self._running)
         return _greatest(errors)
 
