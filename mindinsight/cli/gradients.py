@@ -78,7 +78,7 @@ def _partner(run: Gradients, others: list[Gradients]) -> Gradients:
 
 
 def _findings(run: Gradients, similarity: Similarity | None) -> list[Finding]:
-    return (similarity.findings if similarity else []) + run.findings
+    return run.findings + (similarity.findings if similarity else [])
 
 
 def _described(run: Gradients, similarity: Similarity | None) -> dict[str, Any]:

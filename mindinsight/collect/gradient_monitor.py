@@ -6,9 +6,9 @@ import logging
 import operator
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,13 +17,20 @@ from mindinsight.collect.options import checked, positive
 from mindinsight.collect.record import SummaryRecord
 from mindinsight.core.errors import InvalidValueError, reason
 from mindinsight.formats import gradient_records as records
-from mindinsight.frameworks.updates import Function, observed
+from mindinsight.frameworks.updates import Function, Updates, observed
 from mindinsight.model.gradients import Shape
 from mindinsight.model.values import Tensor
 
 _log = logging.getLogger("mindinsight")
 
 _STEPS_PER_HISTOGRAM = 10
+
+
+class _Choices(NamedTuple):
+    every: int
+    histogram_every: int
+    steps: Collection[int] | None
+    pattern: re.Pattern[str]
 
 
 class GradientMonitor:
@@ -38,6 +45,7 @@ class GradientMonitor:
         record: The run's folder, or a `SummaryRecord` that is open.
         every: The first step is recorded, and each whose number is a multiple of this.
         histogram_every: Likewise for the histograms. By default it is ten times `every`.
+        steps: Record exactly these instead, each with its histograms.
         match: A regular expression. Only the parameters whose names hold it are recorded.
     """
 
@@ -52,13 +60,16 @@ class GradientMonitor:
         every: int = 10,
         *,
         histogram_every: int | None = None,
+        steps: Collection[int] | None = None,
         match: str = "",
     ) -> None:
         self.step = None
         if histogram_every is None:
             histogram_every = _STEPS_PER_HISTOGRAM * positive("every", every)
+        if not (steps is None or isinstance(steps, Collection)):
+            raise InvalidValueError("steps takes a list, or a range.")
         periods = positive("every", every), positive("histogram_every", histogram_every)
-        self._listener = listener = _Listener(self, *periods, _pattern(match))
+        self._listener = listener = _Listener(self, _Choices(*periods, steps, _pattern(match)))
         self._updates = listener.updates = observed(network, optimizer, listener)
         try:
             if not listener.chosen():
@@ -108,41 +119,44 @@ def _pattern(match: str) -> re.Pattern[str]:
 class _Listener:
     """What happens around each step. One that cannot be measured is left out, with a warning."""
 
-    updates: Any
+    updates: Updates
     record: SummaryRecord
 
-    def __init__(
-        self, monitor: GradientMonitor, every: int, histogram_every: int, pattern: re.Pattern[str]
-    ) -> None:
+    def __init__(self, monitor: GradientMonitor, choices: _Choices) -> None:
         self.is_closed = self.has_seen_step = False
-        self._monitor, self._pattern = monitor, pattern
-        self._every, self._histogram_every = every, histogram_every
+        self._monitor, self._choices = monitor, choices
         self._number, self._has_warned = 0, False
         self._current: GradientStep | None = None
         self._shapes: dict[str, Shape] | None = None
 
     def chosen(self) -> dict[str, Any]:
         named = self.updates.parameters().items()
-        return {name: one for name, one in named if self._pattern.search(name)}
+        return {name: one for name, one in named if self._choices.pattern.search(name)}
 
     def begin(self) -> None:
-        self._current = None
+        self._current, is_due = None, False
+        if self._monitor.step is None:
+            self.updates.wait()
         with self._guarded():
             # Only now has a script surely loaded its checkpoint.
             number = self._monitor.step
             self._number = self.updates.count() + 1 if number is None else operator.index(number)
-            is_due = self._is_due(self._every) or self._is_due(self._histogram_every)
-            if is_due and not self.is_closed:
+            is_due = any(map(self._is_due, (self._choices.every, self._choices.histogram_every)))
+        if is_due and not self.is_closed:
+            self.updates.wait()
+            with self._guarded():
                 self._current = GradientStep(self.chosen())
 
     def measure(self, gradients: Callable[[], Iterable[tuple[Any, Any]]]) -> None:
         with self._guarded():
             if self._current:
                 for name, copy in self._current.gradients(gradients(), self.updates.loss_scale()):
-                    if self._is_due(self._histogram_every):
+                    if self._is_due(self._choices.histogram_every):
                         self._write({("histogram", records.tag_of(records.HISTOGRAM, name)): copy})
 
     def end(self) -> None:
+        if self._current:
+            self.updates.wait()
         with self._guarded():
             if current := self._current:
                 for name, parameter in current.parameters.items():
@@ -156,6 +170,8 @@ class _Listener:
         self._current, self._monitor.step, self.has_seen_step = None, self._number + 1, True
 
     def _is_due(self, every: int) -> bool:
+        if self._choices.steps is not None:
+            return self._number in self._choices.steps
         return not self.has_seen_step or self._number % every == 0
 
     def _write(self, values: dict[tuple[str, str], Any]) -> None:

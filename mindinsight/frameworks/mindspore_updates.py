@@ -12,6 +12,7 @@ from typing import Any, cast
 
 import mindspore
 from mindspore import Parameter, ParameterTuple, Tensor, nn, ops
+from mindspore.common.api import _pynative_executor
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.frameworks.mindspore import compiles
@@ -22,6 +23,7 @@ _FIRST = ("moment1", "moments1", "exp_avg", "momentum_buf", "moments", "moment")
 _SECOND = ("moment2", "moments2", "exp_avg_sq", "ms", "mean_square")
 # These use the same names for other things.
 _OWN_MOMENTS = {"SGD": (("accum", *_FIRST), ()), "Adagrad": ((), ("accum",)), "FTRL": ((), ())}
+_FROM_MINUS_ONE = ("mindspore.mint.optim.adamw", "mindspore.mint.optim.fused_adamw")
 
 
 class _Tap:
@@ -88,7 +90,11 @@ class MindSporeUpdates:
 
     def count(self) -> int:
         counts = (getattr(self._optimizer, name, None) for name in ("global_step", "state_step"))
-        return next((int(one.asnumpy().max()) for one in counts if isinstance(one, Tensor)), 0)
+        count = next((int(one.asnumpy().max()) for one in counts if isinstance(one, Tensor)), 0)
+        return count + (type(self._optimizer).__module__ in _FROM_MINUS_ONE)
+
+    def wait(self) -> None:
+        _pynative_executor.sync()
 
     def wrapped(self, function: Function) -> Function:
         self._tap = self._tap or _Tap(self._optimizer)

@@ -53,6 +53,9 @@ class TorchUpdates:
     def count(self) -> int:
         return max((int(one.get("step", 0)) for one in self._optimizer.state.values()), default=0)
 
+    def wait(self) -> None:
+        """A device's error is raised again by each later call."""
+
     def wrapped(self, function: Function) -> Function:
         return function
 

@@ -11,7 +11,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Listener(Protocol):
-    """No method raises. A step that is skipped may have a `begin` and nothing else."""
+    """It raises only the training's own errors. A skipped step may have only a `begin`."""
 
     def begin(self) -> None:
         """The weights are about to change."""
@@ -35,6 +35,9 @@ class Updates(Protocol):
 
     def count(self) -> int:
         """How many steps the optimizer has made, or 0 if it does not know."""
+
+    def wait(self) -> None:
+        """Raises what queued operators have failed with, which reading a tensor would swallow."""
 
     def wrapped(self, function: Function) -> Function:
         """A compiled function that makes one step, in a form in which that is seen."""

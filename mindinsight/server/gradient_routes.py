@@ -70,7 +70,7 @@ def gradient_summary(store: Store, run: str, against: str | None) -> dict[str, A
             shares = similarity.overall.value.tolist() or [None]
             unmatched = [name for names in similarity.unmatched for name in names]
             agreement = {"first": shares[0], "last": shares[-1], "unmatched": unmatched}
-            figures, findings = [*figures, SIMILARITY], similarity.findings + findings
+            figures, findings = [*figures, SIMILARITY], findings + similarity.findings
             diagnostics = other.diagnostics
     return {
         "parameters": own.parameters,

@@ -32,6 +32,7 @@ def test_shares_and_the_step_at_which_they_part(tmp_path, write, other):
     [finding] = similarity.findings
     step = 4 if write is write_grad_tool else 5
     assert (finding.severity, finding.step, finding.name) == ("info", step, "a.weight")
+    assert f"Up to step {step - 1} all compared signs are equal." in finding.message
 
 
 def test_a_sample_of_a_large_gradient_stands_for_all_of_it(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import card, downloaded, drag
-from tests.support.gradients import write_norms
+from tests.support.gradients import random_gradients, record_gradients, write_grad_tool
 from tests.support.monitored import FAULT_STEP, train
 from tests.support.processes import serving
 
@@ -38,7 +38,7 @@ def test_a_folder_of_msprobes_tables_opens_on_its_spike(page, shared_data):
         finding = page.get_by_role("listitem").filter(has_text="A spike in all layers")
         expect(finding).to_contain_text("At step 3")
         finding.get_by_role("link").click()
-        expect(card(page, "Norm")).to_contain_text("27,4")
+        expect(card(page, "Norm")).to_contain_text("27412")
 
 
 def test_from_a_finding_to_the_parameter_and_the_other_run(page, server):
@@ -48,7 +48,7 @@ def test_from_a_finding_to_the_parameter_and_the_other_run(page, server):
     expect(card(page, f"Gradient at step {FAULT_STEP}").get_by_role("img")).to_be_visible()
 
     choose(page, "Against", "healthy")
-    expect(page.get_by_text("100% of the elements at the first step")).to_be_visible()
+    expect(page.get_by_text(re.compile(r"100\.0\s% of the elements at the first"))).to_be_visible()
     expect(card(page, "Equal signs").get_by_role("img")).to_be_visible()
     rows = downloaded(page, card(page, "Direction similarity"), "CSV").decode().splitlines()
     cells = [row.split(",") for row in rows[1:]]
@@ -71,12 +71,15 @@ def test_zooming_and_picking_survive_a_reload(page, server):
     expect(page.get_by_role("button", name="Reset zoom").first).to_be_visible()
 
 
-def test_from_an_empty_folder_to_a_table_that_grows(page, tmp_path):
-    name = "<img src=x onerror=alert(1)>"
+@pytest.mark.parametrize("write", [write_grad_tool, record_gradients])
+def test_from_an_empty_folder_to_one_that_grows(page, tmp_path, write):
+    name = "<img src=x onerror=alert(1)>.weight"
+    steps = random_gradients(5, [name, "b.weight"])
+    steps[4][name] *= 500
     with serving(tmp_path) as server:
         page.goto(f"{server.url}/{VIEW}")
         expect(page.get_by_text("with GradientMonitor(")).to_be_visible()
-        write_norms(tmp_path, {name: [1] * 4, "b": [1] * 4})
+        write(tmp_path, steps[:4])
         expect(page.get_by_text("Recorded steps: 4.")).to_be_visible()
-        write_norms(tmp_path, {name: [1] * 4 + [500], "b": [1] * 5})
+        write(tmp_path, steps)
         expect(page.get_by_role("listitem")).to_contain_text(f"the gradient of {name} jumps")

@@ -169,6 +169,13 @@ def test_periods_and_a_shared_record(tmp_path):
     assert run.scalars("loss").step.tolist() == [9]
 
 
+def test_chosen_steps(tmp_path):
+    network, optimizer = torch_parts()
+    with GradientMonitor(network, optimizer, tmp_path, steps=[2, 3]):
+        torch_steps(network, optimizer, 10)
+    assert open_gradients(tmp_path).steps.tolist() == [2, 3]
+
+
 def test_a_resumed_training_goes_on_counting(tmp_path):
     network, optimizer = torch_parts(torch.optim.Adam)
     for first in (None, None, 100):
@@ -203,6 +210,15 @@ def test_a_step_that_cannot_be_recorded_does_not_end_the_training(tmp_path, capl
     assert len(open_gradients(tmp_path).steps) == 2
 
 
+def test_the_trainings_own_error_is_not_swallowed(tmp_path, caplog):
+    """MindSpore has no kernel of this optimizer for CPU, and tells so only at the next read."""
+    network = nn.Dense(2, 2)
+    optimizer = ms.mint.optim.AdamW(network.trainable_params())
+    with GradientMonitor(network, optimizer, tmp_path), pytest.raises(RuntimeError, match="AdamW"):
+        optimizer(tuple(one * 1 for one in optimizer.parameters))
+    assert "not recorded" not in caplog.text
+
+
 def test_a_monitor_that_saw_nothing_says_why(tmp_path, caplog):
     network = nn.Dense(2, 2)
     GradientMonitor(network, nn.SGD(network.trainable_params()), tmp_path).close()
@@ -214,6 +230,7 @@ def test_a_monitor_that_saw_nothing_says_why(tmp_path, caplog):
     [
         ({"every": 0}, "every"),
         ({"histogram_every": -1}, "histogram_every"),
+        ({"steps": 3}, "steps takes a list"),
         ({"match": "("}, "no regular expression"),
         ({"match": "bias"}, "No trainable parameter matches 'bias'"),
         ({"network": "net"}, "network must be a cell or a module, not str"),

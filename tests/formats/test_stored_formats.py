@@ -6,8 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import mindinsight as mi
+from mindinsight.accuracy import open_gradients
 from mindinsight.debugger import DumpAnalyzer
 from mindinsight.debugger.conditions import Watchpoint
 from mindinsight.debugger.library import open_dump
@@ -15,6 +17,7 @@ from mindinsight.debugger.saved import saved_watchpoints
 from mindinsight.formats.dumps.figures import figures_of
 from mindinsight.store.store import unloaded_store
 from tests.support.events import pairs
+from tests.support.gradients import write_grad_tool
 
 STORED = Path(__file__).with_name("stored")
 
@@ -70,6 +73,16 @@ def test_dump_version_1():
     assert weight.value().tolist() == [[0.5, 1.5]]
     figures = open_dump(STORED / "dump-version-1", 64).frame(2, 0).calls[0].outputs[0].figures
     assert figures == figures_of([np.float32([0.5, 1.5])])
+
+
+def test_gradients_version_1(tmp_path):
+    """Its signs are those of the same elements that are kept today."""
+    stored = open_gradients(STORED / "gradients-version-1")
+    gradient = np.sin(np.arange(3000)).reshape(3, 1000)
+    assert stored.table[0].shape == [3, 1000]
+    assert stored.table[0].last_norm == pytest.approx(np.linalg.norm(gradient))
+    same = open_gradients(write_grad_tool(tmp_path, [{"a.weight": gradient}]))
+    assert stored.against(same).shares.tolist() == [[1]]
 
 
 def test_notebook_version_2(tmp_path, workspace):

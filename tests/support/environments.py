@@ -48,9 +48,9 @@ def kept(name, python, *requirements):
     return folder / "bin" / "python"
 
 
-def msprobe():
+def msprobe(version="26.2.0", name="msprobe"):
     """It shares this environment's PyTorch."""
-    python = kept("msprobe", sys.executable, "mindstudio-probe==26.2.0", "numpy<2")
+    python = kept(name, sys.executable, f"mindstudio-probe=={version}", "numpy<2")
     [packages] = python.parents[1].glob("lib/*/site-packages")
     (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
     return python

@@ -44,7 +44,7 @@ def write_grad_tool(folder, steps):
             for name, one in gradients.items()
         ]
         write_table(folder / f"grad_summary_{step}.csv", rows)
-        (folder / f"step{step}").mkdir()
+        (folder / f"step{step}").mkdir(exist_ok=True)
         for name, one in gradients.items():
             np.save(folder / f"step{step}" / f"{name}.npy", one > 0)
     return folder

@@ -54,7 +54,8 @@ def findings(survey: Survey) -> list[Finding]:
     spikes = list(_spikes(survey))
     return [
         *_non_finite(survey),
-        *(spikes or _growth(survey)),
+        *_growth(survey, spikes[0].step if spikes else None),
+        *spikes,
         *_vanishing(survey),
         *_frozen(survey),
         *_large_updates(survey),
@@ -121,7 +122,7 @@ def _spikes(survey: Survey) -> Iterator[Finding]:
 def _spike(
     survey: Survey, step: int, jumps: list[_Jump], factor: float | None, ending: str
 ) -> Finding:
-    count = sum(bool(one.row.greatest_norm) for one in survey.parameters.values())
+    count = int(survey.reached[np.searchsorted(survey.total.step, step)])
     jumps = sorted(jumps, key=lambda jump: -jump.value)
     top, place = jumps[0], (GRAD_NORM, jumps[0].name, step)
     if factor and 2 * len(jumps) > count:
@@ -143,10 +144,13 @@ def _early_norm(survey: Survey) -> float:
     return float(survey.total.finite().value[:LEAST_STEPS].max(initial=0))
 
 
-def _growth(survey: Survey) -> Iterator[Finding]:
-    steps, totals = survey.total.finite()
-    if (early := _early_norm(survey)) and totals[-1] >= _GROWTH * early:
-        step = int(steps[np.argmax(totals >= JUMP * early)])
+def _growth(survey: Survey, first_spike: int | None) -> Iterator[Finding]:
+    """What only follows a spike is told by that."""
+    (steps, totals), early = survey.total.finite(), _early_norm(survey)
+    if not early or totals[-1] < _GROWTH * early:
+        return
+    step = int(steps[np.argmax(totals >= JUMP * early)])
+    if first_spike is None or step < first_spike:
         message = (
             f"The norm of all gradients grows from {early:.3g} to {totals[-1]:.3g}. "
             f"It has grown tenfold by step {step:,}."
@@ -176,7 +180,8 @@ def _vanishing(survey: Survey) -> Iterator[Finding]:
         steps, values = survey.source.curve(GRAD_NORM, name).finite()
         step = int(steps[np.flatnonzero(np.append(True, values[:-1] > limit))[-1]])
         message = (
-            f"Almost no gradient reaches {listed(faint)}. In {name} that is so from step {step:,}. "
+            f"Almost no gradient reaches {counted(len(faint), 'layer')}: {listed(faint)}. "
+            f"In {name} that is so from step {step:,}. "
             f"Its norm ends at {norm:.2g} or less, while the greatest is {top:.2g}."
         )
         yield _finding(survey, "vanishing-gradient", message, (GRAD_NORM, name, step))

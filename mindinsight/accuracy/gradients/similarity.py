@@ -14,7 +14,7 @@ from mindinsight.accuracy.gradients.survey import NEGLIGIBLE, Survey
 from mindinsight.accuracy.gradients.wording import link, listed
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.core.findings import Finding, Severity
-from mindinsight.core.text import counted, path_text, suggestion
+from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats import gradient_records as records
 from mindinsight.model.gradients import Curve
 from mindinsight.model.series import Floats
@@ -105,8 +105,8 @@ class Similarity:
         )
         if names[1:]:
             message += f" Before it in the network, {listed(names[-2::-1])} differ too."
-        if column:
-            message += f" In the {counted(column, 'recorded step')} before, the runs agree."
+        if equal := int((self.shares < 1).any(axis=0).argmax()):
+            message += f" Up to step {self.steps[equal - 1]:,} all compared signs are equal."
         advice = (
             "Rounding alone parts two runs in time, but slowly. If the map changes at once, look "
             "at what happens in this step."

@@ -70,6 +70,8 @@ class Survey:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._total = np.zeros(len(source.steps))
+        self.reached = np.zeros(len(source.steps), np.int64)
+        """How many parameters have a gradient in each step."""
         with np.errstate(all="ignore"):
             self.parameters = {name: self._surveyed(name) for name in source.shapes}
         self.total = Curve(source.steps, self._total)
@@ -81,6 +83,7 @@ class Survey:
         curves = {figure: self.source.curve(figure, name) for figure in (*watched, *others)}
         places = np.searchsorted(self.source.steps, curves[GRAD_NORM].step)
         self._total[places] = np.hypot(self._total[places], curves[GRAD_NORM].value)
+        self.reached[places] += curves[GRAD_NORM].value != 0
 
         norms, shape = curves[GRAD_NORM].finite(), self.source.shapes[name]
         values, movement = norms.value, _movement(curves[UPDATE_RATIO].finite())
