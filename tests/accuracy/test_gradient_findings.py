@@ -45,7 +45,7 @@ def test_a_planted_fault_is_placed(tmp_path, fault, step, name):
 
 @pytest.mark.parametrize("fault", ["dead-layer", "high-rate", "low-rate", "ascent"])
 def test_a_planted_fault_is_named(tmp_path, fault):
-    assert FAULTS[fault] in [rule for rule, *_ in told(train(tmp_path, variant=fault, steps=100))]
+    assert FAULTS[fault] in [rule for rule, *_ in told(train(tmp_path, "dense", "sgd", fault))]
 
 
 @pytest.mark.acceptance
