@@ -88,7 +88,9 @@ def _blamed(
         return _lone(before, shown, ours, theirs) or _Blame(pairing, "update", target, shown)
     wrong = (one.link for one in rulings if one.verdict == "makes" and one.link.side == "input")
     if link := next(wrong, None):
-        return _behind_input(pairing, target, golden, link) or _Blame(pairing, "input", target, link)
+        return _behind_input(pairing, target, golden, link) or _Blame(
+            pairing, "input", target, link
+        )
     group = [] if is_alike else pairing.target.lone_makers(*target.inputs)
     return _Blame(pairing, "shape" if is_reshaped else "computation", target, shown, group)
 

@@ -121,7 +121,9 @@ class Pairing:
             return
         inputs = tensor_pairs(target.inputs, golden.inputs, is_alike)
         is_backward = bool(target.forward)
-        outputs = tensor_pairs(target.outputs, golden.outputs, is_alike and not is_backward, is_backward)
+        outputs = tensor_pairs(
+            target.outputs, golden.outputs, is_alike and not is_backward, is_backward
+        )
         if target.phase == "gradient":  # It only names what a backward call gave.
             inputs = []
         elif is_backward:

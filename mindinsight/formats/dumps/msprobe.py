@@ -12,7 +12,6 @@ from typing import Any
 from mindinsight.core.errors import FormatError, reason
 from mindinsight.core.text import path_text
 from mindinsight.formats.dumps import ptdbg
-from mindinsight.core.errors import FormatError
 from mindinsight.formats.dumps.msprobe_arguments import invocation_of, is_tensor
 from mindinsight.formats.dumps.places import Place
 from mindinsight.formats.profiles.json_stream import whole_text

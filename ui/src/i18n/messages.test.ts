@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest'
-import { debugEn } from './debug.en'
 import { en } from './en'
 import { zh } from './zh'
 
@@ -17,7 +16,10 @@ test('both languages fill in the same values', () => {
 })
 
 test('no group of messages hides another', () => {
-  expect(en).toMatchObject(debugEn)
+  const parts = import.meta.glob<Record<string, object>>('./*.en.ts', { eager: true })
+  const groups = Object.values(parts).flatMap((part) => Object.values(part))
+  expect(groups.length).toBeGreaterThan(1)
+  for (const group of groups) expect(en).toMatchObject(group)
 })
 
 test('each message that the source names exists', () => {
