@@ -118,6 +118,7 @@ def _train(
 
         _stop_on_signals()  # MindSpore has put in handlers of its own.
         networks.record_graphs(folder / MODELS)
+        _train_port(folder)
         trainer = Trainer()
         for setting in SWEEP:
             sweep.train(setting, folder)
@@ -128,7 +129,8 @@ def _train(
         elif tuner.wait():
             warn("The demo's study failed. The page's tab Tuning says why.")
 
-        _train_apart(folder)  # Now that nothing else trains.
+        for remark in profiles.record_all(folder):  # Now that nothing else trains.
+            warn(remark)
 
         def advance(task: progress.TaskID, _: int) -> None:
             bars.advance(task)
@@ -147,9 +149,7 @@ def _train(
     trainer.train(LIVE, folder, pace)
 
 
-def _train_apart(folder: Path) -> None:
-    for remark in profiles.record_all(folder):
-        warn(remark)
+def _train_port(folder: Path) -> None:
     if failure := run_module("mindinsight.demo.port", folder):
         warn(f"The demo's port failed: {failure}")
 

@@ -13,14 +13,19 @@ from typing import Any
 
 import numpy as np
 
+from mindinsight.accuracy.operators.trying import replay
 from mindinsight.collect.capturing import capture
+from mindinsight.collect.gradient_monitor import GradientMonitor
+from mindinsight.collect.record import SummaryRecord
 from mindinsight.demo.recipes import GOLDEN, PORTED
 from mindinsight.demo.shapes import CLASSES, SIDE, shapes
 from mindinsight.model.trace import Array
 
-_STEPS, _BATCH, _DEPTH, _WIDTH, _PATCH, _RATE = 2, 8, 2, 32, 4, 0.05
+_STEPS, _CAPTURED, _BATCH, _RATE = 20, (1, 2), 8, 0.01
+_DEPTH, _WIDTH, _PATCH = 2, 32, 4
 
-Training = tuple[Any, Callable[[Array, Array], object]]
+Training = tuple[Any, Any, Callable[[Array, Array], float]]
+"""A network, its optimizer, and a step, which gives the loss."""
 
 
 def _initial(place: int, shape: tuple[int, ...], name: str) -> Array:
@@ -64,17 +69,21 @@ def _in_torch() -> Training:
         weight.data = torch.from_numpy(_initial(place, weight.shape, name))
     optimizer = torch.optim.SGD(network.parameters(), _RATE)
 
-    def train(pictures: Array, labels: Array) -> None:
+    def train(pictures: Array, labels: Array) -> float:
         optimizer.zero_grad()
-        network(torch.from_numpy(pictures), torch.from_numpy(labels).long()).backward()
+        loss = network(torch.from_numpy(pictures), torch.from_numpy(labels.astype(np.int64)))
+        loss.backward()
         optimizer.step()
+        return float(loss.item())
 
-    return network, train
+    return network, optimizer, train
 
 
 def _in_mindspore(is_faulty: bool) -> Training:
     import mindspore as ms
     from mindspore import nn, ops
+
+    ms.set_context(pynative_synchronize=True, runtime_num_threads=1)  # Small steps gain nothing.
 
     class Block(nn.Cell):  # type: ignore[misc]
         def __init__(self) -> None:
@@ -108,18 +117,25 @@ def _in_mindspore(is_faulty: bool) -> Training:
     for place, (name, weight) in enumerate(network.parameters_and_names()):
         weight.set_data(ms.Tensor(_initial(place, weight.shape, name)))
     optimizer = nn.SGD(network.trainable_params(), _RATE)
-    gradients = ms.grad(network, None, optimizer.parameters)
-    return network, lambda *batch: optimizer(gradients(*map(ms.Tensor, batch)))
+    step = nn.TrainOneStepCell(network, optimizer)
+    return network, optimizer, lambda *batch: float(step(*map(ms.Tensor, batch)).asnumpy())
 
 
 def _record(folder: Path, training: Training) -> None:
-    (network, train), data = training, shapes(_STEPS * _BATCH, seed=1)
-    with capture(network, folder, tensors=True, overwrite=True):
-        for batch in zip(*(np.split(part, _STEPS) for part in data)):
-            train(*batch)
+    network, optimizer, train = training
+    batches = zip(*(np.split(part, _STEPS) for part in shapes(_STEPS * _BATCH, seed=1)))
+    with (
+        SummaryRecord(folder) as record,
+        GradientMonitor(network, optimizer, record, every=1),
+        capture(network, folder, tensors=True, steps=_CAPTURED, overwrite=True),
+    ):
+        for step, batch in enumerate(batches, 1):
+            record.add_value("scalar", "loss", train(*batch))
+            record.record(step)
 
 
 if __name__ == "__main__":
     has_torch = importlib.util.find_spec("torch") is not None
     _record(Path(sys.argv[1], GOLDEN), _in_torch() if has_torch else _in_mindspore(False))
-    _record(Path(sys.argv[1], PORTED), _in_mindspore(True))
+    _record(port := Path(sys.argv[1], PORTED), _in_mindspore(True))
+    replay(port, steps=[1], output=port, parallel=False)

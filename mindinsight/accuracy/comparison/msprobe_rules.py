@@ -6,12 +6,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from mindinsight.accuracy.comparison.results import Metrics, TensorPair
+from mindinsight.accuracy.comparison.results import Metrics, TensorVerdict
 
 Result = Literal["pass", "warning", "error"]
 
 
-def results(tensors: Sequence[TensorPair]) -> list[Result]:
+def results(tensors: Sequence[TensorVerdict]) -> list[Result]:
     """msprobe 26's, for the tensors of one call."""
     found = list(map(_alone, tensors))
     inputs, outputs = ([one for one in tensors if one.side == side] for side in ("input", "output"))
@@ -21,7 +21,7 @@ def results(tensors: Sequence[TensorPair]) -> list[Result]:
     return found
 
 
-def _alone(pair: TensorPair) -> Result:
+def _alone(pair: TensorVerdict) -> Result:
     target, golden = pair.target, pair.golden
     is_wrong = (
         (golden.is_finite and not target.is_finite)
@@ -31,8 +31,8 @@ def _alone(pair: TensorPair) -> Result:
     return "error" if is_wrong else "pass"
 
 
-def _in_call(pair: TensorPair, inputs: list[TensorPair], outputs: list[TensorPair]) -> Result:
-    def least(pairs: list[TensorPair], metric: Callable[[Metrics], float | None]) -> float:
+def _in_call(pair: TensorVerdict, inputs: list[TensorVerdict], outputs: list[TensorVerdict]) -> Result:
+    def least(pairs: list[TensorVerdict], metric: Callable[[Metrics], float | None]) -> float:
         known = (metric(one.metrics) for one in pairs if one.metrics and one.golden.shape)
         return min((one for one in known if one is not None), default=1)
 
@@ -49,12 +49,12 @@ def _in_call(pair: TensorPair, inputs: list[TensorPair], outputs: list[TensorPai
     return "warning" if is_first and made > (10 * given if given else 0.1) else "pass"
 
 
-def _norm_error(pair: TensorPair) -> float:
+def _norm_error(pair: TensorVerdict) -> float:
     target, golden = pair.target.norm, pair.golden.norm
     return abs(target - golden) / golden if golden and target is not None else 0
 
 
-def accuracy_reached(pair: TensorPair) -> str | None:
+def accuracy_reached(pair: TensorVerdict) -> str | None:
     """msprobe 1's verdict on elements."""
     if pair.target.shape != pair.golden.shape:
         return "Unmatched"

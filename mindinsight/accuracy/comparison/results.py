@@ -52,7 +52,7 @@ class Compared:
 
 
 @dataclass
-class TensorPair:
+class TensorVerdict:
     """`error` is the relative L2 error, and `allowed` is what rounding and the inputs explain.
 
     The target is compared with its axes in the order `axes`, if that is given.
@@ -89,7 +89,7 @@ class CallVerdict:
 
 @dataclass
 class CallPair(CallVerdict):
-    tensors: list[TensorPair]
+    tensors: list[TensorVerdict]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from mindinsight.accuracy.comparison.results import (
     CallPair,
     Compared,
     StepOutcome,
-    TensorPair,
+    TensorVerdict,
     Verdict,
 )
 from mindinsight.model.dump import Value
@@ -108,9 +108,9 @@ def _nearness(ruling: Ruling) -> tuple[int, float, float]:
     return -_GRAVEST.index(ruling.verdict), share, error
 
 
-def _tensor_pair(ruling: Ruling) -> TensorPair:
+def _tensor_pair(ruling: Ruling) -> TensorVerdict:
     side, target, golden, distance = ruling.link
-    return TensorPair(
+    return TensorVerdict(
         side,
         _compared(target),
         _compared(golden),

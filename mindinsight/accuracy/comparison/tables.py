@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from mindinsight.accuracy.comparison import msprobe_rules
-from mindinsight.accuracy.comparison.results import CallPair, Metrics, StepOutcome, TensorPair
+from mindinsight.accuracy.comparison.results import CallPair, Metrics, StepOutcome, TensorVerdict
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.text import csv_field
 
@@ -58,7 +58,7 @@ def rows(outcome: StepOutcome, pairs: Iterable[CallPair]) -> Iterator[Row]:
             yield own | _BLANK | _tensor_row(tensor) | {"msprobe_result": result}
 
 
-def _tensor_row(pair: TensorPair) -> Row:
+def _tensor_row(pair: TensorVerdict) -> Row:
     sides = ("", pair.target), ("golden_", pair.golden)
     return {
         **{name: getattr(pair, name) for name in ("side", "verdict", "basis", "error", "allowed")},

@@ -3638,6 +3638,495 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/operators": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Each dump, with the results that replaying or perturbing it has left. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ReportList"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operators/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The counts, the findings and the worst calls of one replay or perturbation. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    report: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["OpenedReport"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operators/call": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** All that was measured of one call. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    report: string;
+                    step: number;
+                    rank: number;
+                    call: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["TriedDetails"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/operators/devices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One replay's errors beside those of another, the worst first. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    report: string;
+                    golden: string;
+                    golden_report: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DeviceRows"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gradients": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The runs that have gradients, and the folders with msprobe's tables of them. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GradientRuns"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gradients/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** What a run has recorded, its findings, and how its directions agree with another's. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    /** @description A second run. */
+                    against?: string | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GradientSummary"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gradients/map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A figure by parameter and step. A cell that covers several shows the most unusual. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["GradientMapRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GradientMap"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/gradients/parameter": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One parameter's curves, which keep their extremes, and its histogram nearest to a step. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    /** @description A second run. */
+                    against?: string | null;
+                    /** @description The first step. */
+                    low?: number | null;
+                    /** @description The last step. */
+                    high?: number | null;
+                    parameter: string;
+                    /** @description Of the histogram. */
+                    step?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["GradientParameter"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/diff/choices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A run's scalars, and the logs, configurations and checkpoints in its folder. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DiffChoices"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Like `mindinsight diff`. The figures are of all points, of which each pixel has a few. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DiffRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DiffAnswer"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/training/command": {
         parameters: {
             query?: never;
@@ -5071,6 +5560,8 @@ export interface components {
             profile_count: number | null;
             dump_revision: string;
             dump_count: number;
+            gradient_revision: number;
+            gradient_table_count: number;
             is_read_only: boolean;
             time: number;
             base_dir: string;
@@ -6658,6 +7149,329 @@ export interface components {
             hops?: number;
             /** @default false */
             is_golden?: boolean;
+        };
+        ListedReport: {
+            name: string;
+            digest: string;
+        };
+        ReportedDump: {
+            name: string;
+            argument: string;
+            reports: components["schemas"]["ListedReport"][];
+        };
+        ReportList: {
+            dumps: components["schemas"]["ReportedDump"][];
+        };
+        StatusCount: {
+            /** @enum {string} */
+            status: "pass" | "warning" | "error";
+            count: number;
+        };
+        ObstacleCount: {
+            /** @enum {string} */
+            obstacle: "unknown" | "constant" | "random" | "arguments" | "inputs" | "size" | "same" | "exact" | "failed";
+            count: number;
+        };
+        CallRow: {
+            name: string;
+            operator: string;
+            dtype: string;
+            step: number;
+            rank: number;
+            /** @enum {string|null} */
+            inputs: "real" | "generated" | null;
+            /** @enum {string|null} */
+            status: "pass" | "warning" | "error" | null;
+            /** @enum {string|null} */
+            msprobe: "pass" | "warning" | "error" | null;
+            error: number | null;
+            amplification: number | null;
+            /** @enum {string|null} */
+            overflow: "operator" | "range" | "exact" | "inputs" | "unclear" | null;
+            /** @enum {string|null} */
+            obstacle: "unknown" | "constant" | "random" | "arguments" | "inputs" | "size" | "same" | "exact" | "failed" | null;
+        };
+        OpenedReport: {
+            /** @enum {string} */
+            kind: "replay" | "perturb";
+            device: string;
+            framework: string;
+            count: number;
+            done: number;
+            is_outdated: boolean;
+            statuses: components["schemas"]["StatusCount"][];
+            obstacles: components["schemas"]["ObstacleCount"][];
+            findings: components["schemas"]["Finding"][];
+            rows: components["schemas"]["CallRow"][];
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        ErrorFigures: {
+            relative_error: number | null;
+            cosine: number | null;
+            max_error: number | null;
+            within_hundredth: number | null;
+            within_thousandth: number | null;
+            within_ten_thousandth: number | null;
+            mismatch: number | null;
+            balance: number | null;
+            rmse: number | null;
+            small_wrong: number | null;
+            max_relative: number | null;
+            mean_relative: number | null;
+            non_finite_wrong: number | null;
+            relative_wrong: number | null;
+            absolute_wrong: number | null;
+            max_ulp: number | null;
+            mean_ulp: number | null;
+            ulp_wrong: number | null;
+        };
+        TensorCheck: {
+            /** @enum {string} */
+            source: "replay" | "dump";
+            /** @enum {string} */
+            direction: "forward" | "backward";
+            slot: number;
+            dtype: string;
+            shape: number[];
+            /** @enum {string} */
+            status: "pass" | "warning" | "error";
+            /** @enum {string} */
+            msprobe: "pass" | "warning" | "error";
+            message: string;
+            figures: components["schemas"]["ErrorFigures"];
+        };
+        ResultShift: {
+            /** @enum {string} */
+            mode: "add_noise" | "bit_noise" | "improve_precision" | "no_change" | "to_cpu";
+            /** @enum {string} */
+            direction: "forward" | "backward";
+            change: number;
+            amplification: number;
+            /** @enum {string} */
+            status: "pass" | "warning" | "error";
+        };
+        TriedCall: {
+            step: number;
+            rank: number;
+            name: string;
+            operator: string;
+            line: string;
+            framework: string;
+            dtype: string;
+            is_real: boolean;
+            reference: string;
+            /** @enum {string|null} */
+            status: "pass" | "warning" | "error" | null;
+            error: number | null;
+            /** @enum {string|null} */
+            obstacle: "unknown" | "constant" | "random" | "arguments" | "inputs" | "size" | "same" | "exact" | "failed" | null;
+            note: string;
+            /** @enum {string|null} */
+            overflow: "operator" | "range" | "exact" | "inputs" | "unclear" | null;
+            /** @enum {string|null} */
+            overflow_direction: "forward" | "backward" | null;
+            checks: components["schemas"]["TensorCheck"][];
+            shifts: components["schemas"]["ResultShift"][];
+        };
+        TriedDetails: {
+            call: components["schemas"]["TriedCall"];
+            command: string | null;
+        };
+        Criterion: {
+            name: string;
+            value: number;
+            /** @enum {string} */
+            status: "pass" | "warning" | "error";
+        };
+        DeviceCheck: {
+            step: number;
+            rank: number;
+            name: string;
+            operator: string;
+            /** @enum {string} */
+            source: "replay" | "dump";
+            /** @enum {string} */
+            direction: "forward" | "backward";
+            slot: number;
+            dtype: string;
+            /** @enum {string} */
+            standard: "binary" | "absolute" | "ulp" | "thousandth" | "benchmark";
+            /** @enum {string} */
+            status: "pass" | "warning" | "error";
+            criteria: components["schemas"]["Criterion"][];
+        };
+        DeviceRows: {
+            statuses: components["schemas"]["StatusCount"][];
+            unmatched: number;
+            checks: components["schemas"]["DeviceCheck"][];
+        };
+        GradientRuns: {
+            runs: string[];
+        };
+        GradientAgreement: {
+            first: number | null;
+            last: number | null;
+            unmatched: string[];
+        };
+        GradientSummary: {
+            parameters: string[];
+            figures: string[];
+            step_count: number;
+            findings: components["schemas"]["Finding"][];
+            diagnostics: components["schemas"]["Diagnostic"][];
+            agreement: components["schemas"]["GradientAgreement"] | null;
+            /** @description Why the two runs cannot be compared. */
+            refusal: string;
+        };
+        GradientMapRequest: {
+            run: string;
+            /**
+             * @description A second run.
+             * @default null
+             */
+            against?: string | null;
+            /**
+             * @description The first step.
+             * @default null
+             */
+            low?: number | null;
+            /**
+             * @description The last step.
+             * @default null
+             */
+            high?: number | null;
+            figure: string;
+            parameters: string[];
+            rows: number;
+            columns: number;
+            /**
+             * @description Divide by each parameter's median.
+             * @default false
+             */
+            is_relative?: boolean;
+        };
+        GradientMap: {
+            /** @description The place of each one's first name. */
+            rows: number[];
+            /** @description Each one's first step. */
+            columns: number[];
+            last_step: number | null;
+            /** @description Of each cell, row by row. -1 is empty. */
+            parameter: number[];
+            step: number[];
+            value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+        };
+        GradientCurve: {
+            figure: string;
+            step: number[];
+            value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+        };
+        GradientHistogram: {
+            step: number;
+            edges: number[];
+            counts: number[];
+        };
+        GradientParameter: {
+            curves: components["schemas"]["GradientCurve"][];
+            histogram: components["schemas"]["GradientHistogram"] | null;
+        };
+        DiffChoices: {
+            tags: string[];
+            files: string[];
+            logs: string[];
+        };
+        DiffSide: {
+            run: string;
+            /**
+             * @description One of the run's files.
+             * @default
+             */
+            file?: string;
+            /** @default  */
+            tag?: string;
+            /** @default  */
+            pattern?: string;
+        };
+        DiffRequest: {
+            target: components["schemas"]["DiffSide"];
+            golden: components["schemas"]["DiffSide"];
+            /** @default 0.01 */
+            tolerance?: number;
+            /**
+             * @description The first step that is drawn.
+             * @default null
+             */
+            low?: number | null;
+            /**
+             * @description The last step that is drawn.
+             * @default null
+             */
+            high?: number | null;
+        };
+        CurveFigures: {
+            tag: string;
+            golden_tag: string;
+            tolerance: number;
+            shift: number;
+            count: number;
+            first_step: number;
+            last_step: number;
+            target_only: number;
+            golden_only: number;
+            first_unequal_step: number | null;
+            parting_step: number | null;
+            rejoining_step: number | null;
+            non_finite_step: number | null;
+            bias: number | null;
+            mean_absolute: number | null;
+            max_absolute: number | null;
+            mean_relative: number | null;
+            max_relative: number | null;
+        };
+        DiffCurve: {
+            figures: components["schemas"]["CurveFigures"];
+            step: number[];
+            target: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            golden: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            difference: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            relative: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+        };
+        DiffChange: {
+            name: string;
+            /** @enum {string} */
+            status: "differs" | "missing" | "extra";
+            target: string | null;
+            golden: string | null;
+        };
+        DiffSection: {
+            /** @enum {string} */
+            name: "settings" | "packages" | "environment";
+            same: number;
+            changes: components["schemas"]["DiffChange"][];
+        };
+        TensorPair1: {
+            name: string;
+            /** @enum {string} */
+            status: "differs" | "shape" | "missing" | "extra" | "rounding" | "same";
+            golden_name: string | null;
+            dtype: string | null;
+            golden_dtype: string | null;
+            shape: number[] | null;
+            golden_shape: number[] | null;
+            is_transposed: boolean;
+            unequal_share: number | null;
+            non_finite: number | null;
+            max_absolute: number | null;
+            relative_error: number | null;
+            cosine: number | null;
+        };
+        DiffAnswer: {
+            tags: string[];
+            golden_tags: string[];
+            curves: components["schemas"]["DiffCurve"][];
+            sections: components["schemas"]["DiffSection"][];
+            tensors: components["schemas"]["TensorPair1"][];
+            diagnostics: components["schemas"]["Diagnostic"][];
         };
         TrainingCommand: {
             name: string;
