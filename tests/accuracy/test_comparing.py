@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mindinsight as mi
-from mindinsight.accuracy import compare
+from mindinsight.accuracy import PrecisionDebugger, compare
 from mindinsight.accuracy.comparison.sequences import paired
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from tests.support.dumps import step_folder, write_dump
@@ -67,10 +67,8 @@ def test_d2_a_target_with_fewer_tensors_is_incomplete(arrays, count):
     assert f"Only {count} of 3 golden calls" in comparison.findings[0].message
 
 
-def test_d2_a_capture_that_saw_nothing_is_incomplete(dump, tmp_path):
-    with mi.capture(Program(torch.sin), tmp_path / "idle", auto_step=False):
-        pass
-    comparison = compare(tmp_path / "idle", dump(torch.sin))
+def test_d2_a_capture_that_saw_nothing_is_incomplete(dump):
+    comparison = compare(dump(lambda x: x), dump(torch.sin))
     assert (comparison.verdict, comparison.coverage) == ("incomplete", 0)
 
 
@@ -200,6 +198,21 @@ def test_steps_can_be_chosen(dump):
     assert compare(target, golden, steps=[1]).verdict == "same"
     with pytest.raises(NotFoundError, match="none of the chosen"):
         compare(target, golden, steps=[7])
+
+
+def test_steps_that_count_from_0_are_paired_in_order(dump, tmp_path):
+    network, folder = Program(torch.sin), tmp_path / "moved"
+    debugger = PrecisionDebugger(task="tensor", dump_path=str(folder))
+    for x in (X, X + 1):
+        debugger.start(network)
+        network(x)
+        debugger.step()
+    debugger.close()
+    steps = compare(folder, dump(torch.sin, X, X + 1)).steps
+    assert [(one.step, one.golden_step, one.verdict) for one in steps] == [
+        (0, 1, "same"),
+        (1, 2, "same"),
+    ]
 
 
 def test_a_mapping_pairs_and_ignores_calls(dump):

@@ -5,7 +5,7 @@ import pytest
 from tests.support.ports import cases
 from tests.support.ports.scoring import Msprobe, Ours
 
-SEED = 77
+SEED = 78
 FAULTY, HARMLESS = (list(own(cases.SCORED, SEED)) for own in (cases.faulty, cases.harmless))
 BOTH = pytest.mark.parametrize("has_tensors", [True, False], ids=["tensors", "statistics"])
 FEW = (

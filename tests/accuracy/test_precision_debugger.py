@@ -151,10 +151,11 @@ def test_overflow_check_writes_only_the_step_that_overflows():
 
 def test_grad_probe_in_pytorch():
     network, train = torch_training()
-    configured(task="grad_probe", grad_probe={"param_list": ["last.bias"]}).monitor(network)
+    keys = {"step": [0, 2], "grad_probe": {"param_list": ["last.bias"]}}
+    configured(task="grad_probe", **keys).monitor(network)
     norms = [train(batch) * 0 + float(network.last.bias.grad.norm()) for batch in batches(3)]
     PrecisionDebugger.close()
-    assert gradient_norms() == {"last.bias": pytest.approx(norms)}
+    assert gradient_norms() == {"last.bias": pytest.approx(norms[::2])}
 
 
 def test_grad_probe_in_mindspore():
@@ -167,7 +168,7 @@ def test_grad_probe_in_mindspore():
 
 def gradient_norms():
     found = open_gradients("dump_path")
-    assert found.steps[0] == 0
+    assert found.steps[0] == 1
     return {name: found.curve("grad_norm", name).value.tolist() for name in found.parameters}
 
 

@@ -59,15 +59,22 @@ class Record(msgspec.Struct):
 
 
 def partner_keys(target: Selection, golden: Selection) -> dict[Key, Key]:
-    """By number. Tools count steps from 0 or from 1, so across formats it is by order."""
+    """By number, or in order if the numbers do not mean the same."""
 
-    def partners(axis: int, is_by_number: bool) -> dict[int, int]:
-        ours, theirs = (sorted({key[axis] for key in side.keys}) for side in (target, golden))
+    def numbers(axis: int) -> list[list[int]]:
+        return [sorted({key[axis] for key in side.keys}) for side in (target, golden)]
+
+    def partners(ours: list[int], theirs: list[int], is_by_number: bool) -> dict[int, int]:
         if is_by_number and (common := set(ours) & set(theirs)):
             return {number: number for number in common}
         return dict(zip(ours, theirs))
 
-    steps, ranks = partners(0, target.dump.format == golden.dump.format), partners(1, True)
+    # Tools count steps from 0 or from 1. So do our `PrecisionDebugger` and `capture`.
+    ours, theirs = numbers(0)
+    is_shifted = target.dump.format == "MindInsight" and sorted(ours[:1] + theirs[:1]) == [0, 1]
+    steps = partners(ours, theirs, target.dump.format == golden.dump.format and not is_shifted)
+    ours, theirs = numbers(1)
+    ranks = partners(ours, theirs, is_by_number=True)
     known = set(golden.keys)
     wanted = {key: (steps.get(key[0], -1), ranks.get(key[1], -1)) for key in target.keys}
     return {key: other for key, other in wanted.items() if other in known}

@@ -10,7 +10,7 @@ from mindinsight.accuracy.comparison.measuring import is_shuffled
 from mindinsight.accuracy.comparison.pairing import Flow, Link, Pairing, does_work
 from mindinsight.model.dump import Call, Value
 
-_LONGEST, _NEAR, _LEAST_ERROR, _LEAST_DROP = 16, 2, 0.02, 10
+_LONGEST, _LOSS_PARTS, _NEAR, _LEAST_ERROR, _LEAST_DROP = 16, 2, 2, 0.02, 10
 
 
 def detour(pairing: Pairing, position: int, link: Link, tolerated: float) -> list[int]:
@@ -28,7 +28,7 @@ def detour(pairing: Pairing, position: int, link: Link, tolerated: float) -> lis
             if not _agrees(pairing.outputs(at), limit):
                 passed.append(at)
                 waiting.append(at)
-            elif _only_dilutes(pairing, at, limit):
+            elif _only_dilutes(pairing, at, limit) or _is_chance(pairing, at, len(passed)):
                 return []
         if not waiting:
             return passed if _has_other_form(link) or _is_rewritten(pairing, passed) else []
@@ -46,6 +46,11 @@ def _only_dilutes(pairing: Pairing, position: int, limit: float) -> bool:
     is_sum = target and is_alike and nature_of(target.type) is Nature.SUM
     terms = [link for link in pairing.inputs(position) if link.golden.is_float]
     return bool(is_sum) and sum(link.distance.error > limit for link in terms) == 1
+
+
+def _is_chance(pairing: Pairing, position: int, length: int) -> bool:
+    """A loss averages an error away, so it vouches only for the few calls that it is made of."""
+    return length > _LOSS_PARTS and all(link.golden.size == 1 for link in pairing.outputs(position))
 
 
 def _has_other_form(link: Link) -> bool:

@@ -144,7 +144,11 @@ class Judge:
         return [*inputs.values(), *outputs]
 
     def _expected(self, value: Value) -> Carried:
-        return self._tensors.get(value.source or ("", 0), self._running)
+        """A backward call's results may be parts of one tensor, which a dump mixes up."""
+        maker = self._pairing.target.maker(value)
+        slots = [one.slot for one in maker.outputs] if maker and maker.forward else []
+        sources = [value.source or ("", 0), *((maker.name, slot) for slot in slots if maker)]
+        return _greatest(self._tensors.get(source, self._running) for source in sources)
 
     def _input(self, golden: Call, link: Link, unit: float) -> Ruling:
         """It may be a view of what its maker gave, and a small part of that."""
@@ -236,7 +240,9 @@ class Judge:
         if not (before and old and old.outputs):
             return 0
         ruler = Ruler(before, self._pairing.steps[side])
-        return min(ruler.distance(old.outputs[0], weight.outputs[0]).error, 2)
+        moved, change = ruler.distance(old.outputs[0], weight.outputs[0]), weight.outputs[0].change
+        known = change.difference / change.before if change and change.before else 0
+        return min(max(moved.error, known), 2)  # A sketch may happen to see little of it.
 
     def _unless_detour(self, position: int, ruling: Ruling, given: float) -> Ruling:
         distance = ruling.link.distance

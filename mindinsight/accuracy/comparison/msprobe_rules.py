@@ -31,7 +31,9 @@ def _alone(pair: TensorVerdict) -> Result:
     return "error" if is_wrong else "pass"
 
 
-def _in_call(pair: TensorVerdict, inputs: list[TensorVerdict], outputs: list[TensorVerdict]) -> Result:
+def _in_call(
+    pair: TensorVerdict, inputs: list[TensorVerdict], outputs: list[TensorVerdict]
+) -> Result:
     def least(pairs: list[TensorVerdict], metric: Callable[[Metrics], float | None]) -> float:
         known = (metric(one.metrics) for one in pairs if one.metrics and one.golden.shape)
         return min((one for one in known if one is not None), default=1)

@@ -210,10 +210,11 @@ class _Session:
         config, rank = self._config, int(own_rank())
         if config.ranks is None or rank in config.ranks:
             match = "|".join(f"^{re.escape(name)}$" for name in config.parameters)
-            monitor = GradientMonitor(
-                network, optimizer, config.folder / f"rank{rank}", every=1, match=match
-            )
-            self._ending.enter_context(monitor).step = self.number
+            # A monitor counts its steps from 1, and msprobe from 0.
+            steps = None if config.steps is None else {step + 1 for step in config.steps}
+            folder = config.folder / f"rank{rank}"
+            monitor = GradientMonitor(network, optimizer, folder, 1, steps=steps, match=match)
+            self._ending.enter_context(monitor).step = self.number + 1
 
     def close(self) -> None:
         self.stop()

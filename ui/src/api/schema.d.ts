@@ -7092,7 +7092,7 @@ export interface components {
             mean_ulps: number | null;
             max_ulps: number | null;
         };
-        TensorPair: {
+        TensorVerdict: {
             /** @enum {string} */
             side: "input" | "output";
             target: components["schemas"]["Compared"];
@@ -7118,7 +7118,7 @@ export interface components {
             verdict: "equal" | "rounding" | "equivalent" | "passes" | "makes" | "unjudged" | "merged" | "extra" | "missing";
             error: number | ("NaN" | "Infinity" | "-Infinity");
             allowed: number | ("NaN" | "Infinity" | "-Infinity");
-            tensors: components["schemas"]["TensorPair"][];
+            tensors: components["schemas"]["TensorVerdict"][];
         };
         CallOrigin: {
             settings: string;
@@ -7449,7 +7449,7 @@ export interface components {
             same: number;
             changes: components["schemas"]["DiffChange"][];
         };
-        TensorPair1: {
+        TensorPair: {
             name: string;
             /** @enum {string} */
             status: "differs" | "shape" | "missing" | "extra" | "rounding" | "same";
@@ -7470,7 +7470,7 @@ export interface components {
             golden_tags: string[];
             curves: components["schemas"]["DiffCurve"][];
             sections: components["schemas"]["DiffSection"][];
-            tensors: components["schemas"]["TensorPair1"][];
+            tensors: components["schemas"]["TensorPair"][];
             diagnostics: components["schemas"]["Diagnostic"][];
         };
         TrainingCommand: {
