@@ -6,9 +6,9 @@ import ml_dtypes
 import numpy as np
 import pytest
 
+from mindinsight.accuracy.floats import with_last_bit_flipped, with_noise
 from mindinsight.accuracy.operators.devices import compared
 from mindinsight.accuracy.operators.figures import figures_between
-from mindinsight.accuracy.operators.floats import with_last_bit_flipped, with_noise
 from mindinsight.accuracy.operators.generating import generated
 from mindinsight.accuracy.operators.verdicts import msprobe_status
 from mindinsight.core.errors import InvalidValueError

@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from mindinsight.accuracy.comparison.estimates import Distance, limits_of
+from mindinsight.accuracy.comparison.estimates import Distance
 from mindinsight.accuracy.comparison.results import Metrics
+from mindinsight.accuracy.floats import limits_of_type
+from mindinsight.formats.dumps.arrays import numpy_type
 from mindinsight.model.trace import Array
 
 # So many elements of both tensors, and of what is made from them, fit the processor's cache.
@@ -76,7 +78,7 @@ def measured(
     target: Iterable[Array], golden: Iterable[Array], coarser: str | None, peak: float
 ) -> Distance:
     """Both come in equal pieces. `coarser` is None unless they are floats."""
-    coarse = limits_of(coarser) if coarser else None
+    coarse = limits_of_type(numpy_type(coarser)) if coarser else None
     sums = _Sums()
     # Squares must neither overflow nor vanish.
     is_plain = coarser is not None and (peak == 0 or 1e-12 < peak < 1e15)

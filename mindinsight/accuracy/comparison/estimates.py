@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from mindinsight.accuracy.comparison.results import Basis, Metrics
+from mindinsight.accuracy.floats import step_of
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.dumps.arrays import numpy_type
 from mindinsight.model.dump import Figures, Value
@@ -38,15 +38,10 @@ class Distance(NamedTuple):
 
 
 @lru_cache(64)
-def limits_of(dtype: str) -> Any:
-    return ml_dtypes.finfo(numpy_type(dtype))  # type: ignore[no-untyped-call, unused-ignore]
-
-
-@lru_cache(64)
 def unit_of(dtype: str) -> float:
     """The most that rounding to a type changes a number, relative to it."""
     try:
-        return float(limits_of(dtype).eps) / 2
+        return step_of(numpy_type(dtype)) / 2
     except (FormatError, ValueError):
         return 0
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from mindinsight.accuracy.weight_names import translated
 from mindinsight.graph.operators import Family, family, stem
 from mindinsight.model.dump import GRADIENTS, Call
 
@@ -36,7 +37,6 @@ _IDLE = re.compile(
     "(un)?squeeze|expand(dims|as)?|broadcastto|unflatten|getitem|(strided)?slice|split\\w*|chunk|"
     "unbind|unstack|narrow|select|transdata|dropout\\w*"
 )
-_WEIGHTS = {"gamma": "weight", "embedding_table": "weight", "beta": "bias"}
 _WRAPPERS = re.compile(r"^(?:(?:Default|module|_orig_mod|_?network|_backbone)[./])+")
 _MSPROBE_GRADIENT = re.compile(r"(?:Module|Cell)\.(?:(.*)\.)?\w+\.parameters_grad(?:\.\d+)?\.(.+)")
 
@@ -65,5 +65,4 @@ def weight_of(call: Call) -> str:
 
 
 def bare_weight(name: str) -> str:
-    path, _, own = _WRAPPERS.sub("", name).rpartition(".")
-    return f"{path}.{_WEIGHTS.get(own, own)}"
+    return translated(_WRAPPERS.sub("", name))

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-import ml_dtypes
 import numpy as np
 
 from mindinsight.accuracy.diff.results import TensorPair, TensorStatus
-from mindinsight.accuracy.diff.weight_names import partners
+from mindinsight.accuracy.floats import limits_of_type
+from mindinsight.accuracy.weight_names import partners
 from mindinsight.core.text import natural_order
 from mindinsight.formats.checkpoints.contents import Saved
 from mindinsight.model.trace import Array
@@ -158,5 +158,5 @@ def _spacing(dtype: np.dtype[Any]) -> tuple[float, float]:
     """Between neighbouring numbers: relative to them, and near zero."""
     if dtype.kind in "biu":
         return 0, 0
-    limits = ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
+    limits = limits_of_type(dtype)
     return float(limits.eps), float(limits.smallest_subnormal)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -12,6 +11,7 @@ import numpy as np
 from mindinsight.accuracy.gradients.sources import Source, TableSource
 from mindinsight.accuracy.gradients.survey import NEGLIGIBLE, Survey
 from mindinsight.accuracy.gradients.wording import link, listed
+from mindinsight.accuracy.weight_names import translated
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.core.findings import Finding, Severity
 from mindinsight.core.text import path_text, suggestion
@@ -23,7 +23,6 @@ from mindinsight.model.trace import Array
 SIMILARITY = "similarity"
 _PARTED = 0.9
 _LEAST_FLIPS = 4
-_SAME_NAMES = {"gamma": "weight", "embedding_table": "weight", "beta": "bias"}
 
 
 class Similarity:
@@ -141,19 +140,13 @@ def _whole_share(first: Array | None, second: Array | None) -> float:
     return np.count_nonzero(first == second) / first.size
 
 
-def _plain(name: str) -> str:
-    """Without a wrapper's prefix, and with PyTorch's word for MindSpore's."""
-    layer, dot, own = re.sub(r"^(?:module\.|_orig_mod\.)+", "", name).rpartition(".")
-    return layer + dot + _SAME_NAMES.get(own, own)
-
-
 def _partners(own: Source, other: Source) -> dict[str, str]:
     """By name. If that leaves some out although all shapes are the same in order, by order."""
-    plain = {_plain(name): name for name in other.shapes}
+    plain = {translated(name): name for name in other.shapes}
     pairs = {
         name: partner
         for name, shape in own.shapes.items()
-        if (partner := name if name in other.shapes else plain.get(_plain(name)))
+        if (partner := name if name in other.shapes else plain.get(translated(name)))
         if other.shapes[partner] == shape
     }
     is_alike = list(own.shapes.values()) == list(other.shapes.values())

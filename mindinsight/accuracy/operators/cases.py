@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import structs
 
+from mindinsight.accuracy.floats import converted, is_float
 from mindinsight.accuracy.operators import known
-from mindinsight.accuracy.operators.floats import converted, is_float
 from mindinsight.accuracy.operators.generating import generated
 from mindinsight.core.errors import FormatError, MindInsightError, reason
 from mindinsight.debugger.dump import FileDump

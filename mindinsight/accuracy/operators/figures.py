@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mindinsight.accuracy.operators.floats import converted, is_float, limits_of_type, peak_of
+from mindinsight.accuracy.floats import converted, is_float, limits_of_type, peak_of
 from mindinsight.model.replay import ErrorFigures
 from mindinsight.model.trace import Array
 

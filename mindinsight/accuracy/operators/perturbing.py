@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mindinsight.accuracy.operators import known
-from mindinsight.accuracy.operators.cases import ObstacleError, Setup
-from mindinsight.accuracy.operators.figures import figures_between
-from mindinsight.accuracy.operators.floats import (
+from mindinsight.accuracy.floats import (
     converted,
     is_float,
     step_of,
     with_last_bit_flipped,
     with_noise,
 )
+from mindinsight.accuracy.operators import known
+from mindinsight.accuracy.operators.cases import ObstacleError, Setup
+from mindinsight.accuracy.operators.figures import figures_between
 from mindinsight.frameworks.operators import CPU, Results
 from mindinsight.model.replay import DIRECTIONS, Mode, ResultShift, Status, TriedCall, worst
 from mindinsight.model.trace import Array

@@ -10,10 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mindinsight.accuracy.operators import known, verdicts
-from mindinsight.accuracy.operators.cases import Case, ObstacleError, Setup
-from mindinsight.accuracy.operators.figures import figures_between
-from mindinsight.accuracy.operators.floats import (
+from mindinsight.accuracy.floats import (
     converted,
     is_finite,
     is_float,
@@ -21,6 +18,9 @@ from mindinsight.accuracy.operators.floats import (
     step_of,
     with_noise,
 )
+from mindinsight.accuracy.operators import known, verdicts
+from mindinsight.accuracy.operators.cases import Case, ObstacleError, Setup
+from mindinsight.accuracy.operators.figures import figures_between
 from mindinsight.frameworks.operators import CPU, Results
 from mindinsight.model.replay import (
     DIRECTIONS,

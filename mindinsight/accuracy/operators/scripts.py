@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from mindinsight.accuracy.floats import converted, is_float
 from mindinsight.accuracy.operators.cases import Case, Setup
-from mindinsight.accuracy.operators.floats import converted, is_float
 from mindinsight.accuracy.operators.replaying import Reference
 from mindinsight.accuracy.operators.verdicts import limits_of
 from mindinsight.formats.dumps.arrays import numpy_type

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mindinsight.accuracy.operators.floats import step_of
+from mindinsight.accuracy.floats import step_of
 from mindinsight.model.replay import ErrorFigures, Status
 
 

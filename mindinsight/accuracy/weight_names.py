@@ -1,4 +1,4 @@
-"""Which tensor of one checkpoint is which of another."""
+"""Which weight of one network, or tensor of one checkpoint, is which of another."""
 
 from __future__ import annotations
 
@@ -29,23 +29,24 @@ def partners(target: Collection[str], golden: Collection[str]) -> dict[str, str]
             _by_key([name for name in golden if name not in taken], key),
         )
 
-    for key in (_translated, _unwrapped):
+    for key in (translated, unwrapped):
         ours, theirs = rest(key)
         found.update({name: theirs[own] for own, name in ours.items() if own in theirs})
-    ours, theirs = rest(_unwrapped)
+    ours, theirs = rest(unwrapped)
     backwards = {name: own for own, name in _without_prefix(theirs, ours).items()}
     prefixed = max(_without_prefix(ours, theirs), backwards, key=len)
     # With fewer, the prefix is rather that of an optimizer's moments.
     return {**found, **prefixed} if len(prefixed) > len(found) else found
 
 
-def _translated(name: str) -> str:
+def translated(name: str) -> str:
+    """Without the wrappers of modules, and with PyTorch's word for MindSpore's."""
     owner, dot, own = _INNER.sub("", name).rpartition(".")
     return owner + dot + _AS_IN_PYTORCH.get(own, own)
 
 
-def _unwrapped(name: str) -> str:
-    return _OUTER.sub("", _translated(name))
+def unwrapped(name: str) -> str:
+    return _OUTER.sub("", translated(name))
 
 
 def _by_key(names: list[str], key: Callable[[str], str]) -> dict[str, str]:
