@@ -11,7 +11,6 @@ import click
 from mindinsight.accuracy.comparison.comparison import Comparison
 from mindinsight.accuracy.comparison.library import compare
 from mindinsight.accuracy.comparison.results import Divergence, StepOutcome
-from mindinsight.accuracy.comparison.tables import ENDINGS
 from mindinsight.cli import options
 from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import print_json, warn_of_all
@@ -86,7 +85,7 @@ def _paths(given: dict[str, Any]) -> tuple[str, str]:
 
 
 def _output(path: Path, is_workbook: bool) -> Path:
-    if path.suffix.lower() in ENDINGS:
+    if path.suffix[1:].isalpha() and not path.is_dir():
         return path
     path.mkdir(parents=True, exist_ok=True)
     return path / time.strftime(f"compare_result_%Y%m%d%H%M%S.{'xlsx' if is_workbook else 'csv'}")

@@ -98,6 +98,8 @@ def _print_curve(curve: CurveDifference, has_points: bool) -> None:
     if not has_parted and (curve.max_relative or 0) > curve.tolerance:
         verdict = f"do not part: no departure of over {limit} lasts"
     verdict = "are equal" if curve.first_unequal_step is None else verdict
+    if not has_parted and (curve.target_only or curve.golden_only):
+        verdict += ", in the steps that both have"
     colour = "red" if has_parted else "green"
     click.secho(f"\n{terminal_text(name)}: the curves {verdict}", bold=True, fg=colour)
     click.echo(textwrap.fill(_account(curve), 100, initial_indent="  ", subsequent_indent="  "))
@@ -121,8 +123,9 @@ def _account(curve: CurveDifference) -> str:
     if curve.first_unequal_step is not None:
         sentences.append(f"The first that is not equal is {curve.first_unequal_step}.")
         sentences.append(
-            f"The difference is {figure(curve.mean_absolute)} ({_percent(curve.mean_relative)}) on "
-            f"average, and at most {figure(curve.max_absolute)} ({_percent(curve.max_relative)})."
+            f"Where both are finite, the difference is {figure(curve.mean_absolute)} "
+            f"({_percent(curve.mean_relative)}) on average, "
+            f"and at most {figure(curve.max_absolute)} ({_percent(curve.max_relative)})."
         )
     if curve.non_finite_step is not None:
         sentences.append(f"At step {curve.non_finite_step} one of them is not finite.")

@@ -148,7 +148,7 @@ class Capture:
             self._link.close()
         if self._writer and not self._written and self._choices.keep_last is None:
             _log.warning(
-                "Nothing was captured into %s. The training had %d steps.", self.path, self._number
+                "Nothing was captured into %s. The last step was %d.", self.path, self._number
             )
 
     @property

@@ -16,7 +16,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError, TooLargeError, reason
 from mindinsight.core.text import path_text, size_text, suggestion
 from mindinsight.formats.dumps.arrays import Layout, layout_of
-from mindinsight.formats.dumps.figures import pieces_of
+from mindinsight.formats.dumps.figures import pieces_of, verified
 from mindinsight.formats.dumps.places import Place, Root, places_of
 from mindinsight.formats.dumps.reading import read_frame
 from mindinsight.model.dump import Call, Frame, Side, Value
@@ -174,7 +174,7 @@ class FileDump(Dump):
         with self._reading(frame, value) as layout:
             if layout.strides is not None:
                 self.check_room(value.size * layout.dtype.itemsize)
-            yield from layout.pieces()
+            yield from verified(layout.pieces(), value.figures)
 
     @contextmanager
     def _reading(self, frame: Frame, value: Value) -> Iterator[Layout]:

@@ -165,6 +165,7 @@ class StepRecord:
         )
         call = Call(self._unique(f"{path}/{kind}".lstrip("/")), kind, "forward", _scope(path))
         call.phase = "backward" if backward_of else "forward"
+        call.is_inside = len(self._open) > 1 and not backward_of
         call.lines, call.inputs, call.invocation = source_lines(frame), operands, invocation
         call.settings = ", ".join(str(plain_setting(one)) for one in plain)[:_MOST_SETTINGS]
         return self._finish(call, enumerate(results))

@@ -132,6 +132,8 @@ class Call(msgspec.Struct, array_like=True, gc=False):
     graph: int = 0
     has_overflow_record: bool = False
     invocation: Optional[Invocation] = None
+    is_inside: bool = False
+    """Whether an operator is known to be part of the network, and not of the script around it."""
 
     def values(self) -> Iterator[tuple[Side, Value]]:
         yield from (("input", value) for value in self.inputs)

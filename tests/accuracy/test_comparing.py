@@ -174,6 +174,52 @@ def test_calls_may_run_in_another_order(dump):
     assert verdicts(compare(one, other)) == ["equal", "equal"]
 
 
+def test_modules_may_run_in_another_order(dump):
+    layers = torch.nn.ModuleDict({name: torch.nn.Linear(6, 6) for name in "qkv"})
+
+    def in_order(names):
+        layers.forward = lambda x: [layers[name](x) for name in names]
+        return dump(layers)
+
+    calls = compare(in_order("vkq"), in_order("qkv")).calls(1)
+    assert all(one.name == one.golden_name for one in calls)
+
+
+def test_a_last_operator_within_one_network_is_blamed(dump):
+    plain, soft = dump(torch.sin), dump(lambda x: x.sin().softmax(-1))
+    firsts = (compare(*pair).first_divergence for pair in ((soft, plain), (plain, soft)))
+    assert [(one.name, one.cause) for one in firsts] == [
+        ("softmax", "extra"),
+        ("softmax", "missing"),
+    ]
+
+
+def test_what_a_script_does_with_the_result_is_no_fault(dump, tmp_path):
+    with mi.capture(network := Program(torch.sin), tmp_path / "printed"):
+        network(X).softmax(-1)
+    assert compare(tmp_path / "printed", dump(torch.sin)).verdict == "same"
+
+
+def test_another_momentum_shows_in_the_running_statistics(dump):
+    dumps = (dump(torch.nn.BatchNorm1d(6, momentum=one), X, X) for one in (0.9, 0.1))
+    first = compare(*dumps).first_divergence
+    assert (first.name, first.step, first.cause) == ("batch_norm", 2, "state")
+
+
+@pytest.mark.parametrize(("factor", "name"), [(1, None), (2, "Gradients/0.weight")])
+def test_a_wrong_gradient_shows_in_half_precision(tmp_path, factor, name):
+    for side, is_half in (("target", True), ("golden", False)):
+        torch.manual_seed(0)
+        network = torch.nn.Sequential(torch.nn.Embedding(24, 6), torch.nn.Linear(6, 6))
+        network[0].weight.register_hook(lambda one, by=factor if is_half else 1: one * by)
+        with mi.capture(network, tmp_path / side, tensors=True):
+            with torch.autocast("cpu", enabled=is_half):
+                result = network(torch.arange(24))
+            result.float().square().sum().backward()
+    first = compare(tmp_path / "target", tmp_path / "golden").first_divergence
+    assert (first and first.name) == name
+
+
 def test_another_layout_is_found(arrays):
     golden = np.random.default_rng(0).normal(size=(2, 3, 4, 4)).astype(np.float32)
     comparison = arrays({"a": golden.transpose(0, 2, 3, 1).copy()}, {"a": golden})
@@ -196,8 +242,8 @@ def test_steps_can_be_chosen(dump):
     target, golden = dump(torch.sin, X, X + 1), dump(torch.sin, X, X)
     assert compare(target, golden).first_divergence.step == 2
     assert compare(target, golden, steps=[1]).verdict == "same"
-    with pytest.raises(NotFoundError, match="none of the chosen"):
-        compare(target, golden, steps=[7])
+    with pytest.raises(NotFoundError, match="no step 7"):
+        compare(target, golden, steps=[1, 7])
 
 
 def test_steps_that_count_from_0_are_paired_in_order(dump, tmp_path):
@@ -235,12 +281,13 @@ def test_a_bad_mapping_is_refused(dump, tmp_path, text, cause):
         compare(folder, folder, mapping=tmp_path / "names.yaml")
 
 
-def test_lost_tensors_are_reported_and_judged_by_their_statistics(dump):
+@pytest.mark.parametrize(("size", "cause"), [(0, "cut short"), (4096, "match its checksum")])
+def test_lost_tensors_are_reported_and_judged_by_their_statistics(dump, size, cause):
     target, golden = dump(lambda x: x * 2), dump(lambda x: x * 3)
-    next(target.glob("*.tensors")).write_bytes(b"")
+    next(target.glob("*.tensors")).write_bytes(bytes(size))
     comparison = compare(target, golden)
     assert comparison.first_divergence.name == "mul"
-    assert "cut short" in comparison.diagnostics[0].message
+    assert cause in comparison.diagnostics[0].message
 
 
 def test_names_stay_text_in_both_kinds_of_file(tmp_path):

@@ -17,7 +17,7 @@ from mindinsight.graph.operators import Family, family
 from mindinsight.model.dump import Call, Frame, Value
 from mindinsight.model.trace import Array
 
-_MOST_SORTED, _MOST_TRIED, _CLOSE = 8, 32, 1e-3
+_MOST_SORTED, _MOST_TRIED, _CLOSE, _SIMILAR = 8, 32, 1e-3, 1e-2
 _NOTHING = Value(0, "", (0,))
 
 
@@ -129,7 +129,7 @@ class _Matcher:
             kind, result = _kind(call, self._mapping), _result(call)
             others = [] if kinds.is_idle(kind) else waiting[kind, call.is_module, result.shape]
             for at, other in enumerate(others[:_MOST_TRIED]):
-                if (error := rough_error(result, _result(other))) is not None and error < _CLOSE:
+                if _agree(call, other, _CLOSE):
                     self._join(call, others.pop(at))
                     break
 
@@ -138,8 +138,27 @@ class _Matcher:
             pairs = [(at, at) for at in range(len(ours))]
         else:
             pairs = paired(len(ours), len(theirs), _Likeness(ours, theirs, self._mapping))
+            twins = self._twins(ours, theirs)
+            taken = set(twins.values())
+            pairs = [one for one in pairs if one[0] not in twins and one[1] not in taken]
+            pairs += twins.items()
         for row, column in pairs:
             self._join(ours[row], theirs[column])
+
+    def _twins(self, ours: list[Call], theirs: list[Call]) -> dict[int, int]:
+        """The only calls of one kind in modules of one name, in whatever order, if they agree."""
+
+        def unique(calls: list[Call], mapping: NameMapping) -> dict[Hashable, int]:
+            keys = [
+                (call.phase, _kind(call, mapping), kinds.bare_scope(mapping.renamed(call.scope)))
+                for call in calls
+            ]
+            uses = Counter(keys)
+            return {key: at for at, key in enumerate(keys) if uses[key] == 1 and key[2]}
+
+        rows, columns = unique(ours, self._mapping), unique(theirs, NameMapping())
+        pairs = ((row, columns[key]) for key, row in rows.items() if key in columns)
+        return {row: column for row, column in pairs if _agree(ours[row], theirs[column], _SIMILAR)}
 
 
 def _name(call: Call) -> str:
@@ -157,6 +176,11 @@ def _follows(call: Call, names: tuple[set[str], set[str]]) -> bool:
 
 def _result(call: Call) -> Value:
     return next(iter(call.outputs), _NOTHING)
+
+
+def _agree(ours: Call, theirs: Call, limit: float) -> bool:
+    error = rough_error(_result(ours), _result(theirs))
+    return _result(ours).size == _result(theirs).size and error is not None and error < limit
 
 
 def _extremes(call: Call) -> Hashable:

@@ -37,7 +37,7 @@ _UNLIKELY = 1e-4
 class Nature(Enum):
     """How a kind of call treats errors. Each value matches the kinds."""
 
-    SUM = "add|r?sub|addn|cat|stack|where|maskedfill"
+    SUM = "gradient|add|r?sub|addn|cat|stack|where|maskedfill"
     COLLECTIVE = "all(reduce|gather|toall)\\w*|reduce(scatter\\w*)?|broadcast|i?recv"
     SCALING = "mul|dropout\\w*|square|pow|cast"
     TOTAL = "(cum|nan)?sum|(index|scatter)add|trace"

@@ -83,8 +83,12 @@ def partner_keys(target: Selection, golden: Selection) -> dict[Key, Key]:
 def compared(task: Task, report: Callable[[float], None] = lambda _: None) -> Record:
     partners, record = partner_keys(task.target, task.golden), Record([], [], [])
     chosen = [key for key in task.target.keys if _is_chosen(task, key)]
-    if task.target.keys and not chosen:
-        raise NotFoundError("The target has none of the chosen steps and ranks.")
+    for axis, (noun, wanted) in enumerate((("step", task.steps), ("rank", task.ranks))):
+        known = {key[axis] for key in chosen}
+        # A range may reach past the dump.
+        if wanted is not None and not (known and isinstance(wanted, range)):
+            for number in (number for number in wanted if number not in known):
+                raise NotFoundError(f"The target has no {noun} {number} to compare.")
     seconds = {} if task.noise is None else partner_keys(task.golden, task.noise)
 
     def measured(key: Key) -> tuple[Pairing, Noise]:

@@ -63,20 +63,16 @@ class Comparison:
         calls = sum(one.calls for one in self.steps)
         covered = sum(one.covered for one in self.steps)
         message = f"Only {covered:,} of {counted(calls, 'golden call')} could be compared."
+        if covered == calls:
+            message = "Some golden step has no call that can be read, or that is not ignored."
+        elif covered:
+            message += " Those agree."
         advice = (
             "Dump the same steps at the same level, or name the calls in a mapping file. "
             "If rounding has grown too large to judge, compare fewer steps."
         )
         link = f"/accuracy?{urlencode(chosen)}"
-        return [
-            Finding(
-                "incomplete",
-                "warning",
-                f"{message} Those agree." if covered else message,
-                advice,
-                link,
-            )
-        ]
+        return [Finding("incomplete", "warning", message, advice, link)]
 
     def outcome(self, step: int, rank: int = 0) -> StepOutcome:
         """That of one of the target's steps."""

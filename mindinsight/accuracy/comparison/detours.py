@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from mindinsight.accuracy.comparison.allowance import Nature, is_mask, nature_of
 from mindinsight.accuracy.comparison.estimates import figures_in
+from mindinsight.accuracy.comparison.kinds import kind_of
 from mindinsight.accuracy.comparison.measuring import is_shuffled
 from mindinsight.accuracy.comparison.pairing import Flow, Link, Pairing, does_work
 from mindinsight.model.dump import Call, Value
 
 _LONGEST, _LOSS_PARTS, _NEAR, _LEAST_ERROR, _LEAST_DROP = 16, 2, 2, 0.02, 10
+# What these make is judged where it is used.
+_CREATING = re.compile("(as)?tensor|fromnumpy|(zeros|ones|full|empty)(like)?|arange|rand(n|int)?")
 
 
 def detour(pairing: Pairing, position: int, link: Link, tolerated: float) -> list[int]:
@@ -100,6 +104,7 @@ def merged(pairing: Pairing, flow: Flow, other: Flow, equivalent: Collection[int
         if ((call.name in reaching or call.inputs) and not does_work(call))
         or (call.is_module and call.scope in filled)
         or _only_counts(call)
+        or _CREATING.fullmatch(kind_of(call.type))
     }
     idle = {name for name in flow.partners if not does_work(flow.frame.by_name[name])}
     return found | {call.name for call in lone if call.forward in found or call.forward in idle}

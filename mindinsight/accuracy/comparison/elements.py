@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -83,7 +83,7 @@ def measured(
     # Squares must neither overflow nor vanish.
     is_plain = coarser is not None and (peak == 0 or 1e-12 < peak < 1e15)
     with np.errstate(all="ignore"):
-        for pieces in zip(target, golden):
+        for pieces in zip_longest(target, golden):  # Each is checked once it has ended.
             is_single = is_plain and all(piece.itemsize <= 4 for piece in pieces)
             wide = np.float32 if is_single else np.float64
             ours, theirs = (_real(piece).astype(wide, copy=False) for piece in _alike(*pieces))

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
 
+from mindinsight.accuracy.comparison.blaming import Blame, blamed, blamed_at_the_end
 from mindinsight.accuracy.comparison.estimates import figures_in
-from mindinsight.accuracy.comparison.judging import Ruling
+from mindinsight.accuracy.comparison.judging import PLAIN_ERROR, Ruling
 from mindinsight.accuracy.comparison.measuring import is_shuffled
 from mindinsight.accuracy.comparison.pairing import Link, Pairing
 from mindinsight.accuracy.comparison.results import Cause, Divergence
 from mindinsight.debugger.overflows import line_of
-from mindinsight.model.dump import Call
 
 _ADVICE: dict[Cause, str] = {
     "computation": "Compare the two source lines and the calls' settings. If they agree, check the "
@@ -20,40 +18,46 @@ _ADVICE: dict[Cause, str] = {
     "shape": "Compare padding, strides, axes and the sizes of the two layers.",
     "weight": "Load one checkpoint into both, or call seed_all before building them, and dump "
     "from the first step.",
-    "update": "Compare the optimizers, their learning rates and clipping, and whether the ranks' "
-    "gradients are reduced.",
+    "update": "Compare the optimizers, their learning rates, clipping and zero_grad, and whether "
+    "the ranks' gradients are reduced.",
+    "state": "Compare the two layers' momentum, and load the running statistics with the weights.",
     "input": "Feed both the same batch, and look at what lies between this call and the one "
     "before: slices, transposes, masks and constants.",
-    "extra": "Remove it, or see why the golden run does without it.",
+    "extra": "Remove it. If it is meant, as a loss scale is, dump both runs with it or without it.",
     "missing": "Add it to the target, or see why the golden run has it.",
 }
 _HALF_ROUNDING, _MOST_GROUP = (1e-4, 1e-2), 20
 
 
-class _Blame(NamedTuple):
-    pairing: Pairing
-    cause: Cause
-    call: Call
-    link: Link
-    group: Sequence[Call] = ()
-
-
 def divergence(
-    pairing: Pairing, position: int, rulings: list[Ruling], before: Pairing | None
-) -> Divergence:
-    """It shows at a position. The blame may fall on an earlier call, also of the step `before`."""
-    shown = max(
-        (one for one in rulings if one.verdict == "makes"),
-        key=lambda one: (one.link.side == "output", one.link.distance.error),
-    )
-    blame = _blamed(pairing, position, rulings, shown.link, before)
-    message, own = _message(pairing, position, blame, shown), blame.pairing
+    pairing: Pairing, rulings: list[list[Ruling]], before: Pairing | None
+) -> Divergence | None:
+    """`rulings` has those of each position. The blame may fall on a call of the step `before`."""
+    for position, own in enumerate(rulings):
+        if wrong := [one for one in own if one.verdict == "makes"]:
+            shown = max(wrong, key=lambda one: (one.link.side == "output", one.link.distance.error))
+            blame = blamed(pairing, position, own, shown.link, before)
+            message = _message(pairing, position, blame, shown)
+            if blame.cause == "update" and before:
+                message = _of_update(pairing, position, blame, before)
+            return _located(blame, position if blame.pairing is pairing else None, shown, message)
+    if found := blamed_at_the_end(pairing):
+        position, blame = found
+        side = "target" if blame.cause == "extra" else "golden run"
+        message = (
+            f"Only the {side} goes on to {blame.call.name}, so the networks give other results: "
+            f"{_amount(pairing, blame.link)}."
+        )
+        return _located(blame, position, Ruling(blame.link, PLAIN_ERROR, "makes"), message)
+    return None
+
+
+def _located(blame: Blame, shown_at: int | None, shown: Ruling, message: str) -> Divergence:
+    own = blame.pairing
     frames = [step.frame for step in own.steps]
-    if blame.cause == "update" and before and frames[0].step > before.target.frame.step + 1:
-        message += " The steps in between were not compared, so the cause may lie in those."
     at = (own.golden if blame.cause == "missing" else own.target).places[blame.call.name]
     target, golden, _ = own.matches[at]
-    near = own.matches[position if own is pairing else at]
+    near = own.matches[at if shown_at is None else shown_at]
     calls = target or near.target, golden or near.golden
     lines = [line_of(frame, call) if call else None for frame, call in zip(frames, calls)]
     return Divergence(
@@ -74,63 +78,28 @@ def divergence(
     )
 
 
-def _blamed(
-    pairing: Pairing, position: int, rulings: list[Ruling], shown: Link, before: Pairing | None
-) -> _Blame:
-    target, golden, is_alike = pairing.matches[position]
-    assert target
-    assert golden
-    is_reshaped = shown.target.size != shown.golden.size
-    if target.phase == "weight":
-        if before is None or is_reshaped:
-            return _Blame(pairing, "weight", target, shown)
-        ours, theirs = before.target.lone_users(target), before.golden.lone_users(golden)
-        return _lone(before, shown, ours, theirs) or _Blame(pairing, "update", target, shown)
-    wrong = (one.link for one in rulings if one.verdict == "makes" and one.link.side == "input")
-    if link := next(wrong, None):
-        return _behind_input(pairing, target, golden, link) or _Blame(
-            pairing, "input", target, link
-        )
-    group = [] if is_alike else pairing.target.lone_makers(*target.inputs)
-    return _Blame(pairing, "shape" if is_reshaped else "computation", target, shown, group)
+def _of_update(pairing: Pairing, position: int, blame: Blame, before: Pairing) -> str:
+    sides = zip((before.target, before.golden), pairing.matches[position][:2])
+    ours, theirs = (bool(weight and flow.gradients_of(weight)) for flow, weight in sides)
+    why = "though no call of the step before made an error"
+    if ours != theirs:
+        why = f"and got no gradient in the {'golden run' if ours else 'target'}"
+    text = f"The weight {blame.call.name} was updated differently, {why}: "
+    text += f"{_amount(pairing, blame.link)}."
+    if pairing.target.frame.step > before.target.frame.step + 1:
+        text += " The steps in between were not compared, so the cause may lie in those."
+    return text
 
 
-def _behind_input(pairing: Pairing, target: Call, golden: Call, link: Link) -> _Blame | None:
-    ours, theirs = pairing.target.lone_makers(link.target), pairing.golden.lone_makers(link.golden)
-    # Autograd adds gradients up unseen, so one that is cut off need not be among the makers.
-    if any(cut := [pairing.target.lone_gradients(target), pairing.golden.lone_gradients(golden)]):
-        ours, theirs = (
-            [call for call in makers if not call.forward] + own
-            for makers, own in zip((ours, theirs), cut)
-        )
-    elif not ours and (maker := _unjudged_maker(pairing, link)):
-        return _Blame(pairing, "computation", maker, link)
-    return _lone(pairing, link, ours, theirs)
-
-
-def _unjudged_maker(pairing: Pairing, link: Link) -> Call | None:
-    """The backward call that gave a gradient, if its results could not be compared there."""
-    maker = pairing.target.maker(link.target)
-    if maker and maker.forward and maker.name in pairing.target.partners:
-        return None if pairing.outputs(pairing.target.places[maker.name]) else maker
-    return None
-
-
-def _lone(pairing: Pairing, link: Link, ours: list[Call], theirs: list[Call]) -> _Blame | None:
-    if ours:
-        return _Blame(pairing, "computation" if theirs else "extra", ours[0], link, ours)
-    return _Blame(pairing, "missing", theirs[0], link, theirs) if theirs else None
-
-
-def _message(pairing: Pairing, position: int, blame: _Blame, shown: Ruling) -> str:
+def _message(pairing: Pairing, position: int, blame: Blame, shown: Ruling) -> str:
     target, golden, is_alike = pairing.matches[position]
     assert target
     assert golden
     name, amount = blame.call.name, _amount(pairing, blame.link)
     if blame.cause == "weight":
         return f"The weight {name} differs before any call uses it: {amount}."
-    if blame.cause == "update":
-        return f"The weight {name} was updated differently, though its gradients agreed: {amount}."
+    if blame.cause == "state":
+        return f"The running statistics of {name} differ: {amount}."
     if blame.cause == "input":
         what = "gradient" if target.phase == "backward" else f"input {blame.link.target.slot}"
         return f"The {what} of {name} differs, though no recorded call changed it: {amount}."

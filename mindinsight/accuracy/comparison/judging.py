@@ -20,6 +20,9 @@ from mindinsight.model.dump import Call, Side, Value
 Noise = Mapping[tuple[str, Side, int], float]
 """How far a second golden run is from the first, for each of the first one's tensors."""
 
+PLAIN_ERROR = 0.05
+"""Where nothing finer is known: no rounding or convention makes an error of this size."""
+
 _NOISE_MARGIN, _VIEW_GAIN, _DETOUR_GAIN = 4, 4, 10
 # Values that differ by less are the same, unless they are gradients.
 _NEGLIGIBLE = 1e-8
@@ -139,7 +142,9 @@ class Judge:
         if outputs and all(one.verdict != "makes" for one in outputs):
             left = max(one.link.distance.error for one in outputs)
             for slot, one in inputs.items():
-                if one.verdict == "makes" and left < one.link.distance.error / _DETOUR_GAIN:
+                error = one.link.distance.error
+                counts_later = is_running_statistic(target, one.link.target) and error > PLAIN_ERROR
+                if one.verdict == "makes" and left < error / _DETOUR_GAIN and not counts_later:
                     inputs[slot] = one._replace(verdict="equivalent")
         return [*inputs.values(), *outputs]
 
@@ -179,8 +184,13 @@ class Judge:
         return _greatest(errors)
 
     def _behind_gradient(self, work: Work) -> Work:
-        """A weight's gradient is judged as a result of its user's backward pass."""
+        """A weight's gradient is the sum of what its users' backward calls give.
+
+        Where those cannot be compared, it is judged as a result of the first such call.
+        """
         flow, weight = self._pairing.target, weight_of(work.call)
+        if parts := self._parts_of(work.call, flow.users[weight]):
+            return work._replace(operands=parts, hidden=0, is_opaque=False)
         module = self._modules.get(weight.rpartition(".")[0].replace(".", "/"))
         user = next(iter(flow.users[weight]), module)
         while user and user.name not in flow.partners and flow.users[user.name]:
@@ -192,6 +202,18 @@ class Judge:
         )
         operands = [Operand(link.target, link.distance.error) for link in links]
         return work._replace(operands=operands, forward=user, is_opaque=True)
+
+    def _parts_of(self, gradient: Call, users: list[Call]) -> list[Operand]:
+        flow, parts = self._pairing.target, list[Operand]()
+        size = sum(value.size for value in gradient.outputs)
+        for user in users:
+            backward = flow.backward_of.get(user.name)
+            at = flow.places.get(backward.name) if backward and not user.is_module else None
+            links = [] if at is None else self._pairing.outputs(at)
+            if not (own := [link for link in links if link.target.size == size]):
+                return []
+            parts += [Operand(link.target, link.distance.error) for link in own]
+        return parts
 
     def _output(self, position: int, work: Work, link: Link, is_faulty: bool) -> Ruling:
         golden, distance = self._pairing.matches[position].golden, link.distance
@@ -285,6 +307,10 @@ class Judge:
         ):
             self._scopes[scope] = _greatest([wider, self._scopes.get(scope, Carried())])
         return own
+
+
+def is_running_statistic(call: Call, value: Value) -> bool:
+    return kind_of(call.type) == "batchnorm" and len(value.shape) == 1 and value.source is None
 
 
 def _is_slight(call: Call, link: Link) -> bool:

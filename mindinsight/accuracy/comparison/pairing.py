@@ -58,10 +58,13 @@ class Flow:
         lone = (one for one in earlier if one.name in self.places and one.name not in self.partners)
         return [call for call in lone if call.forward in self.partners and does_work(call)]
 
+    def gradients_of(self, weight: Call) -> list[Value]:
+        own = (call for call in self.frame.calls if call.phase == "gradient")
+        return [one for call in own if weight_of(call) == weight.name for one in call.outputs]
+
     def lone_users(self, weight: Call) -> list[Call]:
         """The calls without partners that change a weight's gradient, as a reduction does."""
-        gradients = (call for call in self.frame.calls if call.phase == "gradient")
-        made = [one for call in gradients if weight_of(call) == weight.name for one in call.outputs]
+        made = self.gradients_of(weight)
         return [
             call
             for call in self.frame.calls
@@ -72,15 +75,17 @@ class Flow:
             if any(one.size == made[0].size for one in call.outputs) and does_work(call)
         ]
 
-    def is_summed(self, call: Call, gradient: Value) -> bool:
-        """In MindSpore, each user of a tensor seems to give the gradients of all its users."""
+    def sharers(self, call: Call, gradient: Value) -> int:
+        """If a backward call gives a tensor's whole gradient: how many calls use that. Else 0.
+
+        In MindSpore, each user of a tensor seems to give the gradients of all its users.
+        """
         forward = self.frame.by_name.get(call.forward)
-        for value in forward.inputs if forward else ():
-            if value.source and len(self.users[value.source[0]]) > 1:
-                whole = self.backward_of.get(value.source[0])
-                if whole and any(one.figures == gradient.figures for one in whole.inputs):
-                    return True
-        return False
+        for name in (one.source[0] for one in (forward.inputs if forward else ()) if one.source):
+            whole = self.backward_of.get(name)
+            if whole and any(one.figures == gradient.figures for one in whole.inputs):
+                return max(len(self.users[name]), 1)
+        return 0
 
 
 def does_work(call: Call) -> bool:
@@ -144,7 +149,9 @@ class Pairing:
         assert match.target
         assert match.golden
         sides = (self.target, match.target, target), (self.golden, match.golden, golden)
-        if any(flow.is_summed(call, value) for flow, call, value in sides):
+        sharers = {flow.sharers(call, value) for flow, call, value in sides}
+        # Between modules, there may be users that were not recorded.
+        if max(sharers) > 1 or (match.target.is_module and len(sharers) > 1):
             return False
         # In PyTorch, a module that uses its input twice gives that one's gradient in two parts.
         parts = {sum(one.size == value.size for one in call.outputs) for _, call, value in sides}

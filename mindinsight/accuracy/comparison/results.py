@@ -15,7 +15,7 @@ Verdict = Literal[
 """A call `makes` an error that its inputs do not explain, and others `passes` it on. It is
 `equivalent` if later calls agree again. One without a partner is `merged` if a partner of other
 calls covers its work, and otherwise `extra` in the target, or `missing` from it."""
-Cause = Literal["computation", "shape", "weight", "update", "input", "extra", "missing"]
+Cause = Literal["computation", "shape", "weight", "update", "state", "input", "extra", "missing"]
 
 
 @dataclass(frozen=True)

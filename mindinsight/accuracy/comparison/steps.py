@@ -36,11 +36,8 @@ def compare_step(
 ) -> tuple[StepOutcome, list[CallPair]]:
     target, golden = (step.frame for step in pairing.steps)
     before, judge = history.pairing, Judge(pairing, noise, history)
-    pairs, first = _pairs(pairing, judge), None
+    pairs, first = _pairs(pairing, judge), divergence(pairing, judge.rulings, before)
     verdicts = [pair.verdict for pair in pairs]
-    if "makes" in verdicts:
-        position = verdicts.index("makes")
-        first = divergence(pairing, position, judge.rulings[position], before)
     wanted = [pair for pair in pairs if pair.golden_name is not None]
     covered = sum(pair.verdict not in ("missing", "unjudged") for pair in wanted)
     is_whole = covered == len(wanted) > 0
@@ -93,12 +90,12 @@ def _pairs(pairing: Pairing, judge: Judge) -> list[CallPair]:
 
 
 def _deciding(rulings: Sequence[Ruling]) -> Sequence[Ruling]:
-    return [one for one in rulings if one.link.side == "output"] or rulings
+    """The outputs, unless only an input is wrong."""
+    wrong = [one for one in rulings if one.verdict == "makes"] or rulings
+    return [one for one in wrong if one.link.side == "output"] or wrong
 
 
 def _verdict(rulings: Sequence[Ruling]) -> Verdict:
-    if any(one.verdict == "makes" for one in rulings):
-        return "makes"
     return min((one.verdict for one in _deciding(rulings)), key=_GRAVEST.index)
 
 

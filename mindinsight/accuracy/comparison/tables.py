@@ -17,8 +17,6 @@ from mindinsight.core.text import csv_field
 Row = dict[str, Any]
 Rows = Callable[[], Iterable[Row]]
 
-ENDINGS = (".csv", ".xlsx")
-
 _FIGURES = {"max": "Max", "min": "Min", "mean": "Mean", "norm": "L2norm"}
 _OF_EACH = ("slot", "dtype", "shape", *_FIGURES, "checksum")
 _METRICS = tuple(one.name for one in fields(Metrics))
@@ -145,7 +143,7 @@ def write_workbook(file: IO[bytes], source: Rows) -> None:
 
 
 def save(path: str | os.PathLike[str], source: Rows) -> None:
-    if (ending := Path(path).suffix.lower()) not in ENDINGS:
+    if (ending := Path(path).suffix.lower()) not in (".csv", ".xlsx"):
         raise InvalidValueError(f"The file must end in .csv or .xlsx, and not in {ending!r}.")
     with open(path, "wb") as file:
         if ending == ".xlsx":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from mindinsight.accuracy.operators.generating import generated
 from mindinsight.core.errors import FormatError, MindInsightError, reason
 from mindinsight.debugger.dump import FileDump
 from mindinsight.formats.dumps.arrays import layout_of, numpy_type
+from mindinsight.formats.dumps.figures import verified
 from mindinsight.frameworks.operators import RandomError, Results, runner_of
 from mindinsight.model.arguments import DTYPE, VARIABLE, decoded, rewritten
 from mindinsight.model.dump import Call, Frame, Invocation, Value
@@ -66,7 +67,12 @@ class Case(NamedTuple):
     def array(self, value: Value) -> Array:
         """Its own elements, or else some with its statistics."""
         try:
-            return layout_of(self.folder, value).mapped() if value.stored else generated(value)
+            if not value.stored:
+                return generated(value)
+            layout = layout_of(self.folder, value)
+            if value.figures and value.figures.checksum is not None:
+                deque(verified(layout.pieces(), value.figures), maxlen=0)
+            return layout.mapped()
         except (OSError, FormatError, ValueError, OverflowError) as error:
             raise ObstacleError("inputs", reason(error)) from None
 

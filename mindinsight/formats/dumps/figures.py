@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import google_crc32c
 import numpy as np
 
+from mindinsight.core.errors import FormatError
 from mindinsight.model.dump import Change, Figures
 from mindinsight.model.trace import Array
 
@@ -45,12 +46,26 @@ def pieces_of(array: Array) -> Iterator[Array]:
     return (flat[at : at + PIECE] for at in range(0, len(flat), PIECE))
 
 
+def _checksum_with(checksum: int, piece: Array) -> int:
+    return int(google_crc32c.extend(checksum, piece.view(np.uint8)))
+
+
+def verified(pieces: Iterable[Array], figures: Figures | None) -> Iterator[Array]:
+    """After the last piece, it raises if they are not what the figures were taken of."""
+    checksum, told = 0, figures.checksum if figures else None
+    for piece in pieces:
+        checksum = checksum if told is None else _checksum_with(checksum, piece)
+        yield piece
+    if told not in (None, checksum):
+        raise FormatError("a tensor in it does not match its checksum")
+
+
 def figures_of(pieces: Iterable[Array], has_checksum: bool = True) -> Figures:
     """The checksum is the CRC-32C of the elements' bytes, row by row."""
     sums, count, checksum = None, 0, 0
     for piece in map(np.ascontiguousarray, pieces):
         if has_checksum:
-            checksum = google_crc32c.extend(checksum, piece.view(np.uint8))
+            checksum = _checksum_with(checksum, piece)
         own = _quickly(piece, count // _BLOCK) or _exactly(piece, count // _BLOCK)
         sums, count = own if sums is None else _joined(sums, own), count + len(piece)
     if sums is None:
