@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mindinsight.accuracy.comparison import kinds
-from mindinsight.accuracy.comparison.estimates import figures_in, rough_error
+from mindinsight.accuracy.comparison.estimates import estimated, figures_in, rough_error
 from mindinsight.accuracy.comparison.mapping import NameMapping
 from mindinsight.accuracy.comparison.sequences import paired
 from mindinsight.graph.operators import Family, family
@@ -150,11 +150,16 @@ class _Matcher:
 
         def unique(calls: list[Call], mapping: NameMapping) -> dict[Hashable, int]:
             keys = [
-                (call.phase, _kind(call, mapping), kinds.bare_scope(mapping.renamed(call.scope)))
-                for call in calls
+                (
+                    kinds.bare_scope(mapping.renamed(one.scope)),
+                    _kind(one, mapping),
+                    one.phase,
+                    len(one.inputs),
+                )
+                for one in calls
             ]
             uses = Counter(keys)
-            return {key: at for at, key in enumerate(keys) if uses[key] == 1 and key[2]}
+            return {key: at for at, key in enumerate(keys) if uses[key] == 1 and key[0]}
 
         rows, columns = unique(ours, self._mapping), unique(theirs, NameMapping())
         pairs = ((row, columns[key]) for key, row in rows.items() if key in columns)
@@ -254,7 +259,9 @@ def tensor_pairs(
         return list(zip(ours, theirs)) if is_alike or len(ours) == len(theirs) else []
 
     def cost(pair: tuple[Value, Value]) -> float:
-        error = min(max(rough_error(*pair) or 0, 1e-4), 0.1)
+        # Unrelated tensors may have much the same statistics, but not the same sketch.
+        guess = estimated(*pair, has_one_format=False)
+        error = min(max(guess.error, 1e-4), 1 if are_gradients and guess.basis == "sketch" else 0.1)
         moved = (0.7 if are_gradients else 1.5) * (pair[0].slot != pair[1].slot)
         return math.log10(error) + moved + (sorted(pair[0].shape) != sorted(pair[1].shape))
 
