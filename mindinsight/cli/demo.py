@@ -140,6 +140,7 @@ def _train(
             trainer.train(recipe, folder, partial(advance, task))
 
     def pace(step: int) -> None:
+        _stop_on_signals()  # Each training puts MindSpore's in again.
         if step == _LIVE_HEAD_START:
             show()
         if not is_served():
@@ -147,6 +148,7 @@ def _train(
         time.sleep(_LIVE_STEP_SECONDS if step > _LIVE_HEAD_START else 0)
 
     trainer.train(LIVE, folder, pace)
+    _stop_on_signals()
 
 
 def _train_port(folder: Path) -> None:
