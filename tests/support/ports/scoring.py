@@ -1,6 +1,5 @@
 """How often a tool names the planted fault. As a script, it lists our mistakes for some seeds."""
 
-import csv
 import hashlib
 import json
 import re
@@ -11,7 +10,7 @@ from pathlib import Path
 from mindinsight.accuracy import compare
 from mindinsight.debugger.library import open_dump
 from tests.support.environments import msprobe
-from tests.support.ports import cases, runs
+from tests.support.ports import cases, msprobe_answers, runs
 from tests.support.processes import ROOT, checked
 
 
@@ -44,8 +43,11 @@ class Ours:
     def mistakes(self, chosen):
         """The cases that are misjudged, each with what was said."""
         self.record(chosen)
-        answers = ((case, *self.answer(case)) for case in chosen)
-        return {str(case): said for case, place, said in answers if not _is_right(case, place)}
+        answers = zip(chosen, self.answers(chosen))
+        return {str(case): said for case, (place, said) in answers if not _is_right(case, place)}
+
+    def answers(self, chosen):
+        return map(self.answer, chosen)
 
     def answer(self, case):
         """The call that is blamed with its step's index, or None if all agrees; and the words."""
@@ -66,24 +68,20 @@ class Msprobe(Ours):
     def python(self):
         return msprobe()
 
-    def answer(self, case):
-        target, golden = map(self.folder_of, (case.target, case.golden))
-        for step in range(runs.STEPS):
-            with tempfile.TemporaryDirectory() as out:
-                paths = "-tp", target / f"step{step}", "-gp", golden / f"step{step}", "-o", out
-                checked("compare", *paths, command=[msprobe().with_name("msprobe")])
-                with open(
-                    min(Path(out).rglob("compare_result*.csv")), encoding="utf-8-sig"
-                ) as file:
-                    marked = (
-                        one for one in csv.DictReader(file) if one["Result"] in ("warning", "error")
-                    )
-                    name = next((one["NPU Name"] for one in marked), None)
-            if name:
-                calls = open_dump(target, 2048).frame(step, 0).calls
-                call = next((one for one in calls if f"{name}.".startswith(f"{one.name}.")), None)
-                return (call, step), name
-        return None, "same"
+    def answers(self, chosen):
+        folders = [self.folder_of(run) for case in chosen for run in (case.target, case.golden)]
+        command, output = (msprobe(), "-m", msprobe_answers.__name__), self._folder / "answers.json"
+        checked(output, *folders, command=command, cwd=ROOT)
+        for target, marked in zip(folders[::2], json.loads(output.read_text())):
+            if marked is None:
+                yield None, "same"
+                continue
+            step, name = marked
+            calls = open_dump(target, 2048).frame(step, 0).calls
+            yield (
+                (next((one for one in calls if name.startswith(f"{one.name}.")), None), step),
+                name,
+            )
 
 
 def _is_right(case, place):
@@ -91,7 +89,9 @@ def _is_right(case, place):
         return not case.place and place is None
     call, step = place
     if case.place == "update":
-        return call.phase == "weight" and step == 1
+        # msprobe also records the optimizer's own calls.
+        is_optimizers = call.type in ("add", "addcdiv") and not call.scope and step == 0
+        return is_optimizers or (call.phase == "weight" and step == 1)
     if case.place == "all_reduce":
         return call.type == case.place and step == 0
     return bool(re.match(f"{case.place}/", f"{call.scope}/")) and step == 0
