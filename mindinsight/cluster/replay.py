@@ -87,7 +87,7 @@ class Replay:
             state.now[ranks[own]] = np.maximum(now[own], needed_end[own])
             ends[item[sort == _STEP]] = now[sort == _STEP]
             ready[item[sort == _READY]] = now[sort == _READY]
-            begun = item[own := sort == _START]
+            begun = item[(own := sort == _START)]
             state.arrive(begun, np.maximum(ready[begun], needed_end[own]) + self._lag[begun])
         table = np.full((len(job.ranks), len(job.numbers)), np.nan)
         table[self._places] = ends

@@ -117,7 +117,7 @@ class _Matcher:
             lambda call: kinds.bare_weight(call.name.replace("/", ".")),
         )
         uses = Counter(map(_extremes, left()[1]))
-        self._by_key(*left(), lambda call: uses[key := _extremes(call)] == 1 and key, _extremes)
+        self._by_key(*left(), lambda call: uses[(key := _extremes(call))] == 1 and key, _extremes)
         self._in_order(*left())
 
     def _moved(self, ours: list[Call], theirs: list[Call]) -> None:

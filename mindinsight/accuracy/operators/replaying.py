@@ -140,7 +140,7 @@ def _recorded(
         fitting = [key for key, one in free.items() if one.shape == ours.shape]
         if len(fitting) > 1:
             fitting.sort(key=lambda key: figures_between(ours, free[key]).relative_error or 0)
-        del free[key := fitting[0]]
+        del free[(key := fitting[0])]
         # Under mixed precision it was widened afterwards.
         is_widened = key in replayed and replayed[key].itemsize < ours.itemsize
         yield key, converted(ours, replayed[key].dtype) if is_widened else ours
