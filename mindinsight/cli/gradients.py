@@ -10,7 +10,6 @@ import numpy as np
 
 from mindinsight.accuracy.gradients.library import Gradients, names_in, opened
 from mindinsight.accuracy.gradients.similarity import Similarity
-from mindinsight.accuracy.gradients.wording import listed
 from mindinsight.cli import options
 from mindinsight.cli.loading import load
 from mindinsight.cli.output import print_json, warn_of_all
@@ -18,7 +17,7 @@ from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, InvalidValueError, TooLargeError
 from mindinsight.core.findings import Finding
-from mindinsight.core.text import counted, path_text, terminal_text
+from mindinsight.core.text import counted, listed, path_text, terminal_text
 from mindinsight.store.store import unloaded_store
 
 _COLUMNS = "name shape median_norm greatest_norm step last_norm median_update_ratio"

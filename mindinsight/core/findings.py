@@ -1,9 +1,11 @@
 """What an analysis concludes."""
 
 from dataclasses import dataclass
-from typing import Literal, Optional
+from typing import Literal, Optional, get_args
 
 Severity = Literal["info", "warning", "error"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""From the mildest to the gravest."""
 
 
 @dataclass(frozen=True)
@@ -23,3 +25,5 @@ class Finding:
     step: Optional[int] = None
     name: Optional[str] = None
     gain_ns: Optional[int] = None
+    run: Optional[str] = None
+    tag: Optional[str] = None

@@ -20,6 +20,7 @@ _SCHEME = re.compile(r"^(s3:|obs:)/+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # Leaves room for a step and an extension within the 255 bytes that most file systems allow.
 _LONGEST_STEM = 200
+_NAMED = 3
 
 
 def json_number(value: float) -> float | str:
@@ -80,6 +81,12 @@ def natural_order(name: str) -> tuple[list[str | float], str]:
 def counted(count: int, noun: str) -> str:
     """`1 point`, `2,000 points`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """`a`, `a and b`, `a, b, c and 4 more`."""
+    shown = [*names[:_NAMED], *([f"{len(names) - _NAMED:,} more"] if names[_NAMED:] else [])]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

@@ -15,24 +15,33 @@ _log = logging.getLogger(__name__)
 _SEARCH_SHARE = 0.015
 
 
+class Follower:
+    def __init__(self, store: Store) -> None:
+        self._store, self._next_search = store, 0.0
+
+    def catch_up(self) -> None:
+        store = self._store
+        if time.monotonic() < self._next_search and not store.is_remote:
+            store.check_recent()
+            store.load()
+        else:
+            began = time.thread_time()
+            store.search()
+            store.load()
+            store.find_profiles()
+            self._next_search = time.monotonic() + (time.thread_time() - began) / _SEARCH_SHARE
+
+
 def follow(store: Store, interval: float) -> None:
     """Load a store, then follow it every `interval` seconds for good. 0 loads once."""
     threading.Thread(target=_follow, args=(store, interval), name="follower", daemon=True).start()
 
 
 def _follow(store: Store, interval: float) -> None:
-    next_search = 0.0
+    follower = Follower(store)
     while True:
         try:
-            if time.monotonic() < next_search and not store.is_remote:
-                store.check_recent()
-                store.load()
-            else:
-                began = time.thread_time()
-                store.search()
-                store.load()
-                store.find_profiles()
-                next_search = time.monotonic() + (time.thread_time() - began) / _SEARCH_SHARE
+            follower.catch_up()
         except Exception:  # noqa: BLE001 - one bad round must not end all following
             _log.exception("Following %s failed.", store.base_dir)
         if not interval:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -116,8 +116,19 @@ class Notebook:
 
     def setting(self, base_dir: Path, runs: Collection[Run], name: str) -> str | None:
         """As JSON."""
-        rows = self._contents().named_in("settings", base_dir, runs)
-        return next((row.text for row in reversed(rows) if row.name == name), None)
+        return self.settings(name, {base_dir: runs}).get(base_dir)
+
+    def settings(self, name: str, folders: Mapping[Path, Collection[Run]]) -> dict[Path, str]:
+        """One setting of those that have it, among many folders with their runs."""
+        rows = [row for row in self._contents().named.get("settings", []) if row.name == name]
+        own = {row.folder: row.text for row in rows}
+        moved = {row.marker: row.text for row in rows if row.marker and _is_gone(row.folder)}
+        found = {}
+        for folder, runs in folders.items() if rows else ():
+            earlier = (moved.get(_marker(run)) for run in runs if moved)
+            if text := own.get(os.fsencode(folder)) or next(filter(None, earlier), None):
+                found[folder] = text
+        return found
 
     def save_setting(
         self, base_dir: Path, runs: Collection[Run], name: str, text: str | None

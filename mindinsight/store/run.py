@@ -48,6 +48,16 @@ class Snapshot:
         return {kind: sorted(names) for kind, names in tags.items()}
 
     @cached_property
+    def non_finite(self) -> set[SeriesKey]:
+        """The series that have such a value, be it superseded. No point is read for this."""
+        return {
+            SeriesKey(segment.catalogue.kinds[line], segment.catalogue.tags[line])
+            for file in self.files
+            for segment in file.segments
+            for line in segment.table["non_finite"].nonzero()[0]
+        }
+
+    @cached_property
     def diagnostics(self) -> list[Diagnostic]:
         problems = [document.problem for document in self.documents.values() if document.problem]
         return [diagnostic for file in self.files for diagnostic in file.diagnostics()] + problems

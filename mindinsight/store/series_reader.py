@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import bisect
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -47,6 +47,26 @@ class History:
             max=high,
             restarts=self.restarts,
         )
+
+
+class Bookmark(NamedTuple):
+    """How far a series was read. `layout` changes when it gets another file or a restart marker."""
+
+    layout: Hashable
+    written: int
+    last: bytes
+
+
+class News(NamedTuple):
+    """Standing points: all of them, or those from the step of a bookmark's last point on.
+
+    `resumes` are the steps at which a training was taken up again, and come only with all points.
+    """
+
+    points: Points
+    is_whole: bool
+    resumes: tuple[int, ...]
+    bookmark: Bookmark | None
 
 
 class _Piece(NamedTuple):
@@ -148,6 +168,32 @@ class SeriesReader:
             parts.append(FilePart(start, position, markers))
         return History(points, *resolve(points, parts))
 
+    def since(self, bookmark: Bookmark | None) -> News:
+        """While the series only grows, the cost of this follows what is new."""
+        markers = sum(len(s.catalogue.restarts) for file in self._files for s in file.segments)
+        state = tuple(dict.fromkeys(piece.file.path for piece in self._pieces)), markers
+        count = sum(piece.chunk.size for piece in self._pieces)
+        if bookmark and bookmark.layout == state and bookmark.written <= count:
+            new = self._written_from(bookmark.written - 1)
+            if _fingerprint(new, 0) == bookmark.last and (new.step[1:] >= new.step[:-1]).all():
+                stands = np.append(new.step[1:] > new.step[:-1], True)
+                return News(new.take(stands), False, (), Bookmark(state, count, _fingerprint(new)))
+        history = None if self._only_rises else self.history()
+        points = history.standing if history else self.points()
+        firsts = {piece.file: piece.chunk.first_step for piece in reversed(self._pieces)}
+        resumes = {*sorted(firsts.values())[1:], *(history.restarts if history else ())}
+        ends_standing = not history or history.positions[-1:].tolist() == [count - 1]
+        following = Bookmark(state, count, _fingerprint(points)) if ends_standing else None
+        return News(points, True, tuple(sorted(resumes)), following)
+
+    def _written_from(self, position: int) -> Points:
+        parts = []
+        for _, segment, chunk in self._pieces:
+            if (skipped := max(position, 0)) < chunk.size:
+                parts.append(segment.rows(chunk.start + skipped, chunk.size - skipped))
+            position -= chunk.size
+        return Points.from_rows(parts)
+
     def content(self, position: int) -> Any:
         """Decode the value at a position in the order written. IndexError if there is none."""
         for file, segment, chunk in self._pieces:
@@ -159,3 +205,7 @@ class SeriesReader:
                 return file.content(self._key, segment.catalogue.start + offset, step, skip)
             position -= chunk.size
         raise IndexError(position)
+
+
+def _fingerprint(points: Points, place: int = -1) -> bytes:
+    return b"".join(column[place].tobytes() for column in points.columns)

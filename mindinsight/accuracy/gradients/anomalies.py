@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mindinsight.accuracy.gradients.survey import JUMP, LEAST_STEPS, NEGLIGIBLE, Survey, jumps_of
-from mindinsight.accuracy.gradients.wording import link, listed
+from mindinsight.accuracy.gradients.wording import link
 from mindinsight.core.findings import Finding, Severity
-from mindinsight.core.text import counted
+from mindinsight.core.text import counted, listed
 from mindinsight.model.gradients import GRAD_NORM, MOMENT_NORMS, UPDATE_RATIO, WEIGHT_NORM
 
 _LAYER_JUMP, _GROWTH = 100, 1000
@@ -228,6 +228,6 @@ def _small_updates(survey: Survey) -> Iterator[Finding]:
         if (moves := one.movement) and one.is_matrix and moves.steps >= LEAST_STEPS
         if moves.greatest
     ]
-    if moving and (most := max(moving))[0] < _SMALL_MEDIAN_RATIO:
+    if moving and 0 < (most := max(moving))[0] < _SMALL_MEDIAN_RATIO:
         message = f"The median step changes no matrix by more than {most[0]:.2g} times its norm."
         yield _finding(survey, "small-update", message, (UPDATE_RATIO, most[1], None))

@@ -10,11 +10,10 @@ from mindinsight.accuracy.gradients import anomalies
 from mindinsight.accuracy.gradients.similarity import Similarity
 from mindinsight.accuracy.gradients.sources import LAYOUT, RunSource, Source, TableSource
 from mindinsight.accuracy.gradients.survey import ParameterRow, Survey
-from mindinsight.accuracy.gradients.wording import listed
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from mindinsight.core.findings import Finding
-from mindinsight.core.text import natural_order, path_text, suggestion
+from mindinsight.core.text import listed, natural_order, path_text, suggestion
 from mindinsight.model.gradients import Buckets, Curve
 from mindinsight.store.gradient_folders import FoundTables
 from mindinsight.store.run import Run
@@ -97,12 +96,16 @@ def found_in(store: Store) -> dict[str, Run | FoundTables]:
     return {name: found[name] for name in sorted(found, key=natural_order)}
 
 
+def of_run(run: Run) -> Gradients:
+    return run.remembered(Gradients, lambda: Gradients(RunSource(run)))
+
+
 def opened(store: Store, name: str) -> Gradients:
     """The same object for as long as its files stay the same."""
     if (found := (known := found_in(store)).get(name)) is None:
         raise NotFoundError(f"There are no gradients of {name!r}.{suggestion(name, known)}")
     if isinstance(found, Run):
-        return found.remembered(Gradients, lambda: Gradients(RunSource(found)))
+        return of_run(found)
     table = store.gradient_folders.table(found)
     if name not in table.memo:
         table.memo[name] = Gradients(TableSource(name, table))

@@ -10,11 +10,11 @@ import numpy as np
 
 from mindinsight.accuracy.gradients.sources import Source, TableSource
 from mindinsight.accuracy.gradients.survey import NEGLIGIBLE, Survey
-from mindinsight.accuracy.gradients.wording import link, listed
+from mindinsight.accuracy.gradients.wording import link
 from mindinsight.accuracy.weight_names import translated
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.core.findings import Finding, Severity
-from mindinsight.core.text import path_text, suggestion
+from mindinsight.core.text import listed, path_text, suggestion
 from mindinsight.formats import gradient_records as records
 from mindinsight.model.gradients import Curve
 from mindinsight.model.series import Floats
