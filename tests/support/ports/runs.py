@@ -156,7 +156,7 @@ def main(tool, has_tensors, *orders):
     orders = [(Run(*run), folder) for run, folder in map(json.loads, orders)]
     for is_mindspore, own in groupby(sorted(orders, key=_is_mindspore), _is_mindspore):
         if is_mindspore:
-            _quieten_mindspore()
+            quieten_mindspore()
         for run, folder in own:
             _dump(run, folder, has_tensors == "True", tool)
 
@@ -165,7 +165,7 @@ def _is_mindspore(order):
     return order[0].framework == "mindspore"
 
 
-def _quieten_mindspore():
+def quieten_mindspore():
     """Its threads spin while they wait, which makes small steps five times as costly."""
     import mindspore as ms
 

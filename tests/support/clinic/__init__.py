@@ -1,0 +1,1 @@
+"""Real small trainings, healthy or with a planted fault, by which the doctor is scored."""
