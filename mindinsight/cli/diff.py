@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections import Counter
 from typing import Any
 
@@ -10,15 +9,26 @@ import click
 
 from mindinsight.accuracy.diff.comparing import difference
 from mindinsight.accuracy.diff.curves import TOLERANCE
-from mindinsight.accuracy.diff.results import CurveDifference, Difference, TensorPair, ValueChanges
+from mindinsight.accuracy.diff.results import (
+    GATES,
+    SLOWER,
+    CurveDifference,
+    Difference,
+    GraphChange,
+    Spread,
+    TensorPair,
+    TimeChange,
+    ValueChanges,
+)
 from mindinsight.cli import options
+from mindinsight.cli.choosing import repeatable
 from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import figure, print_json, print_table, warn_of_all
-from mindinsight.cli.results_text import print_rows
-from mindinsight.core.text import counted, terminal_text
+from mindinsight.cli.results_text import print_findings, print_rows, print_wrapped
+from mindinsight.core.text import counted, duration_text, listed, terminal_text
 from mindinsight.lineage.cells import cell_text
 
-_AROUND = 3
+_AROUND, _OPERATORS = 3, 10
 _LONGEST_VALUE = 60
 _TENSOR_COLUMNS = "name status golden type note unequal max_absolute relative_error cosine"
 _COUNTED = {
@@ -51,6 +61,16 @@ _COUNTED = {
     help="How far a point of the curve may be from GOLDEN's.",
 )
 @click.option("--shift", type=int, metavar="N", help="Add this to GOLDEN's steps.")
+@repeatable("--seed", "PATH", "Another seed of GOLDEN. By default those beside it.")
+@repeatable("--fail-on", "GATES", f"Exit with 1 for any of these: {', '.join(GATES)}.")
+@click.option(
+    "--slower",
+    type=click.FloatRange(0),
+    default=SLOWER,
+    show_default=True,
+    metavar="SHARE",
+    help="How much longer a step may take, for --fail-on slower.",
+)
 @click.option("--points", is_flag=True, help="Print every step of the curves.")
 @click.option(
     "--top", type=click.IntRange(0), default=30, metavar="N", help="Rows of each table. 0 is all."
@@ -58,25 +78,46 @@ _COUNTED = {
 @options.workspace
 @options.as_json
 def command(points: bool, top: int, as_json: bool, **given: Any) -> None:
-    """Tell where two loss curves part, and what differs in settings, packages or weights.
+    """Tell what changed between two runs, where their curves part, and where the time went.
 
     TARGET is in doubt, and GOLDEN is trusted. Each is a run's folder, a text log, a configuration,
     a list of packages, or a checkpoint.
 
     Example: mindinsight diff runs/ported runs/original
     """
+    gates = [name.strip() for text in given.pop("fail_on") for name in text.split(",")]
+    slower, seeds = given.pop("slower"), given.pop("seed") or None
     with progress_bar("Comparing", None) as report:
-        found = difference(**given, progress=report)
+        found = difference(**given, seeds=seeds, progress=report)
+    if not as_json:
+        _print_difference(found, points, top)
+    failed = found.failures(gates, slower)
     if as_json:
-        print_json(_document(found, points))
-        return
+        print_json({**_document(found, points), "failed": failed})
+    elif gates:
+        verdict = f"Fails on: {', '.join(failed)}" if failed else f"Passes: {', '.join(gates)}"
+        click.secho(f"\n{verdict}", bold=True, fg="red" if failed else "green")
+    click.get_current_context().exit(int(bool(failed)))
+
+
+def _print_difference(found: Difference, points: bool, top: int) -> None:
     click.secho(terminal_text(f"{found.target} against {found.golden}"), bold=True)
     for curve in found.curves:
         _print_curve(curve, points)
+    if found.spread:
+        _print_spread(found.spread)
     for name, section in found.sections.items():
         _print_changes(name, section, top)
+    if found.graph:
+        _print_graph(found.graph, top)
+    if found.time:
+        _print_time(found.time, top)
     if found.tensors is not None:
         _print_tensors(found.tensors, top)
+    if found.dumps:
+        click.secho(f"\ndumps: {found.dumps.verdict}", bold=True)
+        if found.dumps.findings:
+            print_findings(found.dumps.findings)
     warn_of_all(found.diagnostics)
 
 
@@ -102,7 +143,7 @@ def _print_curve(curve: CurveDifference, has_points: bool) -> None:
         verdict += ", in the steps that both have"
     colour = "red" if has_parted else "green"
     click.secho(f"\n{terminal_text(name)}: the curves {verdict}", bold=True, fg=colour)
-    click.echo(textwrap.fill(_account(curve), 100, initial_indent="  ", subsequent_indent="  "))
+    print_wrapped(_account(curve), 2)
     if has_points or has_parted:
         at = int(curve.step.searchsorted(curve.parting_step or 0))
         shown = slice(None) if has_points else slice(max(at - _AROUND, 0), at + _AROUND + 1)
@@ -137,6 +178,35 @@ def _account(curve: CurveDifference) -> str:
             "mindinsight compare."
         )
     return " ".join(sentences)
+
+
+def _print_spread(spread: Spread) -> None:
+    step = spread.parting_step
+    verdict = "keeps within their spread" if step is None else f"leaves their spread at step {step}"
+    verdict += ", and ends worse" * spread.ends_worse
+    colour = "green" if step is None and not spread.ends_worse else "red"
+    click.secho(f"\nAgainst {len(spread.seeds)} seeds, the target {verdict}", bold=True, fg=colour)
+    ends = (figure(column[-1]) for column in (spread.target, spread.low, spread.high))
+    text = "It ends at {}, where another seed would end from {} to {}.".format(*ends)
+    print_wrapped(f"{text} The seeds are {listed(spread.seeds)}.", 2)
+
+
+def _print_graph(graph: GraphChange, top: int) -> None:
+    counts = graph.changed, graph.removed, graph.added, graph.unchanged
+    _print_counts("graph", dict(zip(("differs", "missing", "extra", "same"), counts)))
+    if graph.nodes:
+        print_rows("node", list(map(vars, graph.nodes)), top)
+
+
+def _print_time(time: TimeChange, top: int) -> None:
+    text = f"a step takes {time.factor:.3g} times as long" if time.factor else "no steps to compare"
+    if time.step_ns and time.golden_step_ns:
+        text += f", {duration_text(time.step_ns)} against {duration_text(time.golden_step_ns)}"
+    click.secho(f"\ntime: {text}", bold=True)
+    lists = {"part": time.profile.split, "operator": time.profile.operators} if time.profile else {}
+    for title, changes in lists.items():
+        if rows := [vars(one) for one in changes if one.change_ns]:
+            print_rows(title, rows, min(top, _OPERATORS), "name old_ns new_ns change_ns")
 
 
 def _print_counts(name: str, counts: dict[str, int]) -> None:

@@ -66,23 +66,20 @@ def print_rows(title: str, rows: Sequence[Row], top: int, columns: str = "") -> 
         click.echo(f"and {len(rows) - len(shown):,} more (--top 0 prints all)")
 
 
+def print_wrapped(text: str, indent: int, dim: bool = False) -> None:
+    width = max(min(shutil.get_terminal_size().columns, 100) - indent, 20)
+    for line in textwrap.wrap(
+        terminal_text(text), width, break_long_words=False, break_on_hyphens=False
+    ):
+        click.secho(" " * indent + line, dim=dim or None)
+
+
 def print_findings(findings: Sequence[Finding]) -> None:
-    width = min(shutil.get_terminal_size().columns, 100)
     for finding in findings:
         gain = f": up to {duration_text(finding.gain_ns)} a step" if finding.gain_ns else ""
         colour = {"error": "red", "warning": "yellow"}.get(finding.severity)
         click.secho(f"\n{finding.severity} {finding.rule}{gain}", bold=True, fg=colour)
         for text in (finding.message, finding.advice):
-            click.echo(
-                textwrap.indent(
-                    textwrap.fill(
-                        terminal_text(text),
-                        width - 2,
-                        break_long_words=False,
-                        break_on_hyphens=False,
-                    ),
-                    "  ",
-                )
-            )
+            print_wrapped(text, 2)
     if not findings:
         click.echo("\nNo rule found a fault.")

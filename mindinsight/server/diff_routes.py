@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
 from marshmallow import Schema, fields, validate
 
+from mindinsight.accuracy.comparison.comparison import Comparison
+from mindinsight.accuracy.comparison.library import Comparisons, name_of
 from mindinsight.accuracy.diff import results
-from mindinsight.accuracy.diff.comparing import CurveChoices, between
+from mindinsight.accuracy.diff.comparing import CurveChoices, between_runs
 from mindinsight.accuracy.diff.curves import TOLERANCE
+from mindinsight.accuracy.diff.recordings import Openers, Recorded
 from mindinsight.accuracy.diff.sides import LOGS, Side, file_side, files_of, run_side
 from mindinsight.core.errors import NotFoundError
-from mindinsight.core.text import natural_order
+from mindinsight.core.text import json_safe, natural_order
+from mindinsight.graph.analysis import Analysis
+from mindinsight.graph.sources import Library
 from mindinsight.lineage.cells import cell_text
 from mindinsight.model.series import Kind
+from mindinsight.profiler.library import Profiles
+from mindinsight.profiler.profile import Imported
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
 from mindinsight.server.schemas import Diagnostic, bound, many, maybe, number
+from mindinsight.store.discovery import FoundDump
+from mindinsight.store.profile_finder import FoundProfile
 from mindinsight.store.store import Store
 from mindinsight.summary.export import json_numbers
 from mindinsight.summary.reduction import per_pixel
@@ -71,12 +81,20 @@ class DiffSection(Schema):
     changes = many(DiffChange)
 
 
+def _part(result: type) -> fields.Nested:
+    return fields.Nested(schema_of(result), required=True, allow_none=True)
+
+
 class DiffAnswer(Schema):
     tags = many(fields.String())
     golden_tags = many(fields.String())
     curves = many(DiffCurve)
     sections = many(DiffSection)
+    spread = _part(results.Spread)
+    graph = _part(results.GraphChange)
+    time = _part(results.TimeChange)
     tensors = many(schema_of(results.TensorPair))
+    comparison = _part(results.DumpChange)
     diagnostics = many(Diagnostic)
 
 
@@ -117,14 +135,38 @@ def _as_text(change: results.ValueChange) -> dict[str, Any]:
     }
 
 
+@dataclass
+class _Kept(Openers):
+    graphs: Library
+    profiles: Profiles
+    comparisons: Comparisons
+
+    def graph(self, side: Recorded) -> Analysis:
+        return self.graphs.open(side.run)
+
+    def profile(self, side: Recorded, found: FoundProfile) -> Imported:
+        return self.profiles.open(found.name)
+
+    def comparison(self, side: Recorded, target: FoundDump, golden: FoundDump) -> Comparison:
+        return self.comparisons.open(name_of(target.name, golden.name))
+
+
 def diff(
-    store: Store, target: dict[str, str], golden: dict[str, str], tolerance: float, **view: Any
+    store: Store,
+    graphs: Library,
+    profiles: Profiles,
+    comparisons: Comparisons,
+    target: dict[str, str],
+    golden: dict[str, str],
+    tolerance: float,
+    **view: Any,
 ) -> dict[str, Any]:
     """Like `mindinsight diff`. The figures are of all points, of which each pixel has a few."""
     choices = CurveChoices(target["tag"] or None, golden["tag"] or None, tolerance)
     ours = _side(store, **target)
     theirs = _side(store, **{**golden, "tag": golden["tag"] or target["tag"]})
-    found = between(ours, theirs, choices, lambda _: next(while_awaited([None])))
+    openers = _Kept(graphs, profiles, comparisons)
+    found = between_runs(ours, theirs, choices, openers, lambda _: next(while_awaited([None])))
     return {
         "tags": list(ours.tags),
         "golden_tags": list(theirs.tags),
@@ -133,6 +175,10 @@ def diff(
             {"name": name, "same": section.same, "changes": list(map(_as_text, section.changes))}
             for name, section in found.sections.items()
         ],
+        "spread": found.spread and json_safe(vars(found.spread)),
+        "graph": found.graph,
+        "time": found.time,
+        "comparison": found.dumps,
         "tensors": found.tensors or [],
         "diagnostics": found.diagnostics,
     }

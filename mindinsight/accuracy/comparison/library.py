@@ -98,6 +98,10 @@ class Chosen(NamedTuple):
     noise: FoundDump | None = None
 
 
+def name_of(*dumps: str) -> str:
+    return msgspec.json.encode(dumps).decode()
+
+
 class _Choices(Mapping[str, Chosen]):
     """A choice's name is a JSON list of two or three dumps' names."""
 

@@ -5,17 +5,30 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from mindinsight.accuracy.diff import curves
-from mindinsight.accuracy.diff.results import SECTIONS, CurveDifference, Difference, ValueChanges
+from mindinsight.accuracy.diff.recordings import Openers, Recordings
+from mindinsight.accuracy.diff.results import (
+    SECTIONS,
+    CurveDifference,
+    Difference,
+    Spread,
+    ValueChanges,
+)
+from mindinsight.accuracy.diff.seeds import LEAST_RUNS, is_seed, spread_of
 from mindinsight.accuracy.diff.settings import value_changes
-from mindinsight.accuracy.diff.sides import Side, side_at
+from mindinsight.accuracy.diff.sides import Side, seeds_at, seeds_in, side_at
 from mindinsight.accuracy.diff.weights import tensor_pairs
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.core.text import counted, suggestion
+from mindinsight.formats.text_logs import Curve
+from mindinsight.model.goal import Goal
+
+Progress = Callable[[float], None]
 
 _NOT_TRAINING = re.compile(r"(?<![a-z])(?:val|eval|test|dev|best|final)|scale|epoch")
 
@@ -44,8 +57,9 @@ def difference(
     golden_pattern: str | None = None,
     tolerance: float = curves.TOLERANCE,
     shift: int | None = None,
+    seeds: Iterable[str | os.PathLike[str]] | None = None,
     workspace: str | os.PathLike[str] | None = None,
-    progress: Callable[[float], None] = lambda _: None,
+    progress: Progress = lambda _: None,
 ) -> Difference:
     """What differs between two runs, text logs, configurations, package lists or checkpoints.
 
@@ -60,6 +74,7 @@ def difference(
         golden_pattern: The same for the golden one, if it differs.
         tolerance: The share of the golden value by which the target's may differ.
         shift: What is added to the golden one's steps. By default 0, 1 or -1, whichever fits.
+        seeds: Other seeds of the golden one. By default those in the folders beside it.
         workspace: Where the index of runs is cached.
         progress: It is told the share of the checkpoints' elements that is done.
     """
@@ -68,27 +83,80 @@ def difference(
     theirs = side_at(golden, golden_tag or tag, golden_pattern or pattern, workspace)
     if (pattern or golden_pattern) and "log" not in (ours.kind, theirs.kind):
         raise InvalidValueError("A pattern is for text logs, and neither of the two is one.")
-    return between(ours, theirs, choices, progress)
+    others = (
+        _seeds_among(seeds_at(theirs, workspace), theirs)
+        if seeds is None
+        else (
+            side_at(one, golden_tag or tag, golden_pattern or pattern, workspace) for one in seeds
+        )
+    )
+    return between(ours, theirs, choices, others, Openers(), progress)
+
+
+def _seeds_among(sides: Iterable[Side], golden: Side) -> Iterator[Side]:
+    return (one for one in sides if is_seed(one.recipe, golden.recipe, one.name.rpartition("/")[2]))
+
+
+def between_runs(
+    target: Side, golden: Side, choices: CurveChoices, openers: Openers, progress: Progress
+) -> Difference:
+    """Of a server, whose other runs may be seeds."""
+    others = seeds_in(golden.recorded.store, golden.name) if golden.recorded else ()
+    return between(target, golden, choices, _seeds_among(others, golden), openers, progress)
 
 
 def between(
-    target: Side, golden: Side, choices: CurveChoices, progress: Callable[[float], None]
+    target: Side,
+    golden: Side,
+    choices: CurveChoices,
+    seeds: Iterable[Side],
+    openers: Openers,
+    progress: Progress,
 ) -> Difference:
     notes = [*target.diagnostics, *golden.diagnostics]
     curve = _curve(target, golden, choices, notes)
-    settings, packages, environment = (_changes(name, target, golden, notes) for name in SECTIONS)
-    tensors = None
+    parts: dict[str, Any] = dict.fromkeys(("graph", "time", "tensors", "dumps"))
+    parts["spread"] = curve and _spread(curve, target, golden, seeds, notes)
+    parts.update({name: _changes(name, target, golden, notes) for name in SECTIONS})
     if target.tensors is not None and golden.tensors is not None:
-        tensors = tensor_pairs(target.tensors, golden.tensors, progress)
-    if not (curve or settings or packages or environment or tensors):
+        parts["tensors"] = tensor_pairs(target.tensors, golden.tensors, progress)
+    if target.recorded and golden.recorded:
+        both = Recordings(target.recorded, golden.recorded, openers, notes)
+        tags = (curve.tag, curve.golden_tag) if curve else None
+        parts.update(graph=both.graph(), time=both.time(tags), dumps=both.dumps())
+    if not (curve or any(parts.values())):
         raise InvalidValueError(
             f"The {target.kind} {target.name} and the {golden.kind} {golden.name} have nothing "
             f"that can be compared. {' '.join(map(str, notes[:3]))}".strip()
         )
-    found = [curve] if curve else []
     return Difference(
-        target.name, golden.name, found, settings, packages, environment, tensors, notes
+        target.name, golden.name, [curve] if curve else [], **parts, diagnostics=notes
     )
+
+
+def _spread(
+    curve: CurveDifference,
+    target: Side,
+    golden: Side,
+    seeds: Iterable[Side],
+    notes: list[Diagnostic],
+) -> Spread | None:
+    """The target is no seed of the golden run, even if it differs in nothing else."""
+    taken = {one.recorded.run.path for one in (target, golden) if one.recorded}
+    own = {golden.name: Curve(curve.step, curve.golden)}
+    for side in seeds:
+        if side.curve and not (side.recorded and side.recorded.run.path in taken):
+            if curve.golden_tag not in side.tags:
+                notes.append(Diagnostic(side.name, None, f"It has no {curve.golden_tag!r}."))
+                continue
+            step, value, *_ = side.curve(curve.golden_tag)
+            own[side.name] = Curve(step + curve.shift, value)
+    ours, goal = Curve(curve.step, curve.target), Goal.guess(curve.tag)
+    spread = spread_of(ours, own, curve.step, curve.tolerance, goal) if len(own) > 1 else None
+    if len(own) > 1 and not spread:
+        message = f"A spread needs {LEAST_RUNS} seeds with these steps, so none is used."
+        notes.append(Diagnostic(golden.name, None, message))
+    return spread
 
 
 def _changes(part: str, target: Side, golden: Side, notes: list[Diagnostic]) -> ValueChanges | None:

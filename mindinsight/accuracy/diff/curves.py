@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mindinsight.accuracy.diff.results import CurveDifference
 from mindinsight.formats.text_logs import Curve
+from mindinsight.model.goal import Goal
 from mindinsight.model.series import Floats
 
 TOLERANCE = 0.01
@@ -59,7 +60,7 @@ def curve_difference(
         is_odd = ~is_finite & (ours != theirs) & ~(np.isnan(ours) & np.isnan(theirs))
         is_unequal = is_odd | (np.abs(difference) > rounding)
         is_apart = is_odd | (is_unequal & (np.abs(relative) > tolerance))
-    is_parting = is_odd | _lasting(is_apart)
+    is_parting = is_odd | lasting(is_apart)
 
     def first(is_so: Flags) -> int | None:
         return int(step[is_so.argmax()]) if is_so.any() else None
@@ -78,6 +79,7 @@ def curve_difference(
         parting_step=first(is_parting),
         rejoining_step=int(step[settled]) if is_finite[settled:].sum() >= WINDOW else None,
         non_finite_step=first(is_odd),
+        ends_worse=_ends_worse(ours, theirs, tolerance, Goal.guess(tags[0])),
         bias=_summed(np.mean, difference),
         mean_absolute=_summed(np.mean, np.abs(difference)),
         max_absolute=_summed(np.max, np.abs(difference)),
@@ -96,7 +98,23 @@ def _shared(target: Curve, golden: Curve, shift: int) -> tuple[Any, Floats, Floa
     return step, target.value[ours], golden.value[theirs]
 
 
-def _lasting(is_apart: Flags) -> Flags:
+def ending(values: Any) -> Any:
+    """The last tenth."""
+    return values[-max(len(values) // 10, 1) :]
+
+
+def _ends_worse(ours: Floats, theirs: Floats, tolerance: float, goal: Goal) -> bool:
+    """By more than the tolerance, and than three standard errors of the difference."""
+    ours, theirs = ending(ours), ending(theirs)
+    if not np.isfinite(ours[-1]) or not np.isfinite(theirs[-1]):
+        return bool(np.isfinite(theirs[-1]))
+    with np.errstate(all="ignore"):
+        is_finite = np.isfinite(gaps := goal.sign * (ours - theirs))
+        gaps, level = gaps[is_finite], np.abs(theirs[is_finite]).mean()
+        return bool(gaps.mean() > max(tolerance * level, 3 * gaps.std() / len(gaps) ** 0.5))
+
+
+def lasting(is_apart: Flags) -> Flags:
     """Where a departure begins that lasts. The next point must be apart too."""
     count = len(is_apart)
     sums, starts = np.append(0, np.cumsum(is_apart)), np.arange(count)

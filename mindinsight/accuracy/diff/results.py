@@ -1,16 +1,23 @@
 """What `difference` returns."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Optional
 
 from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.findings import Finding
 from mindinsight.model.series import Floats, Integers
+from mindinsight.model.values import Unbounded
+from mindinsight.profiler.results import ProfileDifference
 
 Status = Literal["differs", "missing", "extra"]
 """What is `missing` is only in the golden one, and what is `extra` only in the target."""
 TensorStatus = Literal["differs", "shape", "missing", "extra", "rounding", "same"]
 
-SECTIONS = ("settings", "packages", "environment")
+SECTIONS = ("settings", "code", "packages", "pipeline", "environment")
+GATES = ("curves", "worse", "slower", *SECTIONS, "graph", "tensors", "dumps")
+SLOWER = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +40,7 @@ class CurveFigures:
     parting_step: Optional[int]
     rejoining_step: Optional[int]
     non_finite_step: Optional[int]
+    ends_worse: bool
     bias: Optional[float]
     mean_absolute: Optional[float]
     max_absolute: Optional[float]
@@ -102,16 +110,84 @@ class TensorPair:
 
 
 @dataclass(frozen=True)
+class Spread:
+    """The target against the golden run and its other `seeds`, in windows that begin at `step`.
+
+    Another seed's mean would lie from `low` to `high` with a chance of 95 %.
+    """
+
+    seeds: list[str]
+    parting_step: Optional[int]
+    ends_worse: bool
+    step: list[int] = field(repr=False)
+    target: list[Unbounded] = field(repr=False)
+    low: list[Unbounded] = field(repr=False)
+    high: list[Unbounded] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class NodeChange:
+    name: str
+    type: str
+    status: Status
+    change: str
+
+
+@dataclass(frozen=True)
+class GraphChange:
+    """`nodes` has the first thousand."""
+
+    added: int
+    removed: int
+    changed: int
+    unchanged: int
+    nodes: list[NodeChange]
+    link: str
+
+
+@dataclass(frozen=True)
+class TimeChange:
+    """A step's median time by the clock, and where the change went if both have a profile."""
+
+    step_ns: Optional[int]
+    golden_step_ns: Optional[int]
+    profile: Optional[ProfileDifference]
+    link: Optional[str]
+
+    @property
+    def factor(self) -> Optional[float]:
+        """The clock covers all steps, so it counts before the profiles."""
+        if self.step_ns and self.golden_step_ns:
+            return self.step_ns / self.golden_step_ns
+        step = self.profile and self.profile.step
+        return step.new_ns / step.old_ns if step and step.old_ns else None
+
+
+@dataclass(frozen=True)
+class DumpChange:
+    """What `compare` says."""
+
+    verdict: Literal["same", "differs", "incomplete"]
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
 class Difference:
     """A part that the two do not both have is None. `tensors` come with the worst first."""
 
     target: str
     golden: str
     curves: list[CurveDifference]
+    spread: Optional[Spread]
     settings: Optional[ValueChanges]
+    code: Optional[ValueChanges]
     packages: Optional[ValueChanges]
+    pipeline: Optional[ValueChanges]
     environment: Optional[ValueChanges]
+    graph: Optional[GraphChange]
+    time: Optional[TimeChange]
     tensors: Optional[list[TensorPair]]
+    dumps: Optional[DumpChange]
     diagnostics: list[Diagnostic]
 
     @property
@@ -121,9 +197,36 @@ class Difference:
     @property
     def differs(self) -> list[str]:
         """The names of the parts that do."""
-        found = {
-            "curves": any(curve.parting_step is not None for curve in self.curves),
-            **{name: bool(section.changes) for name, section in self.sections.items()},
-            "tensors": not all(pair.agrees for pair in self.tensors or ()),
-        }
-        return [name for name, does in found.items() if does]
+        return [name for name, does in self._verdicts().items() if does]
+
+    def failures(self, gates: Iterable[str], slower: float = SLOWER) -> list[str]:
+        """Those of the gates that the target fails. One that cannot be judged raises.
+
+        They are the parts, `worse` for the end of the curve, and `slower` by that share.
+        """
+        verdicts, factor = self._verdicts(), self.time and self.time.factor
+        if self.curves:
+            verdicts["worse"] = (self.spread or self.curves[0]).ends_worse
+        if factor:
+            verdicts["slower"] = factor > 1 + slower
+        wanted = list(dict.fromkeys([gates] if isinstance(gates, str) else gates))
+        for name in (name for name in wanted if name not in verdicts):
+            if name not in GATES:
+                raise InvalidValueError(f"{name!r} is no gate. Use: {', '.join(GATES)}.")
+            raise InvalidValueError(
+                f"The gate {name!r} cannot be judged: one side lacks its record."
+            )
+        return [name for name in wanted if verdicts[name]]
+
+    def _verdicts(self) -> dict[str, bool]:
+        """For each part that both have, whether it differs."""
+        found = {name: bool(section.changes) for name, section in self.sections.items()}
+        if self.curves:
+            found = {"curves": (self.spread or self.curves[0]).parting_step is not None, **found}
+        if self.graph:
+            found["graph"] = bool(self.graph.nodes)
+        if self.tensors is not None:
+            found["tensors"] = not all(pair.agrees for pair in self.tensors)
+        if self.dumps:
+            found["dumps"] = self.dumps.verdict != "same"
+        return found

@@ -36,7 +36,9 @@ def value_changes(target: Mapping[str, Any], golden: Mapping[str, Any]) -> Value
         )
         ours, theirs = target.get(name), golden.get(name)
         if status != "differs" or not _is_same(ours, theirs):
-            changes.append(ValueChange(name, status, _shown(name, ours), _shown(name, theirs)))
+            changes.append(
+                ValueChange(name, status, without_secret(name, ours), without_secret(name, theirs))
+            )
     changes.sort(key=lambda change: change.status != "differs")
     return ValueChanges(len(names) - len(changes), changes)
 
@@ -61,7 +63,7 @@ def _items(value: Any) -> list[Any]:
     return []
 
 
-def _shown(name: str, value: Any) -> Any:
+def without_secret(name: str, value: Any) -> Any:
     """A configuration may hold credentials, which would end up in a CI's log."""
     if not isinstance(value, str):
         return value

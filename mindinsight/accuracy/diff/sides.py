@@ -6,7 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,18 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from mindinsight.accuracy.diff.recordings import Recorded
+from mindinsight.accuracy.diff.results import SECTIONS
+from mindinsight.accuracy.diff.seeds import may_be_seed
 from mindinsight.accuracy.diff.settings import leaves
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError, reason
+from mindinsight.core.errors import (
+    FormatError,
+    InvalidValueError,
+    MindInsightError,
+    NotFoundError,
+    reason,
+)
 from mindinsight.core.files import is_remote
 from mindinsight.core.text import counted, decoded, natural_order, path_text
 from mindinsight.formats import configurations, text_logs
@@ -34,7 +43,18 @@ from mindinsight.store.store import Store, unloaded_store
 LOGS = (".log", ".out", ".txt", ".jsonl", ".log.gz")
 _OFFERED = (*checkpoints.ENDINGS, *configurations.ENDINGS, *LOGS)
 _MOST_FILES, _LONGEST_LIST = 1000, 1 << 19
-_PACKAGES, _ORIGIN, _RESULTS = "origin:packages.", "origin:", ("result:", "trial:")
+MOST_SEEDS = 50
+_PARTS = {
+    "origin:packages.": "packages",
+    "origin:git.": "code",
+    "origin:": "environment",
+    "pipeline:": "pipeline",
+    "data:": "pipeline",
+    "result:": None,
+    "trial:": None,
+    "": "settings",
+}
+"""By how a column of the run table begins."""
 _LIST_NAME = re.compile("requirements|constraints|freeze", re.IGNORECASE)
 _DISTRIBUTIONS = {
     "yaml": "pyyaml",
@@ -57,10 +77,19 @@ class Side:
     tags: Mapping[str, int] = field(default_factory=dict)
     curve: Callable[[str], Curve] | None = None
     settings: Mapping[str, Any] | None = None
+    code: Mapping[str, Any] | None = None
     packages: Mapping[str, Any] | None = None
+    pipeline: Mapping[str, Any] | None = None
     environment: Mapping[str, Any] | None = None
     tensors: Mapping[str, Saved] | None = None
+    recorded: Recorded | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def recipe(self) -> dict[str, Any]:
+        """All in which the seeds of one training agree, and the seed."""
+        seed = {name: value for name, value in (self.environment or {}).items() if name == "seed"}
+        return {**seed, **(self.settings or {}), **(self.code or {}), **(self.pipeline or {})}
 
 
 def side_at(
@@ -102,23 +131,41 @@ def _relatives(store: Store, run: Run) -> dict[str, Run]:
 
 
 def run_side(name: str, store: Store, run: Run) -> Side:
-    settings, packages, environment = {}, {}, {}
+    parts: dict[str, dict[str, Any]] = {name: {} for name in SECTIONS}
     for key, value in facts_of(_relatives(store, run))[run.name].items():
-        if key.startswith(_PACKAGES):
-            package = configurations.package_name(key.removeprefix(_PACKAGES))
-            packages[_DISTRIBUTIONS.get(package, package)] = value
-        elif key.startswith(_ORIGIN):
-            environment[key.removeprefix(_ORIGIN)] = value
-        elif not key.startswith(_RESULTS):
-            settings[key] = value
+        prefix = next(prefix for prefix in _PARTS if key.startswith(prefix))
+        if part := _PARTS[prefix]:
+            own = key.removeprefix(prefix)
+            package = configurations.package_name(own)
+            parts[part][_DISTRIBUTIONS.get(package, package) if part == "packages" else own] = value
 
     def curve(tag: str) -> Curve:
         points = run.points(SeriesKey(Kind.SCALAR, tag))
         return Curve(points.step, points.value.astype(np.float64))
 
     tags = {tag: run.stats(SeriesKey(Kind.SCALAR, tag)).count for tag in run.tags(Kind.SCALAR)}
-    parts = (settings or None, packages or None, environment or None)
-    return Side(name, "run", tags, curve, *parts, diagnostics=list(run.snapshot.diagnostics))
+    known: dict[str, Any] = {part: values for part, values in parts.items() if values}
+    recorded, diagnostics = Recorded(name, store, run), list(run.snapshot.diagnostics)
+    return Side(name, "run", tags, curve, **known, recorded=recorded, diagnostics=diagnostics)
+
+
+def seeds_at(golden: Side, workspace: str | os.PathLike[str] | None) -> Iterator[Side]:
+    """The runs in folders beside a run's that may be its other seeds."""
+    if not golden.recorded or is_remote(path := golden.recorded.run.path):
+        return
+    with suppress(OSError):
+        names = [one.name for one in path.parent.iterdir() if may_be_seed(one.name, path.name)]
+        for name in sorted(names, key=natural_order)[:MOST_SEEDS]:
+            with suppress(MindInsightError):  # Such as a folder without a run.
+                yield _only_run(path_text(name), unloaded_store(path.parent / name, workspace))
+
+
+def seeds_in(store: Store, golden: str) -> Iterator[Side]:
+    """Likewise among a store's runs."""
+    parent, _, own = golden.rpartition("/")
+    beside = (run for run in store.sorted_runs() if run.name.rpartition("/")[0] == parent)
+    runs = [run for run in beside if may_be_seed(run.name.rpartition("/")[2], own)]
+    return (run_side(run.name, store, run) for run in runs[:MOST_SEEDS])
 
 
 def file_side(name: str, path: Path, keyword: str | None, pattern: str | None) -> Side:
