@@ -14,9 +14,10 @@ from mindinsight.core.version import VERSION as __version__  # noqa: N811
 if TYPE_CHECKING:
     from mindinsight.api.clusters import Job, open_job
     from mindinsight.api.comparing import Table
+    from mindinsight.api.diagnosing import diagnose, dismiss, watch, write_report
     from mindinsight.api.graphs import Graph, open_graph
     from mindinsight.api.profiles import Profile, open_profile, open_profiles, write_dlprof_reports
-    from mindinsight.api.reading import Entry, Experiment, Run, open  # noqa: A004
+    from mindinsight.api.reading import Experiment, Run, open  # noqa: A004
     from mindinsight.api.tools import hardware, tune
     from mindinsight.collect.capture_collector import CaptureCollector as CaptureCollector
     from mindinsight.collect.capturing import capture
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
         WriteError,
     )
     from mindinsight.core.findings import Finding
+    from mindinsight.doctor.results import Diagnosis, Symptom
     from mindinsight.graph.reports import GraphDifference, GraphNode, GraphScope
     from mindinsight.lineage.groups import Group
     from mindinsight.lineage.importance import Importance
@@ -45,13 +47,15 @@ if TYPE_CHECKING:
     from mindinsight.model.values import Histogram, Image, Statistics, Tensor
     from mindinsight.optimizer.hyper_config import HyperConfig
     from mindinsight.summary.bands import GroupCurve
+    from mindinsight.summary.readers import Entry
 
 _MODULES = {
     "Accelerator": "model.hardware",
     "Annotation": "model.annotation",
     "CaptureCollector": "collect.capture_collector",
+    "Diagnosis": "doctor.results",
     "Diagnostic": "core.diagnostics",
-    "Entry": "api.reading",
+    "Entry": "summary.readers",
     "Experiment": "api.reading",
     "FilterError": "core.errors",
     "Finding": "core.findings",
@@ -80,11 +84,14 @@ _MODULES = {
     "Study": "lineage.studies",
     "SummaryCollector": "collect.collector",
     "SummaryRecord": "collect.record",
+    "Symptom": "doctor.results",
     "Table": "api.comparing",
     "Tensor": "model.values",
     "WriteError": "core.errors",
     "annotate_nvtx": "collect.profiling",
     "capture": "collect.capturing",
+    "diagnose": "api.diagnosing",
+    "dismiss": "api.diagnosing",
     "dump_config": "collect.dump_config",
     "hardware": "api.tools",
     "open": "api.reading",
@@ -93,13 +100,16 @@ _MODULES = {
     "open_profile": "api.profiles",
     "open_profiles": "api.profiles",
     "tune": "api.tools",
+    "watch": "api.diagnosing",
     "write_dlprof_reports": "api.profiles",
+    "write_report": "api.diagnosing",
 }
 
 # The collectors are left out, so that `import *` works without MindSpore.
 __all__ = [
     "Accelerator",
     "Annotation",
+    "Diagnosis",
     "Diagnostic",
     "Entry",
     "Experiment",
@@ -128,12 +138,15 @@ __all__ = [
     "Statistics",
     "Study",
     "SummaryRecord",
+    "Symptom",
     "Table",
     "Tensor",
     "WriteError",
     "__version__",
     "annotate_nvtx",
     "capture",
+    "diagnose",
+    "dismiss",
     "dump_config",
     "hardware",
     "open",
@@ -142,7 +155,9 @@ __all__ = [
     "open_profile",
     "open_profiles",
     "tune",
+    "watch",
     "write_dlprof_reports",
+    "write_report",
 ]
 
 

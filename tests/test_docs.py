@@ -88,7 +88,7 @@ def test_python_names():
             debugger.DumpAnalyzer,
             debugger.WatchpointHit,
         )
-        for name in vars(owner)
+        for name in dir(owner)
         if name[0] != "_"
     ]
     text = page("python.md") + page("recording.md") + page("tuning.md")

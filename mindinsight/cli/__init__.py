@@ -14,6 +14,8 @@ COMMANDS = (
     "start",
     "stop",
     "demo",
+    "doctor",
+    "report",
     "runs",
     "groups",
     "importance",

@@ -12,6 +12,8 @@ from mindinsight.cluster.library import Clusters
 from mindinsight.core.settings import ServerSettings
 from mindinsight.debugger.library import Dumps
 from mindinsight.debugger.sessions import Sessions
+from mindinsight.doctor.attachments import Shelves
+from mindinsight.doctor.doctor import Doctor
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
@@ -21,6 +23,7 @@ from mindinsight.server import (
     cluster_routes,
     comparison_routes,
     diff_routes,
+    doctor_routes,
     dump_routes,
     dump_tensor_routes,
     gradient_routes,
@@ -75,6 +78,7 @@ ROUTES = {
     "operators": operator_routes.ROUTES,
     "gradients": gradient_routes.ROUTES,
     "diff": diff_routes.ROUTES,
+    "doctor": doctor_routes.ROUTES,
     "live": live_routes.ROUTES,
     "media": media_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
@@ -100,6 +104,7 @@ def create_app(
     clusters = Clusters(store, profiles)
     dumps = Dumps(store, settings.debugger_sessions, settings.debugger_memory_mb)
     sessions = sessions or Sessions(store, settings.debugger_memory_mb)
+    comparisons = Comparisons(store, settings.debugger_memory_mb)
     services = Services(
         store,
         settings,
@@ -110,7 +115,8 @@ def create_app(
         clusters,
         dumps,
         sessions,
-        Comparisons(store, settings.debugger_memory_mb),
+        comparisons,
+        Doctor(store, Shelves(profiles, clusters, dumps, comparisons)),
     )
     for name, routes in ROUTES.items():
         app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))

@@ -20,6 +20,7 @@ from mindinsight.core.settings import ServerSettings
 from mindinsight.core.text import json_safe
 from mindinsight.debugger.library import Dumps
 from mindinsight.debugger.sessions import Sessions
+from mindinsight.doctor.doctor import Doctor
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
@@ -45,6 +46,7 @@ class Services:
     dumps: Dumps
     sessions: Sessions
     comparisons: Comparisons
+    doctor: Doctor
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,181 @@
+"""`mindinsight doctor`"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from mindinsight.cli import options
+from mindinsight.cli.choosing import repeatable
+from mindinsight.cli.doctoring import choices_given, doctor_for, rule_options
+from mindinsight.cli.loading import progress_bar
+from mindinsight.cli.output import print_json, print_table, warn, warn_of_all
+from mindinsight.cli.results_text import print_wrapped
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.findings import SEVERITIES, Severity
+from mindinsight.core.text import counted, duration_text, listed, terminal_text
+from mindinsight.doctor.choices import Choices, save_choices
+from mindinsight.doctor.doctor import Doctor, claim_in
+from mindinsight.doctor.results import Account, Claim, Diagnosis
+from mindinsight.doctor.watching import Watch
+from mindinsight.doctor.webhook import Webhook
+
+_COLOURS = {"error": "red", "warning": "yellow"}
+_RELATIONS = {None: "", "coincides": "coincides with ", "follows": "leads to ", "made": "made by "}
+
+
+@click.command("doctor")
+@click.argument("folder", metavar="DIR")
+@repeatable("--run", "NAME", "Only this run.")
+@rule_options
+@click.option("--save", is_flag=True, help="Keep --off, --on, --set, --tag and --golden for DIR.")
+@click.option("--reset", is_flag=True, help="Drop what was saved for DIR.")
+@click.option("--rules", "lists_rules", is_flag=True, help="List the rules and their limits.")
+@repeatable("--dismiss", "ID", "Hide this finding from now on.")
+@repeatable("--restore", "ID", "Show this finding again.")
+@click.option("--watch", is_flag=True, help="Follow the runs, and report each finding once.")
+@click.option(
+    "--interval",
+    type=click.FloatRange(0.05, 86_400),
+    default=3,
+    show_default=True,
+    metavar="SECONDS",
+    help="How often --watch looks.",
+)
+@options.setting("--webhook", metavar="URL", help="Let --watch post each finding here.")
+@click.option(
+    "--severity",
+    type=click.Choice(SEVERITIES),
+    default="info",
+    help="The mildest that --watch reports.  [default: info]",
+)
+@options.workspace
+@options.cache_size
+@options.as_json
+def command(as_json: bool, watch: bool, **given: Any) -> None:
+    """Say what is wrong with the runs below DIR, from their curves, layers, profiles and dumps.
+
+    Exits with 1 if a finding is an error.
+
+    Example: mindinsight doctor runs
+    """
+    context = click.get_current_context()
+    for name in ("webhook", "interval", "severity") if not watch else ():
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name} is for --watch.")
+    doctor = doctor_for(given, may_be_empty=watch or given["lists_rules"])
+    if given["reset"]:
+        save_choices(doctor.store, None)
+    choices = choices_given(doctor, given)
+    if given["save"]:
+        save_choices(doctor.store, choices)
+    for name in (*given["dismiss"], *given["restore"]):
+        claim = claim_in(_diagnosed(doctor, choices, given["run"]), name)
+        doctor.dismiss(claim, name in given["dismiss"])
+    if given["lists_rules"]:
+        _print_rules(doctor, choices, as_json)
+    elif watch:
+        webhook = Webhook(given["webhook"], doctor.store) if given["webhook"] else None
+        following = Watch(doctor, choices, given["run"])
+        _follow(following, webhook, given["interval"], given["severity"], as_json)
+    else:
+        found = _diagnosed(doctor, choices, given["run"])
+        _print(found, doctor.store.all_diagnostics() + found.diagnostics, as_json)
+        context.exit(int(any(one.severity == "error" for one in found.findings)))
+
+
+def _print(found: Diagnosis, diagnostics: list[Diagnostic], as_json: bool) -> None:
+    if as_json:
+        print_json({"findings": found.findings, "accounts": found.accounts, "diagnostics": diagnostics})
+    else:
+        _print_diagnosis(found)
+        warn_of_all(diagnostics)
+
+
+def _diagnosed(doctor: Doctor, choices: Choices, runs: tuple[str, ...]) -> Diagnosis:
+    with progress_bar("Examining", None) as report:
+
+        def pace(names: list[str]) -> Iterator[str]:
+            for done, name in enumerate(names):
+                report(done / len(names))
+                yield name
+
+        return doctor.diagnose(choices, runs or None, pace=pace)
+
+
+def _print_rules(doctor: Doctor, choices: Choices, as_json: bool) -> None:
+    rules = doctor.catalogue.described(choices.off, choices.limits)
+    if as_json:
+        print_json({"rules": rules, "diagnostics": doctor.catalogue.diagnostics})
+        return
+    rows = [
+        [
+            one.name,
+            "on" if one.is_on else "off",
+            "  ".join(f"{own.name}={own.value:g}" for own in one.limits),
+        ]
+        for one in rules
+    ]
+    print_table(["rule", "is", "limits"], rows, 3)
+    warn_of_all(doctor.catalogue.diagnostics)
+
+
+def _print_diagnosis(found: Diagnosis) -> None:
+    told = [one for one in found.accounts if one.stories]
+    for account in told:
+        _print_account(account)
+    blind = [one.run for one in found.accounts if one.lacks_loss and not one.stories]
+    dismissed = [f"{c.id} ({c.rule})" for one in found.accounts for c in one.dismissed]
+    counts = [sum(one.severity == own for one in found.findings) for own in SEVERITIES]
+    tally = ", ".join(map(counted, reversed(counts), ("error", "warning", "hint")))
+    click.secho(f"{counted(len(found.accounts), 'run')}: {tally}.", bold=True)
+    if blind:
+        print_wrapped(
+            f"No scalar of {listed(blind)} is named like a training loss, so most rules could not "
+            "judge there. Name it with --tag loss=TAG.",
+            0,
+        )
+    if dismissed:
+        print_wrapped(f"Dismissed: {', '.join(dismissed)}. --restore ID shows one again.", 0)
+
+
+def _print_account(account: Account) -> None:
+    click.secho(terminal_text(account.run), bold=True, underline=True)
+    for story in account.stories:
+        for claim in story.claims:
+            _print_claim(claim, _RELATIONS[claim.relation])
+        click.echo()
+    for missing in account.missing:
+        print_wrapped(missing.reason, 2)
+        click.secho("".join(f"      {line}\n" for line in missing.code.splitlines()), fg="cyan")
+
+
+def _print_claim(claim: Claim, opening: str) -> None:
+    gain = f": up to {duration_text(claim.gain_ns)} a step" if claim.gain_ns else ""
+    title = terminal_text(f"{claim.severity} {claim.rule}{gain}")
+    styled = click.style(title, bold=True, fg=_COLOURS.get(claim.severity))
+    click.echo(f"  {terminal_text(opening)}{styled}  {click.style(f'[{claim.id}]', dim=True)}")
+    print_wrapped(claim.message, 4)
+    print_wrapped(claim.advice, 4, dim=True)
+
+
+def _follow(
+    watch: Watch, webhook: Webhook | None, interval: float, mildest: Severity, as_json: bool
+) -> None:
+    click.echo("Watching. Press Ctrl-C to stop.", err=True)
+    wanted = SEVERITIES[SEVERITIES.index(mildest) :]
+    with suppress(KeyboardInterrupt):
+        for _, findings, diagnostics in watch.rounds(interval):
+            warn_of_all(diagnostics)
+            findings = [claim for claim in findings if claim.severity in wanted]
+            for claim in findings:
+                if as_json:
+                    print_json(claim)
+                else:
+                    _print_claim(claim, f"{time.strftime('%H:%M:%S')} {claim.run}: ")
+            if webhook and (failure := webhook.deliver(findings)):
+                warn(failure)

@@ -1,0 +1,32 @@
+"""Keeping the tracks of a run's series up to date."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mindinsight.doctor.track import Track
+from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.store.run import Run
+from mindinsight.store.series_reader import Bookmark
+
+
+class _Followed(NamedTuple):
+    """`settled` lacks the last point, which a writer may yet replace."""
+
+    bookmark: Bookmark | None
+    settled: Track
+
+
+class Tracks:
+    """Each call reads only what a series has gained since the last."""
+
+    def __init__(self) -> None:
+        self._followed: dict[tuple[str, str], _Followed] = {}
+
+    def of(self, run: Run, tag: str) -> Track:
+        bookmark, known = self._followed.get((run.name, tag)) or _Followed(None, Track(tag))
+        news = run.read(SeriesKey(Kind.SCALAR, tag), lambda series: series.since(bookmark))
+        known = Track.begun(tag, news.resumes) if news.is_whole else known
+        settled = known.extended(news.points.take(slice(-1)))
+        self._followed[run.name, tag] = _Followed(news.bookmark, settled)
+        return settled.extended(news.points.take(slice(-1, None)))

@@ -1,0 +1,242 @@
+"""One HTML file with findings, charts, the run table and profiles, which needs nothing else."""
+
+import base64
+import hashlib
+import html
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+import msgspec
+
+from mindinsight.accuracy.diff.settings import without_secret
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
+from mindinsight.core.text import counted, natural_order, path_text, suggestion
+from mindinsight.core.version import VERSION
+from mindinsight.doctor.choices import Choices
+from mindinsight.doctor.doctor import Doctor
+from mindinsight.doctor.results import Account
+from mindinsight.lineage.cells import cell_text
+from mindinsight.lineage.columns import PARAMETER, group_of
+from mindinsight.lineage.query import shown_columns
+from mindinsight.lineage.table import RunTable
+from mindinsight.model.series import Kind
+from mindinsight.model.values import Unbounded
+from mindinsight.profiler import operators, overview
+from mindinsight.profiler.results import Overview
+from mindinsight.store.ownership import subject_of
+from mindinsight.store.run import Run
+from mindinsight.summary.charts import View, line
+from mindinsight.summary.export import json_numbers
+
+_BUNDLE = Path(__file__).parent / "static"
+_MOST_CHARTS, _MOST_LINES, _MOST_PROFILES, _TOP_OPERATORS = 200, 300, 16, 8
+_USUAL_CHARTS = 12
+_POINTS, _FEWEST, _MOST = 1_000_000, 100, 10_000
+"""All lines share so many points, and each has its extremes in from 100 to 10,000 stretches."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    """No `charts` means those of the recognised scalars and the findings. Each is some tags."""
+
+    runs: Optional[Sequence[str]] = None
+    charts: Sequence[Sequence[str]] = ()
+    title: str = ""
+    smoothing: float = 0
+    zoom: Optional[Sequence[float]] = None
+    is_log: bool = False
+
+
+@dataclass(frozen=True)
+class ReportLine:
+    """Of `count` points, it has those that draw the same picture."""
+
+    run: str
+    tag: str
+    count: int
+    step: list[int]
+    value: list[Unbounded]
+    smoothed: Optional[list[Unbounded]]
+    restarts: list[float]
+
+
+@dataclass(frozen=True)
+class ReportChart:
+    tags: list[str]
+    lines: list[ReportLine]
+
+
+@dataclass(frozen=True)
+class ReportRun:
+    name: str
+    label: str
+    color: str
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class ReportOperator:
+    name: str
+    step_ns: int
+
+
+@dataclass(frozen=True)
+class ReportProfile:
+    name: str
+    owner: str
+    overview: Overview
+    operators: list[ReportOperator]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    version: str
+    made: float
+    zoom: Optional[list[float]]
+    is_log: bool
+    accounts: list[Account]
+    charts: list[ReportChart]
+    columns: list[str]
+    runs: list[ReportRun]
+    profiles: list[ReportProfile]
+    diagnostics: list[Diagnostic]
+
+
+def report(doctor: Doctor, choices: Choices, contents: Contents) -> Report:
+    store, view = doctor.store, View.along(None, contents.smoothing)
+    diagnosis = doctor.diagnose(choices, contents.runs)
+    names = {account.run for account in diagnosis.accounts}
+    runs = [run for run in store.sorted_runs() if run.name in names]
+    notes = [*diagnosis.diagnostics, *(one for run in runs for one in run.snapshot.diagnostics)]
+    charts = _checked(contents.charts, runs) or _usual(diagnosis.accounts, runs)
+    columns, rows = _table(RunTable(store), runs, {tag for chart in charts for tag in chart})
+    return Report(
+        contents.title or path_text(store.base_dir.name),
+        VERSION,
+        time.time(),
+        list(contents.zoom) if contents.zoom else None,
+        contents.is_log,
+        diagnosis.accounts,
+        list(_charts(charts, runs, view, notes)),
+        columns,
+        rows,
+        list(_profiles(doctor, names, notes)),
+        notes,
+    )
+
+
+def _checked(charts: Sequence[Sequence[str]], runs: list[Run]) -> list[list[str]]:
+    known = {tag for run in runs for tag in run.tags(Kind.SCALAR)}
+    for tag in (tag for chart in charts for tag in chart if tag not in known):
+        raise NotFoundError(f"None of these runs has a scalar {tag!r}.{suggestion(tag, known)}")
+    if len(charts) > _MOST_CHARTS:
+        raise InvalidValueError(
+            f"A report holds at most {_MOST_CHARTS} charts, not {len(charts):,}."
+        )
+    return [list(chart) for chart in dict.fromkeys(map(tuple, charts)) if chart]
+
+
+def _usual(accounts: list[Account], runs: list[Run]) -> list[list[str]]:
+    """Filled up with other scalars, if those are few."""
+    known = {tag for run in runs for tag in run.tags(Kind.SCALAR)}
+    named = [one.tag for account in accounts for one in account.tags]
+    named += [one.tag for account in accounts for one in account.findings if one.tag]
+    others = sorted(known.difference(named), key=natural_order)
+    tags = [tag for tag in dict.fromkeys(named) if tag in known]
+    return [[tag] for tag in (tags + others[: max(_USUAL_CHARTS - len(tags), 0)])[:_MOST_CHARTS]]
+
+
+def _charts(
+    charts: list[list[str]], runs: list[Run], view: View, notes: list[Diagnostic]
+) -> Iterator[ReportChart]:
+    wanted = [
+        [(run, tag) for tag in tags for run in runs if tag in run.tags(Kind.SCALAR)]
+        for tags in charts
+    ]
+    count = sum(min(len(own), _MOST_LINES) for own in wanted)
+    pixels = min(max(_POINTS // (2 * count or 1), _FEWEST), _MOST)
+    for tags, own in zip(charts, wanted):
+        if left_out := len(own[_MOST_LINES:]):
+            message = f"Its chart leaves out the last {counted(left_out, 'run')}."
+            notes.append(Diagnostic(", ".join(tags), None, message))
+        reduced = View(pixels=pixels, smoothing=view.smoothing)
+        yield ReportChart(tags, [_line(run, tag, reduced) for run, tag in own[:_MOST_LINES]])
+
+
+def _line(run: Run, tag: str, view: View) -> ReportLine:
+    drawn = line(run, tag, view)
+    smoothed = None if drawn.smoothed is None else json_numbers(drawn.smoothed)
+    values = drawn.x.tolist(), json_numbers(drawn.points.value), smoothed
+    return ReportLine(run.name, tag, drawn.stats.count, *values, drawn.restarts)
+
+
+def _table(table: RunTable, runs: list[Run], tags: set[str]) -> tuple[list[str], list[ReportRun]]:
+    """The settings in which the runs differ, and the results of the charted scalars."""
+    rows = table.rows_of(run.name for run in runs)
+    differing = set(shown_columns(table, rows, (), differing=len(rows) > 1))
+    columns = [
+        column
+        for column in shown_columns(table, rows, (), differing=False)
+        if (group_of(column) in (PARAMETER, "result") and column in differing)
+        or (group_of(column) in ("last", "best") and column.partition(":")[2] in tags)
+        or column in ("run:tags", "run:note")
+    ]
+    return columns, [
+        ReportRun(
+            table.runs[row].name,
+            table.annotations[row].label,
+            table.annotations[row].color,
+            [cell_text(without_secret(one, table.values(one)[row]), 4) for one in columns],
+        )
+        for row in rows
+    ]
+
+
+def _profiles(doctor: Doctor, names: set[str], notes: list[Diagnostic]) -> Iterator[ReportProfile]:
+    """Of a job, its first rank's."""
+    profiles, jobs = doctor.shelves.profiles, doctor.shelves.clusters.found.values()
+    places = {name: name for name in profiles.found}
+    for job in jobs:
+        places.update({one.name: job.name * (one is job.profiles[0]) for one in job.profiles})
+    owners = {name: subject_of(place, doctor.store.runs) for name, place in places.items() if place}
+    chosen = sorted((name for name in owners if owners[name] in names), key=natural_order)
+    if left_out := len(chosen[_MOST_PROFILES:]):
+        message = f"The report leaves out {counted(left_out, 'profile')}, from this one on."
+        notes.append(Diagnostic(chosen[_MOST_PROFILES], None, message))
+    for name in chosen[:_MOST_PROFILES]:
+        try:
+            whole = profiles.open(name).whole
+        except FormatError:  # The diagnosis has said why.
+            continue
+        sums = whole.stepped if len(whole.stepped) else whole.sums("name")
+        times = (
+            (one.device_self_ns if whole.profile.has_device else one.self_ns, one.name)
+            for one in operators.operators(whole, "type", sums)
+        )
+        top = [ReportOperator(own, whole.per_step(ns)) for ns, own in sorted(times, reverse=True)]
+        yield ReportProfile(name, owners[name], overview.overview(whole), top[:_TOP_OPERATORS])
+
+
+def document(made: Report) -> str:
+    """The data is JSON that no parser of HTML looks into, and only our own script may run."""
+    script, style = ((_BUNDLE / f"report.{end}").read_text("utf-8") for end in ("js", "css"))
+    data = msgspec.json.encode(made).decode().replace("<", "\\u003c")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+        "img-src data: blob:; font-src data:; base-uri 'none'; form-action 'none'"
+    )
+    return (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{html.escape(made.title)} · MindInsight</title>\n<style>{style}</style>\n"
+        '<div id="report"></div>\n<noscript>This report needs JavaScript.</noscript>\n'
+        f'<script id="data" type="application/json">{data}</script>\n<script>{script}</script>\n'
+        "</html>\n"
+    )

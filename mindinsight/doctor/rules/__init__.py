@@ -1,0 +1,1 @@
+"""The doctor's own rules. Each yields symptoms, and its keyword arguments are its limits."""
