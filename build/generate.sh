@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 generated=(
   mindinsight/formats/proto/descriptors.bin
+  mindinsight/doctor/static
   mindinsight/server/static
   third_party/NOTICES.txt
   ui/src/api/schema.d.ts
@@ -14,7 +15,10 @@ fingerprints() { find "${generated[@]}" -type f -exec cksum {} + | sort -k 3; }
 before=$(fingerprints 2>/dev/null || true)
 .venv/bin/python build/descriptors.py
 .venv/bin/python build/openapi.py >.work/openapi.json
-(cd ui && npm run --silent types >/dev/null && npm run --silent build -- --logLevel warn)
+npm --prefix ui run --silent types >/dev/null
+for bundle in build build:report; do
+  npm --prefix ui run --silent $bundle -- --logLevel warn
+done
 
 if [ "${1:-}" = --check ] && ! diff <(echo "$before") <(fingerprints); then
   echo "Generated files were out of date. They are rebuilt now: commit them." >&2

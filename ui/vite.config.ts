@@ -4,13 +4,17 @@ import { defineConfig } from 'vite'
 import { loader } from './plugins/loader.ts'
 import { notices } from './plugins/notices.ts'
 
-const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
+export const here = (path: string) => fileURLToPath(new URL(path, import.meta.url))
 
-export default defineConfig({
-  base: './',
-  plugins: [vue(), loader(), notices(here('../third_party/NOTICES.txt'))],
+export const shared = {
   resolve: { alias: { '@': here('src') } },
   define: { __VUE_I18N_FULL_INSTALL__: true, __VUE_I18N_LEGACY_API__: false },
+}
+
+export default defineConfig({
+  ...shared,
+  base: './',
+  plugins: [vue(), loader(), notices(here('../third_party/NOTICES.txt'))],
   build: {
     outDir: here('../mindinsight/server/static'),
     emptyOutDir: true,

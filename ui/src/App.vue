@@ -4,6 +4,7 @@ import { computed, watch } from 'vue'
 import { RouterView, useRoute, useRouter } from 'vue-router'
 import AppHeader from '@/components/AppHeader.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import { useNotifications } from '@/features/doctor/notifications'
 import RunDetails from '@/features/runs/RunDetails.vue'
 import RunList from '@/features/runs/RunList.vue'
 import WelcomePage from '@/features/runs/WelcomePage.vue'
@@ -11,11 +12,12 @@ import { TOOLS, VIEWS } from '@/router'
 import { useServer } from '@/state/server'
 import { useTags } from '@/state/tags'
 
-const WITHOUT_RUNS = ['hardware', 'profile', 'debug', 'accuracy']
+const WITHOUT_RUNS = ['doctor', 'hardware', 'profile', 'debug', 'accuracy']
 const GRADIENTS = { 'accuracy.view': 'gradients' }
 
 const server = useServer()
 const route = useRoute()
+useNotifications()
 const tool = computed(() => TOOLS.find(({ path }) => path === route.path)?.name)
 
 // A folder without series opens on its dumps, its profiles, its graphs or its gradients.

@@ -7,6 +7,7 @@ import {
   Image,
   Mountain,
   Network,
+  Stethoscope,
   Table2,
   Target,
   Timer,
@@ -30,6 +31,12 @@ export const VIEWS = [
 
 /** The tabs that are not about one kind of series. They take the whole width. */
 export const TOOLS = [
+  {
+    name: 'doctor',
+    path: '/doctor',
+    icon: Stethoscope,
+    component: () => import('@/features/doctor/DoctorView.vue'),
+  },
   {
     name: 'graph',
     path: '/graph',

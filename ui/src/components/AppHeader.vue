@@ -29,6 +29,7 @@ const tabs = computed(() =>
 const tools = computed(() => {
   const runs = [...server.runs.values()]
   const isOffered = {
+    doctor: runs.length > 0 || !!server.status?.profile_count || !!server.status?.dump_count,
     graph: runs.some((run) => run.has_graph),
     profile: !!server.status?.profile_count,
     debug: !!server.status?.dump_count,

@@ -1,24 +1,19 @@
 <script setup lang="ts">
-import { ArrowRight, Lightbulb, TriangleAlert } from '@lucide/vue'
-import { RouterLink, useRouter } from 'vue-router'
+import { ArrowRight } from '@lucide/vue'
+import { RouterLink } from 'vue-router'
 import type { Schemas } from '@/api/client'
+import { useLinks } from '@/api/useLinks'
+import { SIGNS } from '@/lib/findings'
 import { formatNanoseconds } from '@/lib/format'
-import { useAddress } from '@/state/address'
 
 defineProps<{ findings: Schemas['Finding'][] }>()
-const [router, address] = [useRouter(), useAddress()]
-
-/** A link sets all of its own tab's settings, and leaves the others'. */
-function target(link: string) {
-  const { path, query } = router.resolve(link)
-  return { path, query: { ...address.without(`${path.slice(1)}.`), ...query } }
-}
+const target = useLinks()
 </script>
 
 <template>
   <ul class="framed">
     <li v-for="(finding, index) in findings" :key="index" :class="finding.severity">
-      <component :is="finding.severity === 'info' ? Lightbulb : TriangleAlert" class="sign" />
+      <component :is="SIGNS[finding.severity]" class="sign" />
       <div class="grow">
         <h3 class="row">
           {{ $t(`rules.${finding.rule}`) }}

@@ -1,6 +1,7 @@
 import { accuracyEn } from './accuracy.en'
 import { debugEn } from './debug.en'
 import { diffEn } from './diff.en'
+import { doctorEn } from './doctor.en'
 import { gradientEn } from './gradient.en'
 import { jobEn } from './job.en'
 import { operatorEn } from './operator.en'
@@ -14,6 +15,7 @@ export const en = {
   ...operatorEn,
   ...gradientEn,
   ...diffEn,
+  ...doctorEn,
   rules: {
     ...profileEn.rules,
     ...debugEn.rules,
@@ -21,6 +23,7 @@ export const en = {
     ...operatorEn.rules,
     ...gradientEn.rules,
     ...diffEn.rules,
+    ...doctorEn.rules,
   },
   axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   bands: { confidence: '95 % interval', quartiles: 'Quartiles', range: 'Min to max', std: '± Std' },
@@ -444,6 +447,7 @@ export const en = {
     unsort: 'Sort by name',
   },
   tabs: {
+    doctor: 'Doctor',
     compare: 'Compare',
     debug: 'Debug',
     accuracy: 'Accuracy',

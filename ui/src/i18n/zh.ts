@@ -2,6 +2,7 @@ import { accuracyZh } from './accuracy.zh'
 import { debugZh } from './debug.zh'
 import { diffZh } from './diff.zh'
 import type { en } from './en'
+import { doctorZh } from './doctor.zh'
 import { gradientZh } from './gradient.zh'
 import { jobZh } from './job.zh'
 import { operatorZh } from './operator.zh'
@@ -15,6 +16,7 @@ export const zh: typeof en = {
   ...operatorZh,
   ...gradientZh,
   ...diffZh,
+  ...doctorZh,
   rules: {
     ...profileZh.rules,
     ...debugZh.rules,
@@ -22,6 +24,7 @@ export const zh: typeof en = {
     ...operatorZh.rules,
     ...gradientZh.rules,
     ...diffZh.rules,
+    ...doctorZh.rules,
   },
   axes: { order: '写入顺序', relative: '相对时间', scalar: '标量', step: '步数', wall: '绝对时间' },
   bands: { confidence: '95 % 置信区间', quartiles: '四分位', range: '最小至最大', std: '± 标准差' },
@@ -423,6 +426,7 @@ export const zh: typeof en = {
     unsort: '按名称排序',
   },
   tabs: {
+    doctor: '诊断',
     compare: '对比',
     debug: '调试',
     accuracy: '精度',

@@ -44,3 +44,13 @@ export function restartMark({ x, frame }: Plot, place: number, color: string): P
     },
   ]
 }
+
+/** A line with a diamond on the axis, where the doctor has found something. */
+export function findingMark({ x, frame }: Plot, place: number, color: string): Path[] {
+  const [at, y, size] = [Math.round(x(place)) + 0.5, frame.bottom, SIZE + 1.5]
+  if (!(at >= frame.left && at <= frame.right + 1)) return []
+  return [
+    { points: [at, frame.top, at, y], stroke: color, opacity: 0.35 },
+    { points: [at - size, y, at, y - size, at + size, y, at, y + size], fill: color },
+  ]
+}

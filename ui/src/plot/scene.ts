@@ -9,6 +9,7 @@ export interface Theme {
   border: string
   text: string
   muted: string
+  warning: string
   danger: string
   accent: string
   font: string

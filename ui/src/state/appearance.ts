@@ -3,7 +3,7 @@ import { defineStore } from 'pinia'
 import { shallowRef, watch, watchEffect } from 'vue'
 import { i18n } from '@/i18n'
 import { assignColors, PALETTES } from '@/lib/colors'
-import type { Theme } from '@/plot/scene'
+import { readTheme } from '@/plot/theme'
 import { useNotebook } from './notebook'
 import { useServer } from './server'
 
@@ -20,7 +20,7 @@ export const useAppearance = defineStore('appearance', () => {
     document.documentElement.lang = isChinese.value ? 'zh-CN' : 'en'
   })
 
-  // A canvas cannot use CSS variables, so they are read once the theme has been applied.
+  // It is read once the theme has been applied.
   const theme = shallowRef(readTheme())
   watch(isDark, () => requestAnimationFrame(() => (theme.value = readTheme())), { immediate: true })
 
@@ -56,18 +56,3 @@ export const useAppearance = defineStore('appearance', () => {
   }
   return { isDark, isChinese, theme, colorOf }
 })
-
-function readTheme(): Theme {
-  const style = getComputedStyle(document.documentElement)
-  const read = (name: string) => style.getPropertyValue(`--${name}`).trim()
-  return {
-    surface: read('surface'),
-    grid: read('grid'),
-    border: read('border'),
-    text: read('text'),
-    muted: read('muted'),
-    danger: read('danger'),
-    accent: read('accent'),
-    font: read('font'),
-  }
-}

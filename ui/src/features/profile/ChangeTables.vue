@@ -9,7 +9,7 @@ import LocalTable from '@/components/tables/LocalTable.vue'
 import { formatShare } from '@/lib/format'
 import { choiceParameter, offeredChoice } from '@/state/address'
 import FigureTiles from './FigureTiles.vue'
-import { PART_COLORS } from './palette'
+import { changeColor } from './palette'
 import { useProfileSettings } from './settings'
 import { useProfileRequest, useProfiles } from './useProfiles'
 
@@ -47,9 +47,7 @@ const columns = computed(() => [
   column('name', 'text'),
   column('old_ns', 'time'),
   column('new_ns', 'time'),
-  column('change_ns', 'change', {
-    bar: (change) => (change > 0 ? PART_COLORS.input : PART_COLORS.compute),
-  }),
+  column('change_ns', 'change', { bar: changeColor }),
   column('old_count', 'value'),
   column('new_count', 'value'),
 ])

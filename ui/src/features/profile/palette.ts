@@ -42,3 +42,5 @@ export function shadeOf(name: string): number {
   for (let i = 0; i < name.length; i++) hash = (Math.imul(hash, 31) + name.charCodeAt(i)) | 0
   return (Math.imul(hash, 0x9e3779b1) >>> 29) / 7
 }
+
+export const changeColor = (change: number) => PART_COLORS[change > 0 ? 'input' : 'compute']

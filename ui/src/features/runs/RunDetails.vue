@@ -4,6 +4,7 @@ import { RouterLink } from 'vue-router'
 import DiagnosticList from '@/components/DiagnosticList.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
+import RunFindings from '@/features/doctor/RunFindings.vue'
 import { formatBytes, formatCount, formatTime } from '@/lib/format'
 import { textParameter } from '@/state/address'
 import { useServer } from '@/state/server'
@@ -43,6 +44,7 @@ const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.str
       >
         {{ $t('graph.show') }}
       </RouterLink>
+      <RunFindings :run="run.name" />
       <section class="stack">
         <h3>{{ $t('runs.diagnostics') }}</h3>
         <DiagnosticList

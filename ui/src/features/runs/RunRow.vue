@@ -1,9 +1,11 @@
 <script setup lang="ts">
-import { Focus, Info, TriangleAlert } from '@lucide/vue'
+import { Focus, Info, Stethoscope, TriangleAlert } from '@lucide/vue'
 import { computed } from 'vue'
 import IconButton from '@/components/IconButton.vue'
+import { ruleTitle } from '@/lib/findings'
 import { textParameter } from '@/state/address'
 import { useAppearance } from '@/state/appearance'
+import { useFindings } from '@/state/findings'
 import { useNotebook } from '@/state/notebook'
 import { useSelection } from '@/state/selection'
 import { useServer, type Run } from '@/state/server'
@@ -13,6 +15,8 @@ const server = useServer()
 const selection = useSelection()
 const appearance = useAppearance()
 const notebook = useNotebook()
+const findings = useFindings()
+const story = computed(() => findings.gravest.get(props.run.name))
 const details = textParameter('details')
 
 // Names differ at their end, so it is the folders before it that give way.
@@ -41,6 +45,13 @@ const split = computed(() => label.value.lastIndexOf('/') + 1)
       :icon="Focus"
       :label="$t('runs.only')"
       @click="selection.choose([run.name])"
+    />
+    <IconButton
+      v-if="story"
+      :class="story.severity === 'error' ? 'grave' : 'problem'"
+      :icon="Stethoscope"
+      :label="ruleTitle(story.rule)"
+      @click="details = run.name"
     />
     <IconButton
       :class="run.diagnostic_count ? 'problem' : 'quiet'"
@@ -105,6 +116,9 @@ input:focus-visible {
 }
 .problem {
   color: var(--warning);
+}
+.icon-button.grave {
+  color: var(--danger);
 }
 @media (hover: hover) {
   .run:not(:hover, :has(:focus-visible)) .quiet {

@@ -6,6 +6,7 @@ import DataCard from '@/components/DataCard.vue'
 import DownloadMenu from '@/components/DownloadMenu.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import IconButton from '@/components/IconButton.vue'
+import ChartFindings from '@/features/doctor/ChartFindings.vue'
 import { formatValue } from '@/lib/format'
 import FiguresTable from './FiguresTable.vue'
 import ScalarLegend from './ScalarLegend.vue'
@@ -20,8 +21,20 @@ import { useChart } from './useChart'
 const props = defineProps<{ chart: Chart; isFull?: boolean }>()
 const { t } = useI18n()
 const settings = useScalarSettings()
-const { size, lines, axis, thresholds, scales, ranges, plot, runCount, isLoading, error, save } =
-  useChart(() => props.chart, props.isFull ? window.innerWidth : 500)
+const {
+  size,
+  lines,
+  axis,
+  thresholds,
+  claims,
+  scales,
+  ranges,
+  plot,
+  runCount,
+  isLoading,
+  error,
+  save,
+} = useChart(() => props.chart, props.isFull ? window.innerWidth : 500)
 
 const title = computed(() => props.chart.join(', '))
 const crossed = computed(() =>
@@ -51,6 +64,7 @@ const description = computed(() => {
     :full="isFull"
     @update:full="settings.full = $event ? [chart] : []"
   >
+    <template #notes><ChartFindings v-if="claims.length" :claims /></template>
     <template #actions>
       <IconButton
         :label="$t('scalars.logScale')"

@@ -7,7 +7,10 @@ import LabelledSlider from '@/components/LabelledSlider.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
 import SearchInput from '@/components/SearchInput.vue'
 import ViewLayout from '@/components/ViewLayout.vue'
+import HomeFindings from '@/features/doctor/HomeFindings.vue'
+import ReportButton from '@/features/doctor/ReportButton.vue'
 import { groupedByPrefix, matcher } from '@/lib/names'
+import { useSelection } from '@/state/selection'
 import { useTags } from '@/state/tags'
 import AxisChoice from './AxisChoice.vue'
 import GroupChoice from './GroupChoice.vue'
@@ -19,7 +22,7 @@ import ThresholdBanner from './ThresholdBanner.vue'
 const WEIGHTS = [0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999]
 
 const { t } = useI18n()
-const tags = useTags()
+const [tags, selection] = [useTags(), useSelection()]
 const settings = useScalarSettings()
 
 const byPrefix = computed(() =>
@@ -36,6 +39,15 @@ const groups = computed<Group<Chart>[]>(() => {
 const stop = computed({
   get: () => WEIGHTS.findIndex((weight) => weight >= settings.smoothing),
   set: (index) => (settings.smoothing = WEIGHTS[index]),
+})
+
+/** A report's charts run along the steps, so a zoom on another axis means nothing there. */
+const reportContents = () => ({
+  runs: selection.runs,
+  charts: groups.value.flatMap(({ items }) => items),
+  smoothing: settings.smoothing,
+  zoom: settings.axis === 'step' ? settings.range : undefined,
+  is_log: settings.allLogY,
 })
 </script>
 
@@ -74,9 +86,11 @@ const stop = computed({
         >
           <ZoomOut />
         </button>
+        <ReportButton :contents="reportContents" />
       </div>
     </template>
     <ThresholdBanner />
+    <HomeFindings />
     <CardGrid v-slot="{ item }" :groups :key-of :card-width="400" :card-height="288">
       <ScalarCard :chart="item" />
     </CardGrid>

@@ -1,6 +1,7 @@
 /** From lines to a drawing. */
+import type { Claim } from '@/lib/findings'
 import { placed, plot, type Plot, type Size, type Unit } from '@/plot/axes'
-import { nonFiniteMarks, restartMark } from '@/plot/marks'
+import { findingMark, nonFiniteMarks, restartMark } from '@/plot/marks'
 import { extent, padded, withoutBlowUp, type Range } from '@/plot/ranges'
 import { dots, type Shape, type Theme } from '@/plot/scene'
 import { bandShapes } from './bandShapes'
@@ -16,6 +17,8 @@ const UNITS: Record<AxisName, Unit> = {
 }
 /** A line with fewer points than this shows them as dots. */
 const FEW_POINTS = 30
+
+type Drawn = Pick<Line, 'run' | 'x' | 'raw' | 'shown' | 'dash' | 'restarts' | 'turns_back' | 'band'>
 
 export interface Ranges {
   x: Range
@@ -38,7 +41,7 @@ const joined = (lists: number[][]) => ([] as number[]).concat(...lists)
 
 /** The ranges that fit what is in view; undefined if no point is. */
 export function rangesOf(
-  lines: Line[],
+  lines: Drawn[],
   { zoom, isLogX, isLogY, fitsAll }: Scales,
 ): Ranges | undefined {
   const allX = joined(lines.map((line) => line.x))
@@ -77,11 +80,12 @@ export function rangesOf(
 export interface Look {
   axis: AxisName
   thresholds: number[]
+  claims: Claim[]
   theme: Theme
   colorOf: (run: string | number) => string
 }
 
-export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, look: Look): Plot {
+export function draw(lines: Drawn[], size: Size, ranges: Ranges, scales: Scales, look: Look): Plot {
   const xAxis = { range: ranges.x, unit: UNITS[look.axis], isLog: scales.isLogX }
   const result = plot(
     size,
@@ -120,6 +124,10 @@ export function draw(lines: Line[], size: Size, ranges: Ranges, scales: Scales, 
     const marked = line.band?.non_finite.map((count) => (count ? NaN : 0)) ?? line.raw
     marks.push(...nonFiniteMarks(result, line.x, marked, stroke))
     marks.push(...line.restarts.flatMap((place) => restartMark(result, place, stroke)))
+  }
+  const { muted: info, warning, danger: error } = look.theme
+  for (const { step, severity } of look.claims) {
+    if (step !== null) marks.push(...findingMark(result, step, { info, warning, error }[severity]))
   }
   for (const value of look.thresholds) {
     const y = Math.round(result.y(value)) + 0.5

@@ -28,7 +28,7 @@ export interface Line {
   band?: Band
 }
 
-function captioned(name: string, tag: string, tags: string[], isAlone: boolean) {
+export function captioned(name: string, tag: string, tags: string[], isAlone: boolean) {
   if (tags.length === 1) return { label: name }
   return {
     label: isAlone ? tag : `${name} · ${tag}`,

@@ -3,10 +3,12 @@ import { useI18n } from 'vue-i18n'
 import { api, body } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
 import { download } from '@/lib/download'
+import { marksOn } from '@/lib/findings'
 import { formatValue } from '@/lib/format'
 import type { Size } from '@/plot/axes'
 import { downloadDrawing, EXPORT_SIZE } from '@/plot/export'
 import { useAppearance } from '@/state/appearance'
+import { useFindings } from '@/state/findings'
 import { useGrouping } from '@/state/grouping'
 import { useNotebook } from '@/state/notebook'
 import { useTags } from '@/state/tags'
@@ -28,6 +30,7 @@ export function useChart(source: () => Chart, expectedWidth: number) {
   const appearance = useAppearance()
   const grouping = useGrouping()
   const notebook = useNotebook()
+  const findings = useFindings()
   const size = shallowRef<Size>()
   // The grid hands over a new but equal list whenever it regroups, which must not redraw.
   const key = computed(() => keyOf(source()))
@@ -83,6 +86,7 @@ export function useChart(source: () => Chart, expectedWidth: number) {
   // Until the lines for a new axis arrive, the old ones are drawn on the old one.
   const axis = computed(() => data.value?.axis ?? settings.axis)
   const thresholds = computed(() => settings.thresholds.filter(([tag]) => chart().includes(tag)))
+  const claims = computed(() => marksOn(findings.accounts, chart()))
   const scales = computed(() => ({
     zoom: settings.range,
     isLogX: settings.isLogX,
@@ -96,6 +100,7 @@ export function useChart(source: () => Chart, expectedWidth: number) {
     const look = {
       axis: axis.value,
       thresholds: thresholds.value.map((rule) => rule[3]),
+      claims: axis.value === 'step' ? claims.value : [],
       theme,
       colorOf,
     }
@@ -131,7 +136,7 @@ export function useChart(source: () => Chart, expectedWidth: number) {
   }
 
   return {
-    ...{ size, lines, axis, thresholds, scales, ranges, save },
+    ...{ size, lines, axis, thresholds, claims, scales, ranges, save },
     error: computed(() => (grouping.isOn && grouping.error) || error.value),
     plot: computed(() => drawAt(size.value)),
     runCount: computed(() => allRuns.value.length),

@@ -7,6 +7,7 @@ import { useRequest } from '@/api/useRequest'
 import CodeBlock from '@/components/CodeBlock.vue'
 import DiagnosticList from '@/components/DiagnosticList.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import FindingList from '@/components/FindingList.vue'
 import IconButton from '@/components/IconButton.vue'
 import PanelPage from '@/components/PanelPage.vue'
 import { formatCount } from '@/lib/format'
@@ -15,9 +16,12 @@ import { useServer } from '@/state/server'
 import AccuracyToolbar from '../AccuracyToolbar.vue'
 import ChangeTable from './ChangeTable.vue'
 import CurveParting from './CurveParting.vue'
+import GraphChanges from './GraphChanges.vue'
+import SeedSpread from './SeedSpread.vue'
 import { useDiffSettings } from './settings'
 import SideChoice from './SideChoice.vue'
 import TensorTable from './TensorTable.vue'
+import TimeChanges from './TimeChanges.vue'
 
 const POINTS_AROUND = 20
 
@@ -81,10 +85,23 @@ const sections = (differ: boolean) =>
     </div>
     <PanelPage :is-loading="!data" :error>
       <template v-if="answer">
+        <FindingList
+          v-if="answer.comparison?.findings.length"
+          :findings="answer.comparison.findings"
+        />
+        <SeedSpread v-if="answer.spread" :spread="answer.spread" />
         <CurveParting v-for="curve in answer.curves" :key="curve.figures.tag" :curve />
         <TensorTable v-if="answer.tensors.length" class="fills" :pairs="answer.tensors" />
         <ChangeTable v-for="section in sections(true)" :key="section.name" :section />
-        <p v-if="sections(false).length" class="row">
+        <GraphChanges v-if="answer.graph?.nodes.length" :graph="answer.graph" />
+        <TimeChanges v-if="answer.time" :time="answer.time" />
+        <p class="row same">
+          <span v-if="answer.graph && !answer.graph.nodes.length" class="chip good">
+            {{ $t('diff.allSame', [$t('tabs.graph'), formatCount(answer.graph.unchanged)]) }}
+          </span>
+          <span v-if="answer.comparison?.verdict === 'same'" class="chip good">{{
+            $t('diff.dumpsAgree')
+          }}</span>
           <span v-for="{ name, same } in sections(false)" :key="name" class="chip good">
             {{ $t('diff.allSame', [$t(`diffSections.${name}`), formatCount(same)]) }}
           </span>
@@ -103,6 +120,9 @@ const sections = (differ: boolean) =>
 .sides {
   flex-wrap: wrap;
   padding: 12px 16px 0;
+}
+.same {
+  flex-wrap: wrap;
 }
 input {
   width: 72px;

@@ -15,15 +15,17 @@ export interface Lines {
   lines: Line[]
   levels: number[]
   parting: number | null
+  band?: { color: string; low: number[]; high: number[] }
   zoom?: Range
 }
 
 export function drawLines(size: Size, given: Lines, theme: Theme): Plot {
-  const { steps, lines, levels, parting } = given
+  const { steps, lines, levels, parting, band } = given
   const across = given.zoom ?? padded(extent(steps) ?? [0, 1], false, 0)
   const isInView = (_: number, place: number) =>
     steps[place] >= across[0] && steps[place] <= across[1]
-  const values = [...levels, ...lines.flatMap((line) => line.values.filter(isInView))]
+  const columns = [...lines.map((line) => line.values), band?.low ?? [], band?.high ?? []]
+  const values = [...levels, ...columns.flatMap((column) => column.filter(isInView))]
   const range = padded(withoutBlowUp(values, levels) ?? extent(values) ?? [0, 1], false, 0.06)
   const result = plot(size, { range: across, unit: 'count' }, { range, unit: 'value' }, theme)
 
@@ -40,6 +42,10 @@ export function drawLines(size: Size, given: Lines, theme: Theme): Plot {
       ...nonFiniteMarks(result, steps, values, color),
     ]
   })
+  const around =
+    band &&
+    placed(result, [...steps, ...steps.toReversed()], [...band.low, ...band.high.toReversed()])
+  const area = around ? [{ points: around, fill: band.color, opacity: 0.2, clipped: true }] : []
   const flag = parting === null ? [] : restartMark(result, parting, theme.danger)
-  return { ...result, shapes: [...result.shapes, ...dashed, ...drawn, ...flag] }
+  return { ...result, shapes: [...result.shapes, ...area, ...dashed, ...drawn, ...flag] }
 }

@@ -28,7 +28,10 @@ const groups = computed(() => [
 ])
 const faint = computed(() => mixed(appearance.theme.surface, appearance.theme.muted, 0.5))
 const legend = computed(() => [
-  ...groups.value.map(({ verdicts, color }) => ({ label: t(`callVerdicts.${verdicts[0]}`), color })),
+  ...groups.value.map(({ verdicts, color }) => ({
+    label: t(`callVerdicts.${verdicts[0]}`),
+    color,
+  })),
   { label: t('comparison.allowed'), color: faint.value },
 ])
 const positions = computed(() => [...props.calls.keys()])
@@ -60,7 +63,10 @@ function draw(size: Size): Plot {
   const boundless = positions.value.filter((at) => errors.value[at] === Infinity)
   const { danger } = appearance.theme
   const shapes = [
-    ...[dots(pointsOf(ceiling), faint.value, 3), ...marks].map((one) => ({ ...one, clipped: true })),
+    ...[dots(pointsOf(ceiling), faint.value, 3), ...marks].map((one) => ({
+      ...one,
+      clipped: true,
+    })),
     ...nonFiniteMarks(
       result,
       boundless,
