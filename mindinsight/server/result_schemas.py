@@ -8,13 +8,16 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_typ
 
 from marshmallow import Schema, fields, validate
 
-from mindinsight.server.schemas import number
+from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.server import schemas
 
 _PLAIN = {int: fields.Integer, float: fields.Float, str: fields.String, bool: fields.Boolean}
 
 
 @cache
 def schema_of(result: type) -> type[Schema]:
+    if result is Diagnostic:
+        return schemas.Diagnostic
     hints = get_type_hints(result, include_extras=True)
     own = {name: field_of(hint) for name, hint in hints.items()}
     return Schema.from_dict(own, name=result.__name__)
@@ -27,7 +30,7 @@ def field_of(hint: Any, **options: Any) -> Any:
         return field_of(parts[0], allow_none=True)
     options["required"] = True
     if sort is Annotated:  # Only `Unbounded` is.
-        return number(**options)
+        return schemas.number(**options)
     if sort is list:
         return fields.List(field_of(parts[0]), **options)
     if sort is Literal:
