@@ -49,3 +49,10 @@ def test_checkpoints(tmp_path):
     assert {"tensors: 1 different, 1 the same", "w differs float32[4] 100% 1 0.5 1"} <= set(printed)
     (tmp_path / "b.pt").write_bytes(b"PK\3\4")
     assert "b.pt cannot be read" in one_error(run("diff", tmp_path / "a.pt", tmp_path / "b.pt"), 2)
+
+
+def test_gates(runs):
+    checked("diff", *runs, "--fail-on", "slower")
+    failed = run("diff", *runs, "--fail-on", "slower,worse", "--fail-on", "settings", "--json")
+    assert (failed.returncode, json.loads(failed.stdout)["failed"]) == (1, ["worse", "settings"])
+    assert "cannot be judged" in one_error(run("diff", *runs, "--fail-on", "graph"), 2)
