@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Union
 
 from mindinsight.api.comparing import Names, listed
+from mindinsight.core.errors import WriteError, reason
+from mindinsight.core.text import path_text
 from mindinsight.doctor.choices import Choices, saved_choices
 from mindinsight.doctor.doctor import Doctor
 from mindinsight.doctor.report import Contents, document, report
@@ -101,4 +103,7 @@ def write_report(
     doctor, choices = _doctor(folder, workspace=workspace)
     wanted = [listed(chart) for chart in ([charts] if isinstance(charts, str) else charts)]
     made = report(doctor, choices, Contents(listed(runs) or None, wanted, title, smoothing))
-    Path(path).expanduser().write_text(document(made), "utf-8")
+    try:
+        Path(path).expanduser().write_text(document(made), "utf-8")
+    except OSError as error:
+        raise WriteError(f"{path_text(path)} cannot be written: {reason(error)}.") from None

@@ -43,7 +43,7 @@ def test_a_long_line_is_reduced_and_keeps_its_extremes(tmp_path):
 
 
 def test_a_profile(tmp_path, shared_data):
-    folder = shared_data / "PROFILE"
+    folder = shared_data / "kineto/resnet50-workers0"
     [profile] = reported(folder, tmp_path)["profiles"]
     assert profile["operators"][0]["step_ns"] > profile["operators"][-1]["step_ns"] > 0
 
