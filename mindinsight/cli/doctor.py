@@ -90,7 +90,9 @@ def command(as_json: bool, watch: bool, **given: Any) -> None:
 
 def _print(found: Diagnosis, diagnostics: list[Diagnostic], as_json: bool) -> None:
     if as_json:
-        print_json({"findings": found.findings, "accounts": found.accounts, "diagnostics": diagnostics})
+        print_json(
+            {"findings": found.findings, "accounts": found.accounts, "diagnostics": diagnostics}
+        )
     else:
         _print_diagnosis(found)
         warn_of_all(diagnostics)

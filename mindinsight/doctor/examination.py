@@ -18,9 +18,9 @@ from mindinsight.doctor import claims
 from mindinsight.doctor.catalogue import Catalogue, Rule
 from mindinsight.doctor.choices import Choices
 from mindinsight.doctor.following import Tracks
+from mindinsight.doctor.layers import Layers
 from mindinsight.doctor.results import Claim, Recognised, Source, Symptom
 from mindinsight.doctor.roles import ROLES
-from mindinsight.doctor.layers import Layers
 from mindinsight.doctor.rules.pace import Pulse
 from mindinsight.doctor.stories import Timeline, first_trouble
 from mindinsight.doctor.vitals import RuleInput, Vitals

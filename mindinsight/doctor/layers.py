@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from mindinsight.accuracy.gradients.sources import LAYOUT
-from mindinsight.accuracy.gradients.survey import NEGLIGIBLE
-from mindinsight.core.text import counted, listed
+from mindinsight.core.text import listed
 from mindinsight.doctor import links, roles
 from mindinsight.doctor.results import Symptom
 from mindinsight.doctor.vitals import Vitals
-from mindinsight.doctor.wording import number, times
-from mindinsight.model.gradients import WEIGHT_NORM
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.model.values import Histogram
 
@@ -92,5 +88,3 @@ def name_of(key: SeriesKey) -> str:
 
 def others(keys: list[SeriesKey]) -> str:
     return f" The same holds for {listed(list(map(name_of, keys)))}." if keys else ""
-
-

@@ -62,7 +62,9 @@ def diagnosis(doctor: Doctor, runs: list[str] | None, deep: bool) -> dict[str, A
     )
     is_waiting = any(one.unread and (deep or one.is_troubled) for one in found.accounts)
     return {
-        "accounts": [one for one in found.accounts if runs or one.stories or one.dismissed or one.unread],
+        "accounts": [
+            one for one in found.accounts if runs or one.stories or one.dismissed or one.unread
+        ],
         "without_loss": [one.run for one in found.accounts if one.lacks_loss],
         "diagnostics": found.diagnostics,
         "examined": len(found.accounts),

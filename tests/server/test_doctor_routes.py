@@ -33,7 +33,9 @@ def test_the_page_is_told_what_python_is(client, tmp_path):
     assert claims(client) == [vars(one) for one in mi.diagnose(tmp_path).findings]
     found = diagnosis(client)
     assert (found["count"], found["without_loss"], len(found["accounts"])) == (3, ["nameless"], 1)
-    assert [one["run"] for one in diagnosis(client, runs=["sound", "gone"])["accounts"]] == ["sound"]
+    assert [one["run"] for one in diagnosis(client, runs=["sound", "gone"])["accounts"]] == [
+        "sound"
+    ]
 
 
 def test_dismissing(client):

@@ -12,7 +12,14 @@ BRUSH = '{"column":"best:eval/accuracy","range":[0.85,1],"values":[]}'
 PATHS = "aside footer p + p, .line > span:not(.number), .notes .at-start"
 WITHOUT_PREFIX = """prefix => document.querySelectorAll('p[lang=en]').forEach(
     (one) => (one.textContent = one.textContent.replaceAll(prefix, '')))"""
-AWAITED = {"doctor": "sgd/diverges", "scalars": "Findings", "profile": "Findings", "job": "Findings", "debug": "Source", "accuracy": "Calls"}
+AWAITED = {
+    "doctor": "sgd/diverges",
+    "scalars": "Findings",
+    "profile": "Findings",
+    "job": "Findings",
+    "debug": "Source",
+    "accuracy": "Calls",
+}
 VIEWS = {
     "scalars": ("light", f"scalars?smooth=0.6&{MAIN_RUNS}"),
     "doctor": ("light", "doctor"),

@@ -3,24 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from mindinsight.accuracy.gradients.sources import LAYOUT
 from mindinsight.accuracy.gradients.survey import NEGLIGIBLE
-from mindinsight.core.text import counted, listed
-from mindinsight.doctor import links, roles
+from mindinsight.doctor.layers import LEAST_STEPS, Layers, name_of, others
 from mindinsight.doctor.results import Symptom
-from mindinsight.doctor.vitals import Vitals
 from mindinsight.doctor.wording import number, times
 from mindinsight.model.gradients import WEIGHT_NORM
 from mindinsight.model.series import Kind, SeriesKey
-from mindinsight.model.values import Histogram
-
-from mindinsight.doctor.layers import LEAST_STEPS, Layers, name_of, others
 
 
 class _Growth(NamedTuple):
@@ -144,5 +137,3 @@ def frozen_weight(layers: Layers) -> Iterator[Symptom]:
             "Check that the optimizer was given it, and that the loss depends on it. If it is "
             "frozen on purpose, dismiss this.",
         )
-
-

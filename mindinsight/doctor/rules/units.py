@@ -4,23 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import NamedTuple
 
-import numpy as np
-
-from mindinsight.accuracy.gradients.sources import LAYOUT
-from mindinsight.accuracy.gradients.survey import NEGLIGIBLE
-from mindinsight.core.text import counted, listed
-from mindinsight.doctor import links, roles
+from mindinsight.doctor.layers import Layers, name_of, others
 from mindinsight.doctor.results import Symptom
-from mindinsight.doctor.vitals import Vitals
-from mindinsight.doctor.wording import number, times
-from mindinsight.model.gradients import WEIGHT_NORM
-from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.model.values import Histogram
-
-from mindinsight.doctor.layers import LEAST_STEPS, Layers, name_of, others
 
 
 def _share_within(histogram: Histogram, low: float, high: float) -> float:
@@ -50,7 +37,7 @@ def _units(
     share: float,
     texts: tuple[str, str, str],
 ) -> Iterator[Symptom]:
-    """Of the first layer in which a share lasts. `texts` are its state, the place and the advice."""
+    """Of the first layer in which a share lasts. `texts` are its state, the place and advice."""
     keys = (key for key in layers.activations if not re.search(ignored, key.tag.lower()))
     steps = {key: layers.lasting(key, lambda one: measure(one) >= share) for key in keys}
     if found := sorted((step, key) for key, step in steps.items() if step is not None):

@@ -4127,6 +4127,296 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Like `mindinsight doctor`, but it waits for no import. Runs that are gone are passed over. Without `runs`, an account that has nothing to tell is left out. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DiagnosisRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Diagnosis"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/doctor/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Hide a finding, or show it again. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["Dismissal"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Nothing"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/doctor/settings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The rules with their limits, and the tags that were set. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DoctorSettings"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/doctor/save": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** In place of those that were saved for the base folder. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["DoctorChoices"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["DoctorSettings"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** What the report holds. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ReportRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Report"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/report.html": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Like `mindinsight report`. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["ReportRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/html": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/training/command": {
         parameters: {
             query?: never;
@@ -6380,6 +6670,8 @@ export interface components {
             step: number | null;
             name: string | null;
             gain_ns: number | null;
+            run: string | null;
+            tag: string | null;
         };
         ProfileSummary: {
             overview: components["schemas"]["Overview"];
@@ -7018,7 +7310,7 @@ export interface components {
             /** @enum {string} */
             phase: "weight" | "forward" | "backward" | "gradient" | "optimizer";
             /** @enum {string} */
-            cause: "computation" | "shape" | "weight" | "update" | "input" | "extra" | "missing";
+            cause: "computation" | "shape" | "weight" | "update" | "state" | "input" | "extra" | "missing";
             error: number | ("NaN" | "Infinity" | "-Infinity");
             allowed: number | ("NaN" | "Infinity" | "-Infinity");
             group: string[];
@@ -7422,6 +7714,7 @@ export interface components {
             parting_step: number | null;
             rejoining_step: number | null;
             non_finite_step: number | null;
+            ends_worse: boolean;
             bias: number | null;
             mean_absolute: number | null;
             max_absolute: number | null;
@@ -7445,9 +7738,39 @@ export interface components {
         };
         DiffSection: {
             /** @enum {string} */
-            name: "settings" | "packages" | "environment";
+            name: "settings" | "code" | "packages" | "pipeline" | "environment";
             same: number;
             changes: components["schemas"]["DiffChange"][];
+        };
+        Spread: {
+            seeds: string[];
+            parting_step: number | null;
+            ends_worse: boolean;
+            step: number[];
+            target: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            low: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            high: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+        };
+        NodeChange: {
+            name: string;
+            type: string;
+            /** @enum {string} */
+            status: "differs" | "missing" | "extra";
+            change: string;
+        };
+        GraphChange: {
+            added: number;
+            removed: number;
+            changed: number;
+            unchanged: number;
+            nodes: components["schemas"]["NodeChange"][];
+            link: string;
+        };
+        TimeChange: {
+            step_ns: number | null;
+            golden_step_ns: number | null;
+            profile: components["schemas"]["ProfileDifference"] | null;
+            link: string | null;
         };
         TensorPair: {
             name: string;
@@ -7465,12 +7788,178 @@ export interface components {
             relative_error: number | null;
             cosine: number | null;
         };
+        DumpChange: {
+            /** @enum {string} */
+            verdict: "same" | "differs" | "incomplete";
+            findings: components["schemas"]["Finding"][];
+        };
         DiffAnswer: {
             tags: string[];
             golden_tags: string[];
             curves: components["schemas"]["DiffCurve"][];
             sections: components["schemas"]["DiffSection"][];
+            spread: components["schemas"]["Spread"] | null;
+            graph: components["schemas"]["GraphChange"] | null;
+            time: components["schemas"]["TimeChange"] | null;
             tensors: components["schemas"]["TensorPair"][];
+            comparison: components["schemas"]["DumpChange"] | null;
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        DiagnosisRequest: {
+            /**
+             * @description Or else all.
+             * @default null
+             */
+            runs?: string[] | null;
+            /**
+             * @description Import the profiles and dumps of runs with sound curves too.
+             * @default true
+             */
+            deep?: boolean;
+        };
+        Claim: {
+            rule: string;
+            /** @enum {string} */
+            severity: "info" | "warning" | "error";
+            message: string;
+            advice: string;
+            link: string;
+            rank: number | null;
+            step: number | null;
+            name: string | null;
+            gain_ns: number | null;
+            run: string | null;
+            tag: string | null;
+            id: string;
+            /** @enum {string} */
+            source: "curves" | "layers" | "profile" | "job" | "dump" | "operators" | "comparison" | "plug-in";
+            /** @enum {string|null} */
+            relation: "coincides" | "follows" | "made" | null;
+        };
+        Story: {
+            rule: string;
+            /** @enum {string} */
+            severity: "info" | "warning" | "error";
+            claims: components["schemas"]["Claim"][];
+        };
+        Missing: {
+            /** @enum {string} */
+            what: "loss" | "learning_rate" | "gradients" | "dump" | "profile";
+            reason: string;
+            code: string;
+        };
+        Recognised: {
+            role: string;
+            tag: string;
+        };
+        Account: {
+            run: string;
+            stories: components["schemas"]["Story"][];
+            missing: components["schemas"]["Missing"][];
+            dismissed: components["schemas"]["Claim"][];
+            tags: components["schemas"]["Recognised"][];
+            unread: string[];
+        };
+        Diagnosis: {
+            accounts: components["schemas"]["Account"][];
+            /** @description Of all that were asked for. */
+            count: number;
+            examined: number;
+            without_loss: string[];
+            /** @description If not, ask again. */
+            is_complete: boolean;
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        Dismissal: {
+            run: string;
+            id: string;
+            /** @default true */
+            is_dismissed?: boolean;
+        };
+        LimitFacts: {
+            name: string;
+            value: number;
+            default: number;
+        };
+        RuleFacts: {
+            name: string;
+            is_on: boolean;
+            about: string;
+            limits: components["schemas"]["LimitFacts"][];
+        };
+        DoctorSettings: {
+            rules: components["schemas"]["RuleFacts"][];
+            roles: string[];
+            tags: {
+                [key: string]: string;
+            };
+            golden: string;
+            dump_names: string[];
+        };
+        DoctorChoices: {
+            off?: string[];
+            limits?: {
+                [key: string]: number;
+            };
+            tags?: {
+                [key: string]: string;
+            };
+            /** @default  */
+            golden?: string;
+        };
+        ReportRequest: {
+            /** @default null */
+            runs?: string[] | null;
+            charts?: string[][];
+            /** @default  */
+            title?: string;
+            /** @default 0 */
+            smoothing?: number;
+            /** @default null */
+            zoom?: number[] | null;
+            /** @default false */
+            is_log?: boolean;
+        };
+        ReportLine: {
+            run: string;
+            tag: string;
+            count: number;
+            step: number[];
+            value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            smoothed: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
+            restarts: number[];
+        };
+        ReportChart: {
+            tags: string[];
+            lines: components["schemas"]["ReportLine"][];
+        };
+        ReportRun: {
+            name: string;
+            label: string;
+            color: string;
+            cells: string[];
+        };
+        ReportOperator: {
+            name: string;
+            step_ns: number;
+        };
+        ReportProfile: {
+            name: string;
+            owner: string;
+            overview: components["schemas"]["Overview"];
+            operators: components["schemas"]["ReportOperator"][];
+        };
+        Report: {
+            title: string;
+            version: string;
+            made: number;
+            zoom: number[] | null;
+            is_log: boolean;
+            accounts: components["schemas"]["Account"][];
+            charts: components["schemas"]["ReportChart"][];
+            columns: string[];
+            runs: components["schemas"]["ReportRun"][];
+            profiles: components["schemas"]["ReportProfile"][];
             diagnostics: components["schemas"]["Diagnostic"][];
         };
         TrainingCommand: {

@@ -14,7 +14,12 @@ export function stretches(length: number, holds: (a: number, b: number) => boole
 }
 
 /** A group's band, and its line: solid where all its runs count, and dotted where fewer do. */
-export function bandShapes(plot: Plot, line: Pick<Line, 'x' | 'shown' | 'dash'>, band: Band, color: string) {
+export function bandShapes(
+  plot: Plot,
+  line: Pick<Line, 'x' | 'shown' | 'dash'>,
+  band: Band,
+  color: string,
+) {
   // On a logarithmic axis, a band that reaches below zero goes down to the frame.
   const floor = plot.y.domain()[0]
   const lows = band.low.map((value) =>
