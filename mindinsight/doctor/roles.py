@@ -30,7 +30,7 @@ _NAMES: dict[Role, tuple[str, str]] = {
     "loss": (_LOSS, f"{_HELD_OUT}|{_DERIVED}"),
     "validation_loss": (f"(?=.*{_HELD_OUT}).*{_LOSS}", rf"{_DERIVED}|\bppl\b"),
     "validation_score": (
-        rf"(?=.*{_HELD_OUT}).*\b(acc|accuracy|top 1|f 1|auc|auroc|m ?iou|dice|bleu)\b",
+        rf"(?=.*{_HELD_OUT}).*\b(acc|accuracy|top 1|f 1|auc|auroc|m? ?io ?u|dice|bleu)\b",
         _DERIVED,
     ),
     "learning_rate": (r"\b(lr|learning rate)\b", r"\b(momentum|decay|vs samples)\b"),

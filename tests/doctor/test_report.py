@@ -29,7 +29,7 @@ def test_findings_charts_and_the_settings_that_differ(tmp_path):
     assert [chart["tags"] for chart in data["charts"]][:2] == [["loss"], ["lr"]]
     assert data["charts"][0]["lines"][0]["value"][-1] == "NaN"
     cells = dict(zip(data["columns"], data["runs"][1]["cells"]))
-    assert (cells["hp:rate"], cells["hp:api_token"], "hp:depth" in cells) == ("0.2", "***", False)
+    assert (cells["parameter:rate"], cells["parameter:api_token"], "parameter:depth" in cells) == ("0.2", "***", False)
 
 
 def test_a_long_line_is_reduced_and_keeps_its_extremes(tmp_path):
@@ -43,7 +43,7 @@ def test_a_long_line_is_reduced_and_keeps_its_extremes(tmp_path):
 
 
 def test_a_profile(tmp_path, shared_data):
-    folder = shared_data / "kineto/resnet50-workers0"
+    folder = shared_data / "kineto/critical-path/alexnet"
     [profile] = reported(folder, tmp_path)["profiles"]
     assert profile["operators"][0]["step_ns"] > profile["operators"][-1]["step_ns"] > 0
 

@@ -59,7 +59,7 @@ def test_a_dismissed_finding_stays_so_while_its_run_grows_and_moves(tmp_path):
 
 
 def test_one_that_becomes_graver_is_shown_again(tmp_path):
-    write(tmp_path, loss=[*falling(300), *np.linspace(0.3, 2, 100)])
+    write(tmp_path, loss=[*falling(300), *np.geomspace(0.3, 2, 100)])
     [finding] = mi.diagnose(tmp_path).findings
     mi.dismiss(tmp_path, finding)
     assert (finding.severity, told(tmp_path)) == ("warning", [])

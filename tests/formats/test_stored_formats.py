@@ -14,9 +14,10 @@ from mindinsight.debugger import DumpAnalyzer
 from mindinsight.debugger.conditions import Watchpoint
 from mindinsight.debugger.library import open_dump
 from mindinsight.debugger.saved import saved_watchpoints
+from mindinsight.doctor.choices import Choices, saved_choices
 from mindinsight.formats.dumps.figures import figures_of
 from mindinsight.store.store import unloaded_store
-from tests.support.events import pairs
+from tests.support.events import pairs, write_run
 from tests.support.gradients import write_grad_tool
 
 STORED = Path(__file__).with_name("stored")
@@ -85,9 +86,23 @@ def test_gradients_version_1(tmp_path):
     assert stored.against(same).shares.tolist() == [[1]]
 
 
-def test_notebook_version_2(tmp_path, workspace):
+def restore_notebook(workspace, name):
     with closing(sqlite3.connect(workspace / "notebook.sqlite")) as database:
-        database.executescript((STORED / "notebook-version-2.sql").read_text())
+        database.executescript((STORED / name).read_text())
+
+
+def test_doctor_version_1(tmp_path, workspace):
+    restore_notebook(workspace, "doctor-version-1.sql")
+    write_run(tmp_path / "run", objective=[3, 2, 1, np.nan], lr=[0, 0, 0, 0])
+    [account] = mi.diagnose(tmp_path).accounts
+    assert [(one.rule, one.severity) for one in account.dismissed] == [("non-finite", "error")]
+    (store := unloaded_store(tmp_path)).load()
+    expected = Choices(["plateau"], {"loss-spike.excess": 10}, {"loss": "objective"})
+    assert saved_choices(store) == expected
+
+
+def test_notebook_version_2(tmp_path, workspace):
+    restore_notebook(workspace, "notebook-version-2.sql")
     shutil.copytree(STORED / "version-1", tmp_path / "run")
     store = unloaded_store(tmp_path)
     store.load()
@@ -96,8 +111,7 @@ def test_notebook_version_2(tmp_path, workspace):
 
 def test_notebook_version_1(tmp_path, workspace):
     """Its run and its view were in a folder that is gone, so this also finds them again."""
-    with closing(sqlite3.connect(workspace / "notebook.sqlite")) as database:
-        database.executescript((STORED / "notebook-version-1.sql").read_text())
+    restore_notebook(workspace, "notebook-version-1.sql")
     shutil.copytree(STORED / "version-1", tmp_path / "run")
     said = mi.open(tmp_path).runs["run"].annotation
     assert said == mi.Annotation("基线", "#0072b2", "Two\nlines", ("good", "v1"), True)

@@ -75,7 +75,7 @@ def no_learning(vitals: Vitals, *, fall: float = 0.03, steps: float = 100) -> It
 
 def plateau(vitals: Vitals, *, share: float = 0.5, fall: float = 0.01) -> Iterator[Symptom]:
     """For a `share` of the steps, the loss falls by less than the share `fall`."""
-    if not ((loss := vitals.loss) and _is_long(loss, 100)):
+    if not ((loss := vitals.loss) and _is_long(loss, 100)) or _is_warming_up(vitals):
         return
     late = float(np.median(loss.level[-max(len(loss.level) // 5, 1) :]))
     if abs(late) < 0.05 * abs(loss.start):  # There is nothing left to gain.

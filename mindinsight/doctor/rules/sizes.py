@@ -25,7 +25,7 @@ class _Growth(NamedTuple):
 
 
 def _growth(layers: Layers, key: SeriesKey, factor: float) -> _Growth | None:
-    """Against the first quarter of its steps."""
+    """Against the first quarter of its steps, or the quarter before it grew if that is lower."""
     stats = layers.run.stats(key)
     if stats.min is None or stats.max is None or stats.max < factor * stats.min:
         return None
@@ -34,10 +34,14 @@ def _growth(layers: Layers, key: SeriesKey, factor: float) -> _Growth | None:
     points = points.take(np.isfinite(points.value))
     early = points.value[: max(len(points) // 4, 1)]
     late = points.value[-max(len(points) // 20, LEAST_STEPS) :]
-    usual, end = float(np.median(early)), float(late.max() if is_cut_short else late.min())
-    if usual <= 0 or end < max(factor * usual, 10 * early.max()):
+    end = float(late.max() if is_cut_short else late.min())
+    if not 0 < 10 * early.max() <= end:
         return None
-    since = np.flatnonzero(points.value <= 2 * early.max())[-1] + 1
+    calm = points.value[: np.flatnonzero(points.value <= 2 * early.max())[-1] + 1][-len(early) :]
+    usual = float(min(np.median(early), np.median(calm)))
+    if not 0 < factor * usual <= end:
+        return None
+    since = np.flatnonzero(points.value <= 2 * min(early.max(), np.quantile(calm, 0.75)))[-1] + 1
     return _Growth(int(points.step[min(since, len(points) - 1)]), end / usual, usual, end, key)
 
 
@@ -53,7 +57,7 @@ def _grown(what: str, found: list[_Growth]) -> str:
 
 
 def gradient_growth(layers: Layers, *, factor: float = 30) -> Iterator[Symptom]:
-    """A gradient ends up this `factor` larger than in the first quarter of the steps."""
+    """A gradient ends up this `factor` larger than it was, and larger than it began."""
     advice = "The training is diverging. Lower the learning rate, or clip the gradients."
     total = layers.vitals.place("gradient_norm")
     whole = total and _growth(layers, SeriesKey(Kind.SCALAR, total[1]), factor)
@@ -69,7 +73,7 @@ def gradient_growth(layers: Layers, *, factor: float = 30) -> Iterator[Symptom]:
 
 
 def weight_growth(layers: Layers, *, factor: float = 30) -> Iterator[Symptom]:
-    """A weight's largest element ends up this `factor` larger than in the first quarter."""
+    """A weight's largest element ends up this `factor` larger than it was."""
     if found := _first_growth(layers, layers.weights, factor):
         message = _grown(f"The largest element of {name_of(found[0].key)}", found)
         advice = "The updates are larger than the weights. Lower the learning rate."
