@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mindinsight.core.settings import ServerSettings
+from mindinsight.demo.processes import avoid_slow_kernels
 from mindinsight.server.app import create_app
 from mindinsight.store.store import unloaded_store
 from tests.support.events import MINDSPORE, TENSORBOARD, write_run
@@ -21,6 +22,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+avoid_slow_kernels()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -29,6 +31,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         is_browser = item.path.parent.name == "browser"
         item.add_marker(pytest.mark.xdist_group("browser" if is_browser else "others"))
+        if "demo" in item.fixturenames:  # The first of these waits for all its trainings.
+            item.add_marker(pytest.mark.timeout(1800))
 
 
 @pytest.fixture(scope="session", autouse=True)

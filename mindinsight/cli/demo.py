@@ -22,7 +22,7 @@ from mindinsight.cli.output import Failure, warn
 from mindinsight.cli.start import announce, start_failures
 from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
 from mindinsight.demo import profiles, study
-from mindinsight.demo.processes import run_module
+from mindinsight.demo.processes import avoid_slow_kernels, run_module
 from mindinsight.demo.recipes import FINISHED, LIVE, MODELS, SWEEP, VIEWS
 from mindinsight.server import process
 from mindinsight.store.notebook import Notebook
@@ -55,6 +55,7 @@ def command(
             "Install MindInsight with its [mindspore] extra, on Python 3.9 to 3.12.",
             1,
         )
+    avoid_slow_kernels()
     home = workspace_path(workspace)
     with start_failures():
         folder = folder_path(summary_base_dir or home / "demo" / time.strftime("%Y%m%d-%H%M%S"))

@@ -20,7 +20,7 @@ from mindinsight.demo.shapes import CLASSES, SIDE, shapes
 
 _STEPS = (25, 36)
 """Late enough for the dataset's queues to have drained what they fetched while compiling."""
-_DECODING_SECONDS = 0.002
+_DECODING_SECONDS = 0.005
 
 
 def record_all(base_dir: Path) -> Iterator[str]:

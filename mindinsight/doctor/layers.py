@@ -19,7 +19,7 @@ from mindinsight.model.values import Histogram
 _GRADIENT = re.compile(r"\b(grads?|gradients?)\b")
 _WEIGHT = re.compile(r"\b(weights?|kernel|bias|biases|gamma|beta|embedding|param(eter)?s?)\b")
 _ACTIVATION = re.compile(r"\b(acts?|activations?|re ?lu|tanh|sigmoid|outputs?)\b")
-_LAYER_NORM = re.compile(r"grad_(?:[\d.]+_|inf_)?norm[/_](?!total)(.+)")
+_LAYER_NORM = re.compile(r"grad_(?:[\d.]+_|inf_)?norm[/_](?!total|(?:step|epoch|auto|train)$)(.+)")
 _AROUND_NAME = re.compile(
     r"^(?:grads?|gradients?|activations?|weights|weight_norm)/|/(?:auto|grads?|gradients?)$"
 )
@@ -49,6 +49,13 @@ class Layers:
         """Norms if there are any, and else the histograms."""
         tags = filter(_LAYER_NORM.fullmatch, self.run.tags(Kind.SCALAR))
         return [SeriesKey(Kind.SCALAR, tag) for tag in tags] or self.gradients
+
+    @property
+    def total_gradient(self) -> SeriesKey | None:
+        """The norm of all gradients. One layer's may have its role, for lack of that."""
+        place = self.vitals.place("gradient_norm")
+        is_total = place and not _LAYER_NORM.fullmatch(place[1])
+        return SeriesKey(Kind.SCALAR, place[1]) if place and is_total else None
 
     def symptom(self, key: SeriesKey, step: int | None, message: str, advice: str) -> Symptom:
         link = (

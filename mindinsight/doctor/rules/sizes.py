@@ -59,8 +59,8 @@ def _grown(what: str, found: list[_Growth]) -> str:
 def gradient_growth(layers: Layers, *, factor: float = 30) -> Iterator[Symptom]:
     """A gradient ends up this `factor` larger than it was, and larger than it began."""
     advice = "The training is diverging. Lower the learning rate, or clip the gradients."
-    total = layers.vitals.place("gradient_norm")
-    whole = total and _growth(layers, SeriesKey(Kind.SCALAR, total[1]), factor)
+    total = layers.total_gradient
+    whole = total and _growth(layers, total, factor)
     if not layers.vitals.must_fall or (total and not whole):
         return
     if found := _first_growth(layers, layers.gradient_sizes, factor):

@@ -6,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from mindinsight.demo.processes import avoid_slow_kernels
 from tests.support.clinic import classifiers, others
 from tests.support.clinic.learners import LEARNERS
 from tests.support.clinic.models import TUNED
@@ -56,6 +57,7 @@ def _train(folder, name):
 
 
 if __name__ == "__main__":
+    avoid_slow_kernels()
     quieten_mindspore()
     for case in sys.argv[2:]:
         try:
