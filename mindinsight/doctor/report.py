@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ from mindinsight.lineage.cells import cell_text
 from mindinsight.lineage.columns import PARAMETER, group_of
 from mindinsight.lineage.query import shown_columns
 from mindinsight.lineage.table import RunTable
+from mindinsight.model.gradients import FIGURES
 from mindinsight.model.series import Kind
 from mindinsight.model.values import Unbounded
 from mindinsight.profiler import operators, overview
@@ -142,12 +144,13 @@ def _checked(charts: Sequence[Sequence[str]], runs: list[Run]) -> list[list[str]
 
 
 def _usual(accounts: list[Account], runs: list[Run]) -> list[list[str]]:
-    """Filled up with other scalars, if those are few."""
-    known = {tag for run in runs for tag in run.tags(Kind.SCALAR)}
+    """If those are few, filled up with the commonest others but a monitor's figures of layers."""
+    known = Counter(tag for run in runs for tag in run.tags(Kind.SCALAR))
     named = [one.tag for account in accounts for one in account.tags]
     named += [one.tag for account in accounts for one in account.findings if one.tag]
-    others = sorted(known.difference(named), key=natural_order)
     tags = [tag for tag in dict.fromkeys(named) if tag in known]
+    others = [tag for tag in known.keys() - tags if tag.rpartition("/")[0] not in FIGURES]
+    others.sort(key=lambda tag: (-known[tag], natural_order(tag)))
     return [[tag] for tag in (tags + others[: max(_USUAL_CHARTS - len(tags), 0)])[:_MOST_CHARTS]]
 
 

@@ -41,14 +41,14 @@ def button(scope, name):
 def test_the_demos_diverging_run(page, demo):
     page.goto(f"{demo.url}/#/scalars")
     page.get_by_role("link", name="Debug").click()
-    expect(card(page, "The first non-finite value")).to_contain_text("Values have grown too large")
+    expect(card(page, "A non-finite value")).to_contain_text("Values have grown too large")
     expect(current_line(page)).to_contain_text("self.")
     expect(card(page, "Largest magnitudes that grew before it").get_by_role("img")).to_be_visible()
 
 
 def test_from_a_dump_to_the_line_and_the_element(page, server):
     page.goto(server.url)
-    origin = card(page, "The first non-finite value")
+    origin = card(page, "A non-finite value")
     expect(origin).to_contain_text("The first Inf is from log")
     expect(current_line(page)).to_have_text(
         re.compile(rf"{line_of('log', 'torch')}\s+h = h \+ torch.log")

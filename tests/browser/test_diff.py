@@ -68,3 +68,17 @@ def test_from_the_curves_to_the_weight(new_page, server):
     page.wait_for_url("**goldenFile=last.pt**")
     page.reload()
     expect(worst).to_contain_text("Differs")
+
+
+def test_seeds_graphs_and_dumps_in_the_demo(page, demo):
+    def show(target, golden):
+        sides = f"accuracy.targetRun={target}&accuracy.goldenRun={golden}"
+        page.goto(f"{demo.url}/#/accuracy?accuracy.view=diff&{sides}")
+
+    show("sweep/adam-0.0005/seed1", "sweep/adam-0.05/seed1")
+    expect(card(page, "Against the seeds")).to_contain_text("Leaves the spread")
+    show("adam/cosine", "sgd/constant")
+    expect(page.get_by_role("row", name="ApplyMomentum").first).to_contain_text("Only in golden")
+    expect(page.get_by_text("Target: a median step")).to_be_visible()
+    show("transformer/port", "transformer/golden")
+    expect(page.get_by_text("gelu gives another result")).to_be_visible(timeout=60_000)

@@ -24,4 +24,6 @@ def test_the_real_logs_are_healthy_and_their_tags_are_recognised(shared_data):
     ],
 )
 def test_other_analyses_are_asked(shared_data, folder, expected):
-    assert expected in [(one.source, one.rule) for one in mi.diagnose(shared_data / folder).findings]
+    assert expected in [
+        (one.source, one.rule) for one in mi.diagnose(shared_data / folder).findings
+    ]

@@ -190,4 +190,9 @@ progress {
     display: none;
   }
 }
+@media (width < 1340px) {
+  nav:has(a:nth-of-type(13)) a {
+    padding: 0 6px;
+  }
+}
 </style>

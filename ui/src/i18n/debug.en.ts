@@ -103,7 +103,7 @@ export const debugEn = {
     'frozen-weight': 'A frozen weight',
     'large-update': 'A large update',
     'near-float16-limit': 'Near the limit of float16',
-    'non-finite': 'The first non-finite value',
+    'non-finite': 'A non-finite value',
     'operator-overflow': 'An overflow on the device',
     'saturated-sigmoid': 'A saturated sigmoid',
     'saturated-tanh': 'A saturated tanh',

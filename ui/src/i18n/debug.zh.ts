@@ -103,7 +103,7 @@ export const debugZh: typeof debugEn = {
     'frozen-weight': '权重未更新',
     'large-update': '更新过大',
     'near-float16-limit': '接近 float16 上限',
-    'non-finite': '首个非有限值',
+    'non-finite': '非有限值',
     'operator-overflow': '设备上的溢出',
     'saturated-sigmoid': 'sigmoid 饱和',
     'saturated-tanh': 'tanh 饱和',

@@ -40,6 +40,7 @@ export const doctorEn = {
   },
   relations: {
     coincides: 'coincides with',
+    first: 'It begins with',
     follows: 'leads to',
     made: 'made by',
   },

@@ -40,6 +40,7 @@ export const doctorZh: typeof doctorEn = {
   },
   relations: {
     coincides: '同时出现',
+    first: '起初',
     follows: '导致',
     made: '来源',
   },

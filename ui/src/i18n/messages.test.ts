@@ -12,7 +12,7 @@ const flat = (messages: typeof en) =>
 test('both languages fill in the same values', () => {
   const blanks = (messages: typeof en) =>
     [...flat(messages)].map(([key, text]) => [key, [...new Set(text.match(/\{\w+\}/g))].sort()])
-  expect(blanks(zh)).toEqual(blanks(en))
+  expect(Object.fromEntries(blanks(zh))).toEqual(Object.fromEntries(blanks(en)))
 })
 
 test('no group of messages hides another', () => {

@@ -12,6 +12,10 @@ export const TONES = { info: '', warning: 'warning', error: 'danger' }
 export const ruleTitle = (rule: string) =>
   i18n.global.te(`rules.${rule}`, 'en') ? i18n.global.t(`rules.${rule}`) : rule
 
+/** What made a value goes by the operator's name. */
+export const claimTitle = ({ rule, relation, name }: Claim) =>
+  (relation === 'made' && name) || ruleTitle(rule)
+
 export const claimsOf = (account: Schemas['Account']) =>
   account.stories.flatMap(({ claims }) => claims)
 

@@ -1,5 +1,5 @@
 <script setup lang="ts">
-/** A chart whose legend has each line's value at the pointer. It is painted only while in view. */
+/** A chart whose legend has each line's value at the pointer. A lazy one is painted once in view. */
 import { useElementVisibility } from '@vueuse/core'
 import { computed, ref, shallowRef, useTemplateRef } from 'vue'
 import type { Schemas } from '@/api/client'
@@ -20,6 +20,7 @@ const props = defineProps<{
   runs: Map<string, { label: string; color: string }>
   claims: Claim[]
   beginsLog: boolean
+  isLazy: boolean
 }>()
 const zoom = defineModel<Range>('zoom')
 
@@ -53,7 +54,7 @@ const scales = computed(() => ({
 }))
 const ranges = computed(() => rangesOf(lines, scales.value))
 const plot = computed(() => {
-  if (!isInView.value || !size.value || !ranges.value) return undefined
+  if ((props.isLazy && !isInView.value) || !size.value || !ranges.value) return undefined
   const look = {
     axis: 'step' as const,
     thresholds: [],

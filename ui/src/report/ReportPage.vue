@@ -11,6 +11,9 @@ import type { Range } from '@/plot/ranges'
 import ReportChart from './ReportChart.vue'
 import ReportProfile from './ReportProfile.vue'
 
+/** So that a usual report can be printed whole. */
+const PAINTED_AT_ONCE = 40
+
 const { report, isDark } = defineProps<{ report: Schemas['Report']; isDark: boolean }>()
 
 const zoom = ref((report.zoom ?? undefined) as Range | undefined)
@@ -81,6 +84,7 @@ function placeOf({ tag, source, run }: Claim): string | undefined {
           :runs
           :claims="marksOn(told, chart.tags)"
           :begins-log="report.is_log"
+          :is-lazy="index >= PAINTED_AT_ONCE"
         />
       </div>
     </template>

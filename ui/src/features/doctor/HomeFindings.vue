@@ -7,7 +7,7 @@ import { RouterLink } from 'vue-router'
 import { useLinks } from '@/api/useLinks'
 import IconButton from '@/components/IconButton.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
-import { ruleTitle, SIGNS, TONES } from '@/lib/findings'
+import { claimTitle, ruleTitle, SIGNS, TONES } from '@/lib/findings'
 import { textParameter, useAddress } from '@/state/address'
 import { useFindings } from '@/state/findings'
 import { useNotebook } from '@/state/notebook'
@@ -21,6 +21,7 @@ const chosen = textParameter('story')
 
 const named = computed(() => findings.troubled.slice(0, NAMED_RUNS))
 const shown = computed(() => named.value.find(({ run }) => run === chosen.value) ?? named.value[0])
+const claims = computed(() => shown.value.stories[0].claims)
 </script>
 
 <template>
@@ -53,13 +54,13 @@ const shown = computed(() => named.value.find(({ run }) => run === chosen.value)
       />
     </header>
     <ol v-if="!isFolded">
-      <li v-for="(claim, index) in shown.stories[0].claims" :key="index">
+      <li v-for="(claim, index) in claims" :key="index">
         <ChevronRight v-if="index" class="muted" />
         <RouterLink :to="target(claim.link)" :title="`${claim.message}\n${claim.advice}`">
-          <span class="clipped title">
-            <span v-if="claim.relation" class="muted">{{ $t(`relations.${claim.relation}`) }}</span>
-            <b :class="claim.severity">{{ ruleTitle(claim.rule) }}</b>
+          <span v-if="claims.length > 1" class="muted line">
+            {{ $t(`relations.${claim.relation ?? 'first'}`) }}
           </span>
+          <b class="clipped line" :class="claim.severity">{{ claimTitle(claim) }}</b>
           <span lang="en" class="message">{{ claim.message }}</span>
         </RouterLink>
       </li>
@@ -101,7 +102,7 @@ ol {
 }
 li {
   display: flex;
-  flex: 1 0 180px;
+  flex: 1 0 160px;
   align-items: center;
   min-width: 0;
   max-width: 620px;
@@ -113,17 +114,15 @@ li > a {
   padding: 3px 6px;
   border-radius: 6px;
   color: inherit;
+  line-height: 1.35;
   font-size: 12px;
   text-decoration: none;
 }
 li > a:hover {
   background: var(--hover);
 }
-.title {
+.line {
   display: block;
-}
-.title > span {
-  margin-right: 4px;
 }
 .message {
   display: -webkit-box;

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 /** The claims of one story, each under the word that ties it to the one before. */
 import { formatCount, formatNanoseconds } from '@/lib/format'
-import { ruleTitle, SIGNS, TONES, type Claim } from '@/lib/findings'
+import { claimTitle, SIGNS, TONES, type Claim } from '@/lib/findings'
 
 defineProps<{ claims: Claim[] }>()
 defineSlots<{ actions?: (props: { claim: Claim }) => unknown }>()
@@ -16,7 +16,7 @@ defineSlots<{ actions?: (props: { claim: Claim }) => unknown }>()
           <span v-if="claim.relation" class="relation muted">
             {{ $t(`relations.${claim.relation}`) }}
           </span>
-          {{ ruleTitle(claim.rule) }}
+          {{ claimTitle(claim) }}
           <span v-if="claim.step !== null" class="chip figure">
             {{ $t('common.atStep', [formatCount(claim.step)]) }}
           </span>
