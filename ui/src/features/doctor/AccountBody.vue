@@ -17,7 +17,9 @@ defineSlots<{ default?: (props: { claim: Claim; isDismissed?: boolean }) => unkn
     <p v-if="account.unread.length" class="muted" role="status">
       {{ $t('doctor.reading', [account.unread.join(', ')]) }}
     </p>
-    <p v-else-if="!account.stories.length" class="muted">{{ $t('doctor.sound') }}</p>
+    <p v-else-if="!account.stories.length && !account.dismissed.length" class="muted">
+      {{ $t('doctor.sound') }}
+    </p>
     <details v-if="account.missing.length">
       <summary class="muted">
         {{
@@ -34,7 +36,7 @@ defineSlots<{ default?: (props: { claim: Claim; isDismissed?: boolean }) => unkn
     <details v-if="account.dismissed.length">
       <summary class="muted">{{ $t('doctor.dismissed', [account.dismissed.length]) }}</summary>
       <StoryLine v-for="one in account.dismissed" :key="one.id" :claims="[one]" class="dismissed">
-        <template #actions="{ claim }"><slot :claim is-dismissed /></template>
+        <template #actions="{ claim }"><slot :claim :is-dismissed="true" /></template>
       </StoryLine>
     </details>
   </div>
