@@ -13,6 +13,7 @@ import mindinsight as mi
 from mindinsight import accuracy
 from mindinsight.accuracy.operators import trying
 from mindinsight.core.errors import InvalidValueError, TooLargeError
+from mindinsight.formats.dumps.figures import figures_of
 from tests.support.operators import FaultyDevice, capture_function, capture_mindspore, capture_mixed
 
 
@@ -188,9 +189,14 @@ def test_mindspore(tmp_path, shared_data):
 
 def test_a_wrong_output_of_mindspore(tmp_path):
     capture_mindspore(tmp_path)
-    calls = json.loads((tmp_path / "step1.rank0.calls").read_text())["calls"]
-    [(_, offset)] = [call[6][0][4] for call in calls if call[0] == "act/gelu"]
-    np.memmap(tmp_path / "step1.rank0.tensors", np.float32, "r+", offset, 1)[0] += 1
+    frame = json.loads((path := tmp_path / "step1.rank0.calls").read_text())
+    [(_, _, shape, figures, (name, offset), *_)] = [
+        call[6][0] for call in frame["calls"] if call[0] == "act/gelu"
+    ]
+    output = np.memmap(tmp_path / name, np.float32, "r+", offset, tuple(shape))
+    output[0, 0, 0] += 1
+    figures[9] = figures_of([np.array(output)]).checksum
+    path.write_text(json.dumps(frame))
     assert flagged(replay(tmp_path))["act/gelu"] == "error"
 
 

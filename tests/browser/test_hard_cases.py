@@ -96,9 +96,10 @@ def test_non_finite_values_get_three_different_marks(page, awkward):
         path for path in ElementTree.fromstring(downloaded(page, chart, "SVG")) if path.get("d")
     ]
     crosses = [path for path in paths if path.get("stroke-width") == "1.75"]
-    triangles = [
+    filled = [
         re.findall(r" ([\d.]+)", path.get("d")) for path in paths if path.get("fill") != "none"
     ]
+    triangles = [corners for corners in filled if len(corners) == 3]
     assert len(crosses) == 1
     assert [float(tip) < float(base) for base, _, tip in triangles] == [True, False]
 

@@ -14,7 +14,8 @@ STEPS = (51, 55)
 
 
 def slowly(x, y):
-    time.sleep(SLEEP)
+    """Far slower than a step, on a busy machine too."""
+    time.sleep(4 * SLEEP)
     return x, y
 
 
