@@ -11,6 +11,8 @@ demo: ## Train real runs and serve them. Options go into ARGS: make demo ARGS="-
 test: lint ## All checks and tests
 	build/generate.sh --check
 	cd ui && npm run --silent test
+	@# Tests start hundreds of processes, which may be forbidden to keep what they compile.
+	$(BIN)/python -m compileall -q mindinsight tests
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: setup

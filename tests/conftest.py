@@ -27,9 +27,9 @@ avoid_slow_kernels()
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process takes the browser tests, so that the demo trains once, and another the rest."""
+    """One process takes the browser and the recorded models, so that each is set up once."""
     for item in items:
-        is_browser = item.path.parent.name == "browser"
+        is_browser = item.path.parent.name == "browser" or "recorded_models" in item.fixturenames
         item.add_marker(pytest.mark.xdist_group("browser" if is_browser else "others"))
         if "demo" in item.fixturenames:  # The first of these waits for all its trainings.
             item.add_marker(pytest.mark.timeout(1800))

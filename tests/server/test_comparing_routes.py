@@ -89,7 +89,7 @@ def test_bad_writes_change_nothing(sweep, client_for, path, body, status):
 def test_who_may_write(tmp_path, workspace, client_for, options, headers, is_refused):
     write_run(tmp_path, loss=1)
     client = client_for(tmp_path, **options)
-    assert len(WRITES) == 6
+    assert len(WRITES) == 9
     for method, path in WRITES:
         status = client.open(path, method=method, json=[], headers=headers).status_code
         assert status == (403 if is_refused else 400)
