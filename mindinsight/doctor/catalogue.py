@@ -60,6 +60,7 @@ OF_CURVES = _own(
     upsets.loss_divergence,
     upsets.resume_jump,
     progress.no_learning,
+    progress.no_generalisation,
     progress.plateau,
     progress.overfitting,
     progress.double_softmax,

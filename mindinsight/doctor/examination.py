@@ -22,7 +22,7 @@ from mindinsight.doctor.layers import Layers
 from mindinsight.doctor.results import Claim, Recognised, Source, Symptom
 from mindinsight.doctor.roles import ROLES
 from mindinsight.doctor.rules.pace import Pulse
-from mindinsight.doctor.stories import Timeline, first_trouble
+from mindinsight.doctor.stories import Timeline, first_trouble, gravity
 from mindinsight.doctor.vitals import RuleInput, Vitals
 from mindinsight.store.run import Run
 
@@ -92,7 +92,9 @@ class Examination:
         self.has_gradients = layers.is_monitored or bool(layers.gradient_sizes)
         told = {one.rule for one in found}
         is_scaled = bool(layers.vitals.place("loss_scale"))
-        odd_steps = [one.step or 0 for one in of_curves if one.rule == "non-finite"]
+        odd_steps = [
+            one.step or 0 for one in of_curves if one.rule == "non-finite" and gravity(one)
+        ]
         for finding in gradients.findings if (gradients := self._gradients(layers)) else ():
             is_known = finding.rule == "non-finite" and (
                 any(step <= (finding.step or 0) for step in odd_steps)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mindinsight.core.findings import SEVERITIES
 from mindinsight.doctor.results import Claim, Relation, Story
+from mindinsight.doctor.roles import roles_of
 
 # What may cause another comes before it, in each of these and in `_ORDER`.
 _TRIGGERS = ("divergence", "learning-rate-rise", "resume-jump", "gradients-add-up")
@@ -90,9 +91,10 @@ def stories(claims: Sequence[Claim], timeline: Timeline) -> list[Story]:
 def _without_echoes(claims: Sequence[Claim], timeline: Timeline) -> list[Claim]:
     """A loss that diverges also jumps and fails to fall. For a weight of 0, any update is large."""
     rules = {one.rule: one for one in claims}
-    echoes = {"plateau"} if "no-learning" in rules else set()
+    echoes = {"plateau", "no-generalisation"} if "no-learning" in rules else set()
+    echoes |= {"overfitting"} if "no-generalisation" in rules else set()
     if diverging := rules.get("loss-divergence"):
-        echoes = {"plateau", "no-learning", "overfitting"}
+        echoes = {"plateau", "no-learning", "no-generalisation", "overfitting"}
     echoes |= {"large-update"} if "weight-collapse" in rules else set()
     resumes = [one.step or 0 for one in claims if one.rule == "resume-jump"]
 
@@ -132,7 +134,8 @@ def _are_joined(a: Claim, b: Claim, timeline: Timeline) -> bool:
 
 def _rank(claim: Claim, timeline: Timeline) -> tuple[int, bool, int, int]:
     """A gradient that is not finite spoils the loss, and a dump then tells what made it."""
-    is_inner = claim.rule == "non-finite" and claim.source == "layers"
+    is_gradient = claim.source == "layers" or "gradient_norm" in roles_of(claim.tag or "")
+    is_inner = claim.rule == "non-finite" and is_gradient
     place = _ORDER.get("operator-overflow" if is_inner else claim.rule, len(_ORDER))
     return place, claim.source == "dump", -(claim.gain_ns or 0), timeline.onset(claim)
 

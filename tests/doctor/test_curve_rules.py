@@ -97,6 +97,11 @@ def test_overfitting_by_a_score(tmp_path):
     assert only(write(tmp_path, loss=falling(30), val_acc=score)).rule == "overfitting"
 
 
+def test_nothing_carries_over(tmp_path):
+    scalars = {"loss": falling(), "val_loss": np.linspace(2.3, 3, 30)}
+    assert told(write(tmp_path, **scalars)) == [("no-generalisation", None)]
+
+
 def test_a_softmax_too_many(tmp_path):
     floor = -math.log(math.e / (math.e + 9))
     loss = floor + (math.log(10) - floor) * np.exp(-(STEPS - 1) / 100)

@@ -51,7 +51,11 @@ def test_sound_layers(tmp_path):
             lambda step, x: np.maximum(x - 9 * (step >= 70), 0),
             ("dead-units", "relu1", 70),
         ),
-        ("activations/tanh2", lambda step, x: np.tanh(50 * x), ("saturated-units", "tanh2", None)),
+        (
+            "activations/tanh2",
+            lambda step, x: np.tanh(50 * x) * 1.0000001,
+            ("saturated-units", "tanh2", None),
+        ),
     ],
 )
 def test_a_fault_is_named_with_its_layer(tmp_path, tag, make, expected):

@@ -73,6 +73,39 @@ def no_learning(vitals: Vitals, *, fall: float = 0.03, steps: float = 100) -> It
     yield Symptom("warning", message, advice, loss.tag)
 
 
+def no_generalisation(vitals: Vitals, *, fall: float = 0.03) -> Iterator[Symptom]:
+    """The validation's loss is never lower, by the share `fall`, than the training's began."""
+    loss, held_out = vitals.loss, vitals.track("validation_loss", 5)
+    if not (loss and held_out and _is_long(loss, 100) and _is_whole(loss)):
+        return
+    first = float(held_out.first[0])
+    is_alike = 0 < 0.9 * first <= loss.start
+    is_stuck = held_out.least >= (1 - fall) * max(loss.start, first)
+    if is_alike and is_stuck and loss.end < loss.start and not _is_warming_up(vitals):
+        message = (
+            f"never gets better than the training began: its best is {number(held_out.least)}. "
+            f"Meanwhile the training's {loss.tag} falls from {number(loss.start)} to "
+            f"{number(loss.end)}."
+        )
+        advice = (
+            "Nothing that is learnt carries over. Check that the labels belong to the inputs, and "
+            "that both sets are prepared alike."
+        )
+        yield _of_validation(vitals, "validation_loss", loss, message, advice, None)
+
+
+def _of_validation(
+    vitals: Vitals, role: roles.Role, loss: Trend, message: str, advice: str, step: int | None
+) -> Symptom:
+    """The message gets the series' name before it, and the link shows it beside the loss."""
+    place = vitals.place(role)
+    assert place
+    run, tag = place
+    name = tag if run is vitals.run else f"{tag} of {run.name}"
+    link = links.chart([*{vitals.run.name: 0, run.name: 0}], [*{loss.tag: 0, tag: 0}])
+    return Symptom("warning", f"{name} {message}", advice, tag, step, link=link)
+
+
 def plateau(vitals: Vitals, *, share: float = 0.5, fall: float = 0.01) -> Iterator[Symptom]:
     """For a `share` of the steps, the loss falls by less than the share `fall`."""
     if not ((loss := vitals.loss) and _is_long(loss, 100)) or _is_warming_up(vitals):
@@ -124,8 +157,8 @@ def double_softmax(vitals: Vitals) -> Iterator[Symptom]:
 def overfitting(vitals: Vitals, *, rise: float = 0.15, drop: float = 0.03) -> Iterator[Symptom]:
     """The validation's loss has risen by the share `rise`, or else its score dropped by `drop`."""
     role: roles.Role = "validation_loss" if vitals.place("validation_loss") else "validation_score"
-    loss, held_out, place = vitals.loss, vitals.track(role, 5), vitals.place(role)
-    if not (loss and held_out and place):
+    loss, held_out = vitals.loss, vitals.track(role, 5)
+    if not (loss and held_out):
         return
     sign, limit = (1, rise) if role == "validation_loss" else (-1, drop)
     steps, values = _steadied(held_out, sign)
@@ -140,19 +173,17 @@ def overfitting(vitals: Vitals, *, rise: float = 0.15, drop: float = 0.03) -> It
     then, now = np.interp(steps[[best, -1]], loss.step, loss.level)
     if worse < floor or now > then - max(0.05 * abs(then), 2 * loss.uncertainty):
         return
-    (run, tag), step = place, int(steps[best])
-    name = tag if run is vitals.run else f"{tag} of {run.name}"
-    yield Symptom(
-        "warning",
-        f"{name} is best at step {step:,}, with {number(sign * values[best])}, and ends at "
+    step = int(steps[best])
+    message = (
+        f"is best at step {step:,}, with {number(sign * values[best])}, and ends at "
         f"{number(held_out.last)}. Meanwhile the training's {loss.tag} falls from {number(then)} "
-        f"to {number(now)}.",
-        "Keep the checkpoint of that step. More data, augmentation, weight decay or dropout "
-        "put it off.",
-        tag,
-        step,
-        link=links.chart([*{vitals.run.name: 0, run.name: 0}], [*{loss.tag: 0, tag: 0}]),
+        f"to {number(now)}."
     )
+    advice = (
+        "Keep the checkpoint of that step. More data, augmentation, weight decay or dropout "
+        "put it off."
+    )
+    yield _of_validation(vitals, role, loss, message, advice, step)
 
 
 def _steadied(track: Track, sign: int) -> tuple[Integers, Floats]:

@@ -15,6 +15,8 @@ from mindinsight.doctor.wording import number, times
 from mindinsight.model.gradients import WEIGHT_NORM
 from mindinsight.model.series import Kind, SeriesKey
 
+_NO_MATRIX = re.compile(r"(?i)bias|beta|gamma|norm|(?<![a-z])[bl]n(?![a-z])")
+
 
 class _Growth(NamedTuple):
     step: int
@@ -84,7 +86,7 @@ def weight_collapse(layers: Layers, *, factor: float = 10) -> Iterator[Symptom]:
     """Most matrices end up this `factor` smaller than they began."""
     norms = (tag for tag in layers.run.tags(Kind.SCALAR) if tag.startswith(f"{WEIGHT_NORM}/"))
     keys = [SeriesKey(Kind.SCALAR, tag) for tag in norms] or layers.weights
-    keys = [key for key in keys if not re.search("bias|beta", key.tag)]
+    keys = [key for key in keys if not _NO_MATRIX.search(name_of(key))]
     figures = ((layers.run.stats(key), key) for key in keys)
     shrunk = [key for one, key in figures if one.max and 0 <= factor * (one.last or 0) <= one.max]
     if shrunk and 2 * len(shrunk) > len(keys):

@@ -9,6 +9,9 @@ from mindinsight.doctor.layers import Layers, name_of, others
 from mindinsight.doctor.results import Symptom
 from mindinsight.model.values import Histogram
 
+_ONE = 1.00001
+"""A fast tanh may pass 1 by its rounding."""
+
 
 def _share_within(histogram: Histogram, low: float, high: float) -> float:
     """Of the buckets whose middles lie there."""
@@ -25,7 +28,7 @@ def _dead_share(histogram: Histogram) -> float:
 
 def _saturated_share(histogram: Histogram) -> float:
     low, high = histogram.statistics.min or 0, histogram.statistics.max or 0
-    if not (low >= -1 and 0.99 <= high <= 1):
+    if not (low >= -_ONE and 0.99 <= high <= _ONE):
         return 0
     return 1 - _share_within(histogram, 0.03 if low >= 0 else -0.96, 0.97 if low >= 0 else 0.96)
 

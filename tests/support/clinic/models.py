@@ -8,7 +8,8 @@ from sklearn.datasets import load_digits, make_classification
 
 from mindinsight.demo.shapes import shapes
 
-TUNED, SCORED = ("dense", "narrow", "convolutional"), ("tabular", "pictures", "normalised")
+TUNED = ("dense", "narrow", "convolutional", "tabular", "pictures", "normalised")
+SCORED = ("wide", "deep", "filters")
 
 
 class Model(NamedTuple):
@@ -29,6 +30,9 @@ MODELS = {
     "tabular": Model("table", (48, 32), "sgd", 0.03),
     "pictures": Model("shapes", (48,), "adam", 0.004, channels=8),
     "normalised": Model("digits", (96, 48), "adam", 0.002, is_normalised=True),
+    "wide": Model("digits", (128, 40), "sgd", 0.04),
+    "deep": Model("table", (64, 48, 32), "adam", 0.003, is_normalised=True),
+    "filters": Model("shapes", (64, 32), "adam", 0.003, channels=6),
 }
 
 

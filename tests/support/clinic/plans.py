@@ -82,7 +82,10 @@ FAULTS = {
     "wrong-sign": (Plan(sign=-1), ("loss-divergence", "gradient-growth")),
     "left-out-layer": (Plan(left_out=("hidden0.weight", "hidden0.bias")), ("frozen-weight",)),
     "detached": (Plan(detached_before="head"), ("frozen-weight", "vanishing-gradient")),
-    "random-labels": (Plan(has_random_labels=True), ("no-learning", "overfitting")),
+    "random-labels": (
+        Plan(has_random_labels=True),
+        ("no-learning", "no-generalisation", "overfitting"),
+    ),
     "sorted-data": (Plan(order="sorted"), ("epoch-pattern",)),
     "never-shuffled": (Plan(order="fixed"), ("epoch-pattern",)),
     "few-examples": (Plan(examples=64), ("overfitting",)),
@@ -104,7 +107,10 @@ FAULTS = {
         ("loss-scale-collapse",),
     ),
     "nan-input": (Plan(event="nan"), ("non-finite",)),
-    "corrupt-batch": (Plan(event="corrupt"), ("loss-spike", "gradient-spike", "layer-spike")),
+    "corrupt-batch": (
+        Plan(event="corrupt"),
+        ("loss-spike", "gradient-spike", "layer-spike", "large-update"),
+    ),
     "optimizer-lost": (
         Plan(batch=240, adam_rate=0.01, event="lose optimizer"),
         ("resume-jump",),

@@ -73,5 +73,5 @@ def score(folder, names, choices=None):
 
 
 if __name__ == "__main__":
-    every = suite.healthy(TUNED, range(3)) + suite.faulty(TUNED, range(3))
+    every = suite.healthy(TUNED, range(len(TUNED))) + suite.faulty(TUNED, range(len(TUNED)))
     print(score(Path(sys.argv[1]), every))

@@ -1,5 +1,6 @@
 """All trainings of some models and seeds. `python -m … FOLDER CASE…` trains those named."""
 
+import ctypes
 import os
 import shutil
 import sys
@@ -60,6 +61,7 @@ if __name__ == "__main__":
     avoid_slow_kernels()
     quieten_mindspore()
     for case in sys.argv[2:]:
+        ctypes.CDLL(None).malloc_trim(0)  # Or a leak would only fill what the last one freed.
         try:
             _train(Path(sys.argv[1], case), case)
         except BaseException:

@@ -73,6 +73,7 @@ export const doctorEn = {
     'loss-scale-collapse': 'The loss scale collapses',
     'loss-spike': 'A spike in the loss',
     'memory-growth': 'Growing memory',
+    'no-generalisation': 'Nothing carries over',
     'no-learning': 'No learning',
     overfitting: 'Overfitting',
     plateau: 'A plateau',

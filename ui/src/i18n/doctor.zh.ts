@@ -73,6 +73,7 @@ export const doctorZh: typeof doctorEn = {
     'loss-scale-collapse': '损失缩放崩溃',
     'loss-spike': '损失尖峰',
     'memory-growth': '内存持续增长',
+    'no-generalisation': '没有泛化',
     'no-learning': '没有在学习',
     overfitting: '过拟合',
     plateau: '平台期',
