@@ -53,10 +53,13 @@ def comparison(scratch: Path) -> Iterator[Result]:
         )
         for n in range(_ROUNDS)
     ]
-    peer = measured(msprobe().with_name("msprobe"), "compare", *paths)
+    command = msprobe().with_name("msprobe"), "compare", "-o", scratch / "theirs"
+    peer = sum(  # It takes one step at a time.
+        measured(*command, "-tp", step, "-gp", golden / step.name)[0] for step in target.iterdir()
+    )
     title = f"Comparing {sum(map(_size, folders)) / 1e9:.1f} GB of tensors"
     yield Result(
-        f"{title}, empty cache", "s", statistics.median(one[0] for one in ours), peer[0], 10
+        f"{title}, empty cache", "s", statistics.median(one[0] for one in ours), peer, 10
     )
     yield Result(f"{title}, peak memory", "MB", max(one[1] for one in ours), limit=1000)
 
