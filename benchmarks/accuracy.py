@@ -58,9 +58,7 @@ def comparison(scratch: Path) -> Iterator[Result]:
         measured(*command, "-tp", step, "-gp", golden / step.name)[0] for step in target.iterdir()
     )
     title = f"Comparing {sum(map(_size, folders)) / 1e9:.1f} GB of tensors"
-    yield Result(
-        f"{title}, empty cache", "s", statistics.median(one[0] for one in ours), peer, 10
-    )
+    yield Result(f"{title}, empty cache", "s", statistics.median(one[0] for one in ours), peer, 10)
     yield Result(f"{title}, peak memory", "MB", max(one[1] for one in ours), limit=1000)
 
 

@@ -106,6 +106,7 @@ def fuzz_figures():
     module, chance, count = load(sys.argv[1]), random.Random(0), 0
     for _ in range(int(sys.argv[2])):
         content = chance.randbytes(chance.choice([0, 3, 4092, 4096, chance.randrange(20_000)]))
+        module.gaps_of(content, content[chance.randrange(40) :], 1e-38)
         with contextlib.suppress(ValueError):
             module.sums_of(
                 content, bytes(chance.choice([4096] * 9 + [100])), chance.getrandbits(64)

@@ -16,6 +16,11 @@ from mindinsight.accuracy.floats import limits_of_type
 from mindinsight.formats.dumps.arrays import numpy_type
 from mindinsight.model.trace import Array
 
+try:
+    from mindinsight.formats.dumps._figures import gaps_of
+except ImportError:
+    gaps_of = None  # type: ignore[assignment]
+
 # So many elements of both tensors, and of what is made from them, fit the processor's cache.
 _BLOCK = 1 << 15
 _MOST_ORDERS, _SAMPLE = 24, 256
@@ -36,6 +41,29 @@ class _Sums:
     max_relative: float = 0
     max_ulps: float = 0
     has_odd_mismatch: bool = False
+
+    def add_quickly(self, target: Array, golden: Array, coarse: Any) -> int:
+        """Of float32. Gives how many elements it took, which is none if one is not finite."""
+        if gaps_of is None:
+            return 0
+        pieces = np.ascontiguousarray(target), np.ascontiguousarray(golden)
+        count, product, ours, theirs, gap, ulps, absolute, relative, max_ulps, one, five = gaps_of(
+            pieces[0], pieces[1], float(coarse.smallest_normal)
+        )
+        if not math.isfinite(ours + theirs):
+            return 0
+        self.count += count
+        self.product += product
+        self.target += ours
+        self.golden += theirs
+        self.gap += gap
+        self.within_one += one
+        self.within_five += five
+        self.ulps += ulps / float(coarse.eps)
+        self.max_absolute = max(self.max_absolute, absolute)
+        self.max_relative = max(self.max_relative, relative)
+        self.max_ulps = max(self.max_ulps, max_ulps / float(coarse.eps))
+        return count
 
     def add(self, target: Array, golden: Array, coarse: Any) -> None:
         difference = np.abs(target - golden)
@@ -87,7 +115,8 @@ def measured(
             is_single = is_plain and all(piece.itemsize <= 4 for piece in pieces)
             wide = np.float32 if is_single else np.float64
             ours, theirs = (_real(piece).astype(wide, copy=False) for piece in _alike(*pieces))
-            for at in range(0, len(theirs), _BLOCK):
+            done = sums.add_quickly(ours, theirs, coarse) if is_single else 0
+            for at in range(done, len(theirs), _BLOCK):
                 sums.add(ours[at : at + _BLOCK], theirs[at : at + _BLOCK], coarse)
     return _distance(sums, coarse is not None)
 

@@ -1,4 +1,4 @@
-/* Sums over arrays of float32, each in one pass. figures.py has the same in NumPy.
+/* Sums over arrays of float32, each in one pass. Their callers have the same in NumPy.
  *
  * The loops over lanes are written for the compiler to vectorise. A block is short enough for
  * sums in float32.
@@ -6,7 +6,9 @@
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#include <float.h>
 #include <math.h>
+#include <stdint.h>
 
 #define BLOCK 1024
 #define LANES 8
@@ -30,6 +32,12 @@ typedef struct {
     double difference, before;
     int has_moved;
 } Change;
+
+typedef struct {
+    double product, target, golden, gap, ulps;
+    float max_absolute, max_relative, max_ulps;
+    long long within_one, within_five;
+} Gaps;
 
 VECTORISED static void add_block(Sums *sums, const Element *block, const Element *weights,
                                  double weight) {
@@ -96,6 +104,47 @@ VECTORISED static void compare_block(Change *change, const Element *old, const E
     }
 }
 
+/* `count` is a multiple of LANES. An ulp is counted as the power of two at or below the larger. */
+VECTORISED static void gap_block(Gaps *gaps, const Element *target, const Element *golden,
+                                 size_t count, float least_normal) {
+    float product[LANES] = {0}, ours[LANES] = {0}, theirs[LANES] = {0}, gap[LANES] = {0};
+    float ulps[LANES] = {0}, absolute[LANES] = {0}, relative[LANES] = {0}, most_ulps[LANES] = {0};
+    int one[LANES] = {0}, five[LANES] = {0};
+    for (size_t at = 0; at < count; at += LANES) {
+#pragma GCC unroll 1
+        for (int lane = 0; lane < LANES; lane++) {
+            float t = target[at + lane], g = golden[at + lane], apart = fabsf(t - g);
+            union { float value; uint32_t bits; } power = {Py_MAX(fabsf(t), fabsf(g))};
+            power.bits &= 0x7F800000;
+            union { float value; uint32_t bits; } size = {fabsf(g)}, epsilon = {FLT_EPSILON};
+            size.bits |= size.bits ? 0 : epsilon.bits;
+            float steps = apart / Py_MAX(power.value, least_normal), share = apart / size.value;
+            product[lane] += t * g;
+            ours[lane] += t * t;
+            theirs[lane] += g * g;
+            gap[lane] += apart * apart;
+            ulps[lane] += steps;
+            absolute[lane] = Py_MAX(apart, absolute[lane]);
+            relative[lane] = Py_MAX(share, relative[lane]);
+            most_ulps[lane] = Py_MAX(steps, most_ulps[lane]);
+            one[lane] += share < 0.001f;
+            five[lane] += share < 0.005f;
+        }
+    }
+    for (int lane = 0; lane < LANES; lane++) {
+        gaps->product += product[lane];
+        gaps->target += ours[lane];
+        gaps->golden += theirs[lane];
+        gaps->gap += gap[lane];
+        gaps->ulps += ulps[lane];
+        gaps->max_absolute = Py_MAX(absolute[lane], gaps->max_absolute);
+        gaps->max_relative = Py_MAX(relative[lane], gaps->max_relative);
+        gaps->max_ulps = Py_MAX(most_ulps[lane], gaps->max_ulps);
+        gaps->within_one += one[lane];
+        gaps->within_five += five[lane];
+    }
+}
+
 static PyObject *sums_of(PyObject *module, PyObject *arguments) {
     Py_buffer data, weights;
     unsigned long long block;
@@ -140,7 +189,27 @@ static PyObject *distance(PyObject *module, PyObject *arguments) {
     return Py_BuildValue("ddN", change.difference, change.before, PyBool_FromLong(!change.has_moved));
 }
 
+/* Of whole lanes only. It first returns how many elements those are. */
+static PyObject *gaps_of(PyObject *module, PyObject *arguments) {
+    Py_buffer target, golden;
+    float least_normal;
+    if (!PyArg_ParseTuple(arguments, "y*y*f", &target, &golden, &least_normal)) return NULL;
+    Gaps g = {0};
+    size_t count = (size_t)Py_MIN(target.len, golden.len) / sizeof(float) / LANES * LANES;
+    const Element *ours = target.buf, *theirs = golden.buf;
+    Py_BEGIN_ALLOW_THREADS
+    for (size_t at = 0; at < count; at += BLOCK)
+        gap_block(&g, ours + at, theirs + at, Py_MIN(count - at, BLOCK), least_normal);
+    Py_END_ALLOW_THREADS
+    PyBuffer_Release(&target);
+    PyBuffer_Release(&golden);
+    return Py_BuildValue("nddddddddLL", (Py_ssize_t)count, g.product, g.target, g.golden, g.gap,
+                         g.ulps, (double)g.max_absolute, (double)g.max_relative, (double)g.max_ulps,
+                         g.within_one, g.within_five);
+}
+
 static PyMethodDef methods[] = {
+    {"gaps_of", gaps_of, METH_VARARGS, NULL},
     {"sums_of", sums_of, METH_VARARGS, NULL},
     {"distance", distance, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -10,6 +10,7 @@ import re
 import struct
 import zipfile
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -100,11 +101,14 @@ def layout_of(folder: Path, value: Value) -> Layout:
     if not _INSIDE.fullmatch(name := value.stored.file):
         raise FormatError("it is outside its step's folder")
     with open(path := folder / name, "rb", buffering=0) as file:
+        status = os.fstat(file.fileno())
         if value.stored.offset is not None:
             layout = Layout(path, value.stored.offset, numpy_type(value.dtype), value.shape)
+        elif path.suffix == ".pt":
+            layout = _torch(path, (status.st_ino, status.st_size, status.st_ctime_ns))
         else:
-            layout = (_torch if path.suffix == ".pt" else _numpy)(path, file, value.dtype)
-        return checked(layout, os.fstat(file.fileno()).st_size)
+            layout = _numpy(path, file, value.dtype)
+        return checked(layout, status.st_size)
 
 
 def checked(layout: Layout, end: int) -> Layout:
@@ -203,15 +207,19 @@ def member_start(file: BinaryIO, member: zipfile.ZipInfo) -> int:
     return member.header_offset + 30 + sum(lengths)
 
 
-def _torch(path: Path, file: BinaryIO, told: str) -> Layout:
-    """What `torch.save` writes for a tensor: a zip with a pickle, and the plain elements."""
+@lru_cache(1 << 14)
+def _torch(path: Path, _state: object) -> Layout:
+    """What `torch.save` writes for a tensor: a zip with a pickle, and the plain elements.
+
+    It is remembered for the file's state, since opening a zip costs more than most tensors do.
+    """
     try:
-        with zipfile.ZipFile(file) as archive:
+        with open(path, "rb") as file, zipfile.ZipFile(file) as archive:
             members = torch_members(archive)
             with archive.open(members["data.pkl"]) as pickled:
                 view = read_with_stand_ins(io.BytesIO(pickled.read(_MOST_HEADER)), TORCH_STAND_INS)
-        if not isinstance(view, TorchView):
-            raise FormatError("it holds something else than one tensor")
-        return view.layout(path, member_start(file, members[f"data/{view.storage[2]}"]))
+            if not isinstance(view, TorchView):
+                raise FormatError("it holds something else than one tensor")
+            return view.layout(path, member_start(file, members[f"data/{view.storage[2]}"]))
     except TORCH_DAMAGE:
         raise FormatError("it is no tensor that torch.save wrote") from None
