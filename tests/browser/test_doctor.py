@@ -25,7 +25,7 @@ RECORD_NOTIFICATIONS = """
 def test_the_home_page_tells_the_demos_story(page, demo):
     page.goto(demo.url)
     claims = card(page, "Findings").get_by_role("listitem")
-    expect(claims.last).to_contain_text("made by", timeout=60_000)
+    expect(claims.filter(has_text="made by")).to_be_visible(timeout=60_000)
     expect(card(page, "Findings")).to_contain_text("sgd/diverges")
     expect(claims.first).to_contain_text("A rising learning rate")
 
@@ -39,7 +39,7 @@ def test_the_home_page_tells_the_demos_story(page, demo):
     page.wait_for_url("**/histograms?**")
     expect(page.get_by_role("dialog")).to_contain_text("weight")
     page.go_back()
-    follow("becomes NaN")
+    follow("loss/auto becomes")
     expect(page.get_by_role("dialog")).to_contain_text("loss/auto")
     page.go_back()
     follow("made by")
