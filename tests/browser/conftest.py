@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -6,6 +8,7 @@ from tests.support.browser import chromium, running_demo
 from tests.support.processes import eventually
 
 expect.set_options(timeout=20_000)
+HUNG_UP = re.compile(r"net::ERR_(CONNECTION_|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)")
 
 
 @pytest.fixture(scope="package")
@@ -28,7 +31,7 @@ def new_page(browser):
 
         def note(message):
             # A page goes on polling after its test has stopped the server.
-            is_late = "REFUSED" in message.text and message.location["url"].endswith("/api/status")
+            is_late = bool(HUNG_UP.search(message.text)) and "/api/" in message.location["url"]
             is_expected = is_late or any(e in message.text for e in expected)
             if message.type in ("error", "warning") and not is_expected:
                 errors.append(message.text)

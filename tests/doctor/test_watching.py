@@ -20,6 +20,12 @@ from tests.support.receiver import receiver
 pytestmark = pytest.mark.usefixtures("workspace")
 
 
+@pytest.fixture(autouse=True)
+def _every_look_searches(monkeypatch):
+    """Else the clock would decide when a new file is found."""
+    monkeypatch.setattr("mindinsight.store.follower._SEARCH_SHARE", math.inf)
+
+
 def watch_of(folder):
     return Watch(Doctor(unloaded_store(folder)), Choices())
 
