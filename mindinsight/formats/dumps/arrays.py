@@ -100,15 +100,17 @@ def layout_of(folder: Path, value: Value) -> Layout:
     assert value.stored
     if not _INSIDE.fullmatch(name := value.stored.file):
         raise FormatError("it is outside its step's folder")
-    with open(path := folder / name, "rb", buffering=0) as file:
-        status = os.fstat(file.fileno())
+    path = folder / name
+    if value.stored.offset is None and path.suffix == ".pt":
+        status = path.stat()
+        layout = _torch(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+        return checked(layout, status.st_size)
+    with open(path, "rb", buffering=0) as file:
         if value.stored.offset is not None:
             layout = Layout(path, value.stored.offset, numpy_type(value.dtype), value.shape)
-        elif path.suffix == ".pt":
-            layout = _torch(path, (status.st_ino, status.st_size, status.st_ctime_ns))
         else:
             layout = _numpy(path, file, value.dtype)
-        return checked(layout, status.st_size)
+        return checked(layout, os.fstat(file.fileno()).st_size)
 
 
 def checked(layout: Layout, end: int) -> Layout:
