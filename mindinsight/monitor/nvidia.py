@@ -55,7 +55,9 @@ class Gpus:
             ):  # Models and releases differ in what they tell.
                 return None
 
-        rates, memory = ask("UtilizationRates"), ask("MemoryInfo")
+        # The first version of this query counts what the driver reserves as used.
+        memory = ask("MemoryInfo", nvml.nvmlMemory_v2) or ask("MemoryInfo")
+        rates = ask("UtilizationRates")
         milliwatts, sensor = ask("PowerUsage"), nvml.NVML_TEMPERATURE_GPU
         return Accelerator(
             kind="gpu",

@@ -81,12 +81,12 @@ def test_gpus_through_nvml(tmp_path):
         "accelerators"
     ]
     assert mi.Accelerator(**whole) == mi.Accelerator(
-        "gpu", 0, "Test GPU", 93, 30e9, 80e9, 312.5, 66
+        "gpu", 0, "Test GPU", 93, 29.5e9, 80e9, 312.5, 66
     )
     assert (partial["utilization_percent"], partial["memory_used"]) == (None, 30e9)
     assert "lost" in lost["health"]
     assert (
-        "Test GPU: 93 %, 30.0 of 80.0 GB, 312 W, 66 °C"
+        "Test GPU: 93 %, 29.5 of 80.0 GB, 312 W, 66 °C"
         in checked("hardware", env=environment).stdout
     )
 

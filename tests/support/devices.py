@@ -39,7 +39,8 @@ WITHOUT_HBM = f"""
 | 0       1         | 0000:05:00.0    | 12           1024 / 21504                            |
 """
 
-# GPU 1 reports no utilisation or power, as under MIG. GPU 2 has fallen off the bus.
+# GPU 1 reports no utilisation or power, as under MIG, and does not tell what the driver reserves
+# from what is used. GPU 2 has fallen off the bus.
 _NVML = """
 #include <string.h>
 enum { NOT_SUPPORTED = 3, LOST = 15 };
@@ -53,6 +54,10 @@ int nvmlDeviceGetUtilizationRates(long gpu, unsigned *rates) {
 }
 int nvmlDeviceGetPowerUsage(long gpu, unsigned *milliwatts) {
     *milliwatts = 312500; return gpu == 2 ? NOT_SUPPORTED : 0;
+}
+int nvmlDeviceGetMemoryInfo_v2(long gpu, unsigned long long *sizes) {
+    sizes[1] = 80000000000; sizes[2] = 500000000; sizes[3] = 50000000000; sizes[4] = 29500000000;
+    return gpu == 2 ? NOT_SUPPORTED : 0;
 }
 int nvmlDeviceGetMemoryInfo(long gpu, unsigned long long *sizes) {
     sizes[0] = 80000000000; sizes[1] = 50000000000; sizes[2] = 30000000000; return 0;
