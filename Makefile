@@ -25,10 +25,12 @@ lint: setup
 generate: setup ## Rebuild the files that are generated and committed, the page among them
 	build/generate.sh
 
-acceptance: setup ## Slow checks: older releases, peers, installs and fuzzing
+acceptance: ## Slow checks: older releases, peers, installs and fuzzing
+	@build/setup.sh acceptance
 	$(BIN)/pytest -m acceptance --timeout 1800 $(ARGS)
 
-bench: setup ## Speed and memory, as ratios to peers
+bench: ## Speed and memory, as ratios to peers
+	@build/setup.sh acceptance
 	$(BIN)/python -m benchmarks $(ARGS)
 
 screenshots: setup ## Retake the pictures in docs/images from the demo

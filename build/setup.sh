@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: build/setup.sh demo|test. Installs what that needs, and does nothing if it is there.
+# Usage: build/setup.sh demo|test|acceptance. Installs what that needs, and does nothing if it is there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 mkdir -p .work
@@ -61,3 +61,7 @@ ensure_node
 once ui/node_modules/lock.stamp ui/package-lock.json \
   npm --prefix ui ci --no-audit --no-fund --loglevel error
 ensure_chromium
+[ "$1" = test ] && exit
+
+once .venv/peers.stamp build/requirements-acceptance.txt \
+  install_python_packages --requirement build/requirements-acceptance.txt 'numpy<2'

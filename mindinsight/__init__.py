@@ -6,9 +6,9 @@ that it does not ask for.
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from mindinsight.core.lazy import importer
 from mindinsight.core.version import VERSION as __version__  # noqa: N811
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from mindinsight.core.findings import Finding
     from mindinsight.doctor.results import Diagnosis, Symptom
     from mindinsight.graph.reports import GraphDifference, GraphNode, GraphScope
+    from mindinsight.landscape.summary_landscape import SummaryLandscape
     from mindinsight.lineage.groups import Group
     from mindinsight.lineage.importance import Importance
     from mindinsight.lineage.pipeline import Stage
@@ -83,6 +84,7 @@ _MODULES = {
     "Statistics": "model.values",
     "Study": "lineage.studies",
     "SummaryCollector": "collect.collector",
+    "SummaryLandscape": "landscape.summary_landscape",
     "SummaryRecord": "collect.record",
     "Symptom": "doctor.results",
     "Table": "api.comparing",
@@ -137,6 +139,7 @@ __all__ = [
     "Stage",
     "Statistics",
     "Study",
+    "SummaryLandscape",
     "SummaryRecord",
     "Symptom",
     "Table",
@@ -161,10 +164,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'mindinsight' has no attribute {name!r}")
-    return getattr(import_module(f"mindinsight.{_MODULES[name]}"), name)
+__getattr__ = importer(__name__, _MODULES)
 
 
 def __dir__() -> list[str]:

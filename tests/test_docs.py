@@ -102,6 +102,7 @@ def test_python_names():
 
 def test_every_dependency_imports_beside_mindspore():
     modules = {
+        "pillow": "PIL.Image",
         "protobuf": "google.protobuf",
         "pyarrow": "pyarrow.parquet",
         "pyyaml": "yaml",

@@ -5,8 +5,9 @@ Names are imported on first use, so a training script loads only what it records
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from mindinsight.core.lazy import importer
 
 if TYPE_CHECKING:
     from mindinsight.accuracy.comparison.comparison import Comparison
@@ -56,7 +57,4 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module 'mindinsight.accuracy' has no attribute {name!r}")
-    return getattr(import_module(f"mindinsight.{_MODULES[name]}"), name)
+__getattr__ = importer(__name__, _MODULES)

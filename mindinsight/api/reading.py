@@ -12,13 +12,17 @@ from typing import Any
 from mindinsight.api.comparing import Names, Table, listed
 from mindinsight.api.graphs import Graph
 from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.explainer.logs.explanations import Explanations
+from mindinsight.explainer.logs.library import Logs
 from mindinsight.graph.sources import opened, run_sources
+from mindinsight.landscape.reading import landscapes_of
 from mindinsight.lineage.hyperparameters import hyperparameters, latest
 from mindinsight.lineage.pipeline import Stage, pipeline
 from mindinsight.lineage.query import Query, shown_columns
 from mindinsight.lineage.studies import Study, studies
 from mindinsight.lineage.table import Judging, RunTable
 from mindinsight.model.annotation import Annotation
+from mindinsight.model.landscape import Landscape
 from mindinsight.store import run as stored
 from mindinsight.store.notebook import Notebook, changed
 from mindinsight.store.store import Store, unloaded_store
@@ -61,6 +65,15 @@ class Run(Readers):
     def graph(self, name: str | None = None, function: str | None = None) -> Graph:
         """By default the first of `graphs`."""
         return Graph(opened(run_sources(self._run), name, function))
+
+    @property
+    def landscapes(self) -> dict[str, Landscape]:
+        """By interval, such as `1-5`. The one around the last weights is `final`."""
+        return dict(landscapes_of(self._run)[0])
+
+    def explanations(self, log: str | None = None) -> Explanations:
+        """The log of explanations with this file name, by default the newest."""
+        return Logs().open(self._run, log)
 
     @property
     def annotation(self) -> Annotation:

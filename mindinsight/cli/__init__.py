@@ -30,6 +30,8 @@ COMMANDS = (
     "perturb",
     "gradients",
     "diff",
+    "explain",
+    "landscape",
     "export",
     "parse_summary",
 )

@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from mindinsight.cli import options
-from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.cluster import advice, communication, library, overview, pipeline
@@ -15,6 +14,7 @@ from mindinsight.cluster.job import Job, Span, ranks_text, runs_text
 from mindinsight.cluster.stragglers import Inquiry
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, duration_text, step_range, terminal_text
 from mindinsight.profiler.tables import rows_of
 from mindinsight.store.job_finder import FoundJob

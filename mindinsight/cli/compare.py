@@ -12,9 +12,9 @@ from mindinsight.accuracy.comparison.comparison import Comparison
 from mindinsight.accuracy.comparison.library import compare
 from mindinsight.accuracy.comparison.results import Divergence, StepOutcome
 from mindinsight.cli import options
-from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, path_text, terminal_text
 from mindinsight.formats.dumps.msprobe import compared_paths
 

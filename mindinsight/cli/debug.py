@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from mindinsight.cli import options
-from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.cluster.job import runs_text
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, path_text, suggestion, terminal_text
 from mindinsight.debugger import library
 from mindinsight.debugger.conditions import OBSTACLES, Watchpoint

@@ -119,7 +119,7 @@ def _train(
 
         _stop_on_signals()  # MindSpore has put in handlers of its own.
         networks.record_graphs(folder / MODELS)
-        _train_port(folder)
+        _train_apart(folder)
         trainer = Trainer()
         for setting in SWEEP:
             sweep.train(setting, folder)
@@ -152,9 +152,10 @@ def _train(
     _stop_on_signals()
 
 
-def _train_port(folder: Path) -> None:
-    if failure := run_module("mindinsight.demo.port", folder):
-        warn(f"The demo's port failed: {failure}")
+def _train_apart(folder: Path) -> None:
+    for name, what in (("port", "port"), ("explained", "explanation")):
+        if failure := run_module(f"mindinsight.demo.{name}", folder):
+            warn(f"The demo's {what} failed: {failure}")
 
 
 def _stop_on_signals() -> None:

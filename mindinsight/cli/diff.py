@@ -22,9 +22,9 @@ from mindinsight.accuracy.diff.results import (
 )
 from mindinsight.cli import options
 from mindinsight.cli.choosing import repeatable
-from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import figure, print_json, print_table, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows, print_wrapped
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, duration_text, listed, terminal_text
 from mindinsight.lineage.cells import cell_text
 

@@ -12,11 +12,11 @@ import click
 from mindinsight.cli import options
 from mindinsight.cli.choosing import repeatable
 from mindinsight.cli.doctoring import choices_given, doctor_for, rule_options
-from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import print_json, print_table, warn, warn_of_all
 from mindinsight.cli.results_text import print_wrapped
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.findings import SEVERITIES, Severity
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, duration_text, listed, terminal_text
 from mindinsight.doctor.choices import Choices, save_choices
 from mindinsight.doctor.doctor import Doctor, claim_in

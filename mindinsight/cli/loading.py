@@ -2,42 +2,11 @@
 
 from __future__ import annotations
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
 from mindinsight.cli.output import Failure, warn
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, path_text
 from mindinsight.store.discovery import PATTERNS
 from mindinsight.store.store import Store
-
-_REFRESH_SECONDS = 0.1
-
-
-@contextmanager
-def progress_bar(title: str, size: int | None) -> Iterator[Callable[[float], None]]:
-    """Gives a function that takes the share that is done. `size` is in bytes."""
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich import progress  # Slow to import, and of no use in a pipe.
-    from rich.console import Console
-
-    amount = progress.TaskProgressColumn() if size is None else progress.DownloadColumn()
-    columns, total = (progress.TextColumn(title), progress.BarColumn(), amount), size or 1
-    # Without a thread that refreshes it, this process can be copied for workers.
-    console, due = Console(stderr=True), 0.0
-    with progress.Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
-        task = bar.add_task("", total=total, visible=False)
-
-        def report(share: float) -> None:
-            nonlocal due
-            if time.monotonic() >= due:
-                due = time.monotonic() + _REFRESH_SECONDS
-                bar.update(task, completed=share * total, visible=True, refresh=True)
-
-        yield report
 
 
 def load(store: Store) -> None:
@@ -59,7 +28,9 @@ def report_problems(store: Store, is_printed: bool = False) -> None:
     snapshots = [run.snapshot for run in store.runs.values()]
     files = [file for snapshot in snapshots for file in snapshot.files]
     has_document = any(not one.problem for s in snapshots for one in s.documents.values())
-    has_document = has_document or any(run.models for run in store.runs.values())
+    has_document = has_document or any(
+        run.models or run.explanation_logs for run in store.runs.values()
+    )
     # A file that is still empty has no diagnostic, and is as readable as any.
     if not has_document and not any(file.segments or not file.diagnostics() for file in files):
         for diagnostic in diagnostics[:-1]:

@@ -12,9 +12,9 @@ from mindinsight.accuracy.operators.findings import OBSTACLES
 from mindinsight.accuracy.operators.report import OperatorReport
 from mindinsight.accuracy.operators.trying import MOST_ELEMENTS
 from mindinsight.cli import options
-from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import Failure, print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, path_text, step_range, terminal_text
 
 _COLUMNS = {

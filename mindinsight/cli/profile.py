@@ -11,7 +11,6 @@ import click
 
 from mindinsight.cli import options, profile_text
 from mindinsight.cli.cluster import load_jobs
-from mindinsight.cli.loading import progress_bar
 from mindinsight.cli.output import print_json, warn
 from mindinsight.cli.results_text import print_findings
 from mindinsight.cluster import advice
@@ -19,6 +18,7 @@ from mindinsight.cluster.stragglers import Inquiry
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.core.findings import Finding
+from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import step_range, terminal_text
 from mindinsight.profiler import library, nsys, operators, overview, perfetto, tables
 from mindinsight.profiler.advice import findings

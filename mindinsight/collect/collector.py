@@ -13,11 +13,13 @@ import numpy as np
 from mindinsight.collect import lineage, options
 from mindinsight.collect.callback import Callback
 from mindinsight.collect.graphs import NetworkGraph
+from mindinsight.collect.landscape_plan import WeightKeeper
 from mindinsight.collect.profile_collector import ProfileCollector
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.schedule import Schedule, step_offset
 from mindinsight.collect.values import prepared
 from mindinsight.core.errors import InvalidValueError, reason
+from mindinsight.core.text import listed
 from mindinsight.formats import lineage_encoding
 from mindinsight.frameworks import mindspore
 from mindinsight.frameworks.arrays import snapshot
@@ -43,8 +45,9 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         collect_specified_data: Switches for what is recorded: `collect_metric`,
             `collect_graph`, `collect_train_lineage`, `collect_eval_lineage`,
             `collect_input_data`, `collect_dataset_graph`, `collect_origin` and
-            `collect_hardware` (off unless set); and `histogram_regular`, a pattern for the
-            parameters that get histograms (None: the first five).
+            `collect_hardware` (off unless set); `histogram_regular`, a pattern for the
+            parameters that get histograms (None: the first five); and `collect_landscape`, whose
+            `intervals` name the steps or epochs at which the weights are kept.
         keep_default_action: Whether what `collect_specified_data` leaves out is recorded.
         custom_lineage_data: Your own hyper-parameters, each a number or text.
         collect_tensor_freq: Like `collect_freq`, for TensorSummary. None: about 20 in all.
@@ -79,10 +82,10 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         tuned = self._attempt("the tuned parameters", _tuned_parameters)
         if custom := {**(tuned or {}), **(custom_lineage_data or {})}:
             self._add("custom_lineage_data", "custom_lineage_data", custom)
-        if self._selection.get("collect_landscape"):
-            _log.warning("collect_landscape is ignored: this release records no loss landscapes.")
         wanted = (bool(self._selection.get(f"collect_{name}")) for name in ("origin", "hardware"))
         where = options.destination(summary_dir, max_file_size, export_options)
+        landscape = self._selection.get("collect_landscape")
+        self._keeper = WeightKeeper(where.folder, landscape) if landscape else None
         self._recorder = Recorder(where, options.Extras(*wanted))
         self._step = 0
         self._graph: NetworkGraph | None = None
@@ -140,6 +143,7 @@ class SummaryCollector(Callback):  # type: ignore[misc]
             self._describe_training(state)
         if not self._is_sunk:
             self._collect_step(state)
+        self._keep_weights("step", self._step, state)
         self._profile.on_train_step_end(run_context)
 
     def on_train_epoch_end(self, run_context: Any) -> None:
@@ -147,6 +151,7 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         state = run_context.original_args()
         if self._is_sunk:
             self._collect_step(state)
+        self._keep_weights("epoch", state.cur_epoch_num, state)
         # Model.fit withholds its evaluations from callbacks of this name, but leaves the results.
         if results := state.get("eval_results"):
             self._collect_evaluation(state, results)
@@ -154,6 +159,8 @@ class SummaryCollector(Callback):  # type: ignore[misc]
     def on_train_end(self, run_context: Any) -> None:
         self._try("collect_train_lineage", self._add_train_lineage, run_context.original_args())
         self._submit()
+        if self._keeper and (missing := self._keeper.missing):
+            _log.warning("collect_landscape has no weights of %s.", listed(missing))
 
     def on_eval_step_end(self, run_context: Any) -> None:
         mindspore.take_operator_values()
@@ -192,6 +199,10 @@ class SummaryCollector(Callback):  # type: ignore[misc]
                 self._attempt(f"the metric {name!r}", self._add_result, name, value)
         self._try("collect_eval_lineage", self._add_evaluation_lineage, state)
         self._submit()
+
+    def _keep_weights(self, unit: str, number: int, state: Any) -> None:
+        if self._keeper:
+            self._attempt("the weights for a landscape", self._keeper.passed, unit, number, state)
 
     def _find_rates(self) -> None:
         if self._optimizer is not None:

@@ -61,7 +61,7 @@ def destination(
             raise InvalidValueError(f"{name} may hold only letters, digits, '_', '.' and '-'.")
     if suffix.endswith(("_lineage", "_explain")):
         raise InvalidValueError(f"The file_suffix {suffix!r} marks another kind of file.")
-    options = _known_keys("export_options", export_options, ["tensor_format"])
+    options = known_keys("export_options", export_options, ["tensor_format"])
     if options.get("tensor_format") not in ("npy", None):
         raise InvalidValueError("The tensor_format in export_options must be 'npy' or None.")
     return Destination(
@@ -76,7 +76,7 @@ def destination(
 def selection(specified: Mapping[str, Any] | None, keep_defaults: bool) -> dict[str, Any]:
     """What a collector is to record, from `collect_specified_data` and `keep_default_action`."""
     keys = [*_DEFAULT_SELECTION, "collect_landscape"]
-    chosen = _known_keys("collect_specified_data", specified, keys)
+    chosen = known_keys("collect_specified_data", specified, keys)
     for switch in _SWITCHES:
         checked(switch, chosen.get(switch, True), bool)
     if (pattern := chosen.get("histogram_regular")) is not None:
@@ -103,7 +103,7 @@ def positive(name: str, value: int) -> int:
     return value
 
 
-def _known_keys(name: str, given: Mapping[str, Any] | None, keys: list[str]) -> dict[str, Any]:
+def known_keys(name: str, given: Mapping[str, Any] | None, keys: list[str]) -> dict[str, Any]:
     values = {} if given is None else dict(checked(name, given, Mapping))
     if unknown := [key for key in values if key not in keys]:
         raise InvalidValueError(f"{name} has no key {unknown[0]!r}. It takes: {', '.join(keys)}.")

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.formats import lineage_encoding
 from mindinsight.formats.entries import MAX_ELEMENTS
+from mindinsight.formats.value_encoding import landscape_message
 from mindinsight.frameworks.arrays import snapshot
+from mindinsight.model.landscape import Landscape
 from mindinsight.model.values import Tensor
 
 LINEAGE_FIELDS = {
@@ -124,6 +126,10 @@ def _message(value: Any) -> bytes:
     return bytes(value.SerializeToString())
 
 
+def _landscape(value: Any) -> bytes:
+    return landscape_message(value) if isinstance(value, Landscape) else _message(value)
+
+
 def _custom_lineage(value: Any) -> bytes:
     if not isinstance(value, Mapping):
         return _message(value)
@@ -142,7 +148,7 @@ _PREPARERS: dict[str, Callable[[Any], Any]] = {
     "text": _text,
     "config": _config,
     "graph": _message,
-    "landscape": _message,
+    "landscape": _landscape,
     **dict.fromkeys(LINEAGE_FIELDS, _message),
     "custom_lineage_data": _custom_lineage,
 }

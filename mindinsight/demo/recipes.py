@@ -99,6 +99,8 @@ PROFILES = {
 }
 """The trainings that are profiled, each with its framework."""
 SLOW_RANK = "profiled/slow-rank"
+EXPLAINED = ("scenes/adam", "scenes/sgd")
+"""Both have landscapes, and the first is explained."""
 PORTED, GOLDEN = "transformer/port", "transformer/golden"
 
 VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
@@ -120,5 +122,7 @@ VIEWS: dict[str, tuple[str, dict[str, Any]]] = {
         "accuracy",
         {"accuracy.target": PORTED, "accuracy.golden": GOLDEN},
     ),
+    "What does the network look at?": ("explain", {"explain.run": EXPLAINED[0]}),
+    "Two optimizers' landscapes": ("landscape", {"landscape.runs": EXPLAINED}),
 }
 """The views that the demo saves: each one's tab and settings. It opens with the first."""

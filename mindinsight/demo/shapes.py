@@ -33,3 +33,14 @@ def shapes(count: int, seed: int) -> tuple[NDArray[np.float32], NDArray[np.int32
     ink = np.stack(masks)[labels, np.arange(count)] * each(0.3, 0.9, channels=3)
     pictures = ink + random.normal(0.1, 0.1, ink.shape)
     return np.clip(pictures, 0, 1).astype(np.float32), labels.astype(np.int32)
+
+
+def scenes(count: int, seed: int) -> tuple[NDArray[Any], ...]:
+    """Pictures of twice the side, with a shape somewhere. Then its class, and its box."""
+    random, (patches, labels) = np.random.default_rng([seed, 1]), shapes(count, seed)
+    pictures = random.normal(0.1, 0.1, (count, 3, 2 * SIDE, 2 * SIDE)).clip(0, 1)
+    corners = random.integers(SIDE + 1, size=(count, 2))
+    for picture, patch, (left, top) in zip(pictures, patches, corners):
+        picture[:, top : top + SIDE, left : left + SIDE] = patch
+    boxes = np.concatenate([corners + 2, np.full((count, 2), SIDE - 4)], axis=1)
+    return pictures.astype(np.float32), labels, boxes

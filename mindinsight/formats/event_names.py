@@ -29,12 +29,16 @@ class Dialect(Enum):
     HPARAMS = "Lightning hyper-parameters"
     TRIAL = "mindoptimizer trial"
     MODEL = "Model"
+    EXPLANATION = "Explanations"
 
 
+_SUFFIXES = {"lineage": Dialect.LINEAGE, "explain": Dialect.EXPLANATION}
 TRIAL_FILE = "mindoptimizer.json"
 DOCUMENTS = {"hparams.yaml": Dialect.HPARAMS, TRIAL_FILE: Dialect.TRIAL}
 """Small files that are read whole, and not record by record."""
-UNINDEXED = (*DOCUMENTS.values(), Dialect.MODEL)
+ON_DEMAND = (Dialect.MODEL, Dialect.EXPLANATION)
+"""Files that are read only when they are looked at."""
+UNINDEXED = (*DOCUMENTS.values(), *ON_DEMAND)
 
 
 class EventName(NamedTuple):
@@ -49,9 +53,7 @@ def parse_name(name: str) -> EventName | None:
     if name in DOCUMENTS:
         return EventName(DOCUMENTS[name], 0)
     if match := _MINDSPORE.search(name):
-        if name.endswith("_explain"):  # Explanations use the same framing for other messages.
-            return None
-        dialect = Dialect.LINEAGE if name.endswith("_lineage") else Dialect.MINDSPORE
+        dialect = _SUFFIXES.get(name.rpartition("_")[2], Dialect.MINDSPORE)
     elif match := _TENSORBOARD.search(name):
         dialect = Dialect.TENSORBOARD
     else:

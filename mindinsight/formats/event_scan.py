@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mindinsight.core.errors import FormatError
-from mindinsight.core.text import counted, decoded
+from mindinsight.core.text import decoded
 from mindinsight.formats import mindspore_events, mindspore_lineage, tensorboard_events
 from mindinsight.formats.entries import Entry, Event
 from mindinsight.formats.event_names import Dialect
@@ -156,22 +156,13 @@ class EventScan:
         return True
 
     def _skip(self, fault: Fault, batch: Batch) -> bool:
-        start, following = self.offset, self._file.next_record(self.offset)
-        if following is None and fault is Fault.INCOMPLETE:
-            return False  # The writer is in the middle of it.
-        end = self._file.size if following is None else following
-        size = counted(end - start, "byte")
-        cause = "they are all zero" if self._file.is_zero(start, end) else fault.value
-        if following is not None:
-            batch.problems.append(Problem(start, f"Skipped {size}: {cause}."))
-            self.offset = following
-            return True
-        if start == 0 and cause == Fault.LENGTH.value:
-            message = f"This is not an event file: there is no valid record in its {size}."
-        else:
-            message = f"Skipped the last {size}: {cause}. They are read again if the file changes."
-        self.open_problem = Problem(start, message)
-        return False
+        following, message = self._file.damage(self.offset, fault)
+        if following is None:
+            self.open_problem = Problem(self.offset, message) if message else None
+            return False
+        batch.problems.append(Problem(self.offset, message))
+        self.offset = following
+        return True
 
     def _add_record(self, payload: bytes, batch: Batch) -> None:
         try:

@@ -9,15 +9,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import counted, decoded
+from mindinsight.formats import landscape_values
 from mindinsight.formats.entries import Entry, Event, elements, graph_entry, shaped, unviewable
 from mindinsight.formats.value_types import MINDSPORE_NAMES
 from mindinsight.formats.wire import parse
 from mindinsight.model.series import Kind
-from mindinsight.model.values import Histogram, Image, Landscape, Statistics, Tensor
+from mindinsight.model.values import Histogram, Image, Statistics, Tensor
 
 FILE_VERSION = b"MindSpore.Event:1"
 FORMAT_VERSION = 2
@@ -105,22 +105,6 @@ def _tensor(data: bytes) -> Tensor:
     return Tensor(shaped(flat, source.dims), name)
 
 
-def _landscape(data: bytes) -> Landscape:
-    def axes(point: Any) -> tuple[NDArray[Any], ...]:
-        return tuple(_tensor(a).values if a else np.empty(0) for a in (point.x, point.y, point.z))
-
-    source = parse("ms.Landscape", data)
-    return Landscape(
-        surface=axes(source.surface),
-        path=axes(source.path.points),
-        convergence_point=axes(source.convergence_point),
-        intervals=tuple(source.path.intervals),
-        decomposition=decoded(source.settings.decomposition),
-        unit=decoded(source.settings.unit),
-        steps_per_epoch=source.settings.steps_per_epoch,
-    )
-
-
 def json_object(data: bytes | str) -> dict[str, Any]:
     """Decode a JSON object that a record holds."""
     try:
@@ -138,7 +122,7 @@ _CONTENTS: dict[str, tuple[Kind, Callable[[Any], Any]]] = {
     "image": (Kind.IMAGE, _image),
     "tensor": (Kind.TENSOR, _tensor),
     "histogram": (Kind.HISTOGRAM, _histogram),
-    "landscape": (Kind.LANDSCAPE, _landscape),
+    "landscape": (Kind.LANDSCAPE, partial(landscape_values.decode, _tensor)),
     "text": (Kind.TEXT, decoded),
     "config": (Kind.CONFIG, json_object),
 }

@@ -15,6 +15,8 @@ from typing import BinaryIO
 import google_crc32c
 import numpy as np
 
+from mindinsight.core.text import counted
+
 HEADER_SIZE = 12
 FRAME_SIZE = 16
 MAX_PAYLOAD = 1 << 30
@@ -110,6 +112,23 @@ class RecordFile:
             if not isinstance(self.payload(offset), Fault):
                 return offset
         return None
+
+    def damage(self, start: int, fault: Fault) -> tuple[int | None, str]:
+        """Where the records go on after a fault, if they do, and what to tell the user.
+
+        There is nothing to tell of a record that the writer is in the middle of.
+        """
+        following = self.next_record(start)
+        if following is None and fault is Fault.INCOMPLETE:
+            return None, ""
+        end = self.size if following is None else following
+        size = counted(end - start, "byte")
+        cause = "they are all zero" if self.is_zero(start, end) else fault.value
+        if following is not None:
+            return following, f"Skipped {size}: {cause}."
+        if start == 0 and cause == Fault.LENGTH.value:
+            return None, f"This is not an event file: there is no valid record in its {size}."
+        return None, f"Skipped the last {size}: {cause}. They are read again if the file changes."
 
     def is_zero(self, start: int, end: int) -> bool:
         """Whether a range holds nothing but zero bytes."""

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mindinsight.formats import landscape_values
 from mindinsight.formats.png import encode_png
 from mindinsight.formats.value_types import MINDSPORE_NUMBERS
 from mindinsight.formats.wire import message
+from mindinsight.model.landscape import Landscape
 from mindinsight.model.values import Tensor, histogram_of
 
 
@@ -106,6 +108,10 @@ def _pixels(values: NDArray[Any]) -> NDArray[Any]:
     scale = 255 / (high - low) if high > low else 0
     pixels: NDArray[Any] = np.clip(floats * scale + (0.5 - low * scale), 0, 255)
     return pixels
+
+
+def landscape_message(landscape: Landscape) -> bytes:
+    return landscape_values.encode(_tensor, landscape)
 
 
 ENCODERS: dict[str, Callable[[Any], bytes]] = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 _OPERATOR_NAME = re.compile(r"(.+)\[:(\w+)\]", re.DOTALL)
@@ -45,6 +46,13 @@ def compiles() -> bool:
     import mindspore
 
     return bool(mindspore.get_context("mode") == mindspore.GRAPH_MODE)
+
+
+def save_weights(network: Any, path: Path) -> None:
+    import mindspore
+
+    named = [{"name": weight.name, "data": weight} for weight in network.get_parameters()]
+    mindspore.save_checkpoint(named, str(path))
 
 
 def without_training(network: Any) -> Any:

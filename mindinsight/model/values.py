@@ -72,19 +72,6 @@ class Tensor:
     dtype: str
 
 
-@dataclass(frozen=True, eq=False)
-class Landscape:
-    """The loss over a plane of parameters. Surface, path and end point are each (x, y, z)."""
-
-    surface: tuple[NDArray[Any], ...]
-    path: tuple[NDArray[Any], ...]
-    convergence_point: tuple[NDArray[Any], ...]
-    intervals: tuple[int, ...]
-    decomposition: str
-    unit: str
-    steps_per_epoch: int
-
-
 class Opaque(str):
     """The name of a Python object in a file, standing in for it."""
 

@@ -14,6 +14,7 @@ from mindinsight.debugger.library import Dumps
 from mindinsight.debugger.sessions import Sessions
 from mindinsight.doctor.attachments import Shelves
 from mindinsight.doctor.doctor import Doctor
+from mindinsight.explainer.logs.library import Logs
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
@@ -26,9 +27,11 @@ from mindinsight.server import (
     doctor_routes,
     dump_routes,
     dump_tensor_routes,
+    explanation_routes,
     gradient_routes,
     graph_routes,
     hardware_routes,
+    landscape_routes,
     live_routes,
     media_routes,
     notebook_routes,
@@ -79,6 +82,8 @@ ROUTES = {
     "gradients": gradient_routes.ROUTES,
     "diff": diff_routes.ROUTES,
     "doctor": doctor_routes.ROUTES,
+    "explanations": explanation_routes.ROUTES,
+    "landscapes": landscape_routes.ROUTES,
     "live": live_routes.ROUTES,
     "media": media_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
@@ -117,6 +122,7 @@ def create_app(
         sessions,
         comparisons,
         Doctor(store, Shelves(profiles, clusters, dumps, comparisons)),
+        Logs(),
     )
     for name, routes in ROUTES.items():
         app.register_blueprint(blueprint(name, routes, services, partial(check_write, settings)))

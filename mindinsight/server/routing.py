@@ -21,6 +21,7 @@ from mindinsight.core.text import json_safe
 from mindinsight.debugger.library import Dumps
 from mindinsight.debugger.sessions import Sessions
 from mindinsight.doctor.doctor import Doctor
+from mindinsight.explainer.logs.library import Logs
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.table import Tables
 from mindinsight.monitor.history import Monitor
@@ -47,6 +48,7 @@ class Services:
     sessions: Sessions
     comparisons: Comparisons
     doctor: Doctor
+    logs: Logs
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from mindinsight.debugger.sessions import Sessions
 from mindinsight.formats.event_names import TRIAL_FILE
 from mindinsight.lineage.hyperparameters import hyperparameters, latest
 from mindinsight.lineage.pipeline import pipeline
+from mindinsight.model.series import Kind
 from mindinsight.server.dump_routes import dump_list
 from mindinsight.server.routing import Route, digest, page_values
 from mindinsight.server.schemas import Diagnostic, Nothing, many
@@ -94,6 +95,8 @@ class RunSummary(Schema):
     is_loaded = fields.Boolean(required=True)
     is_trial = fields.Boolean(required=True)
     has_graph = fields.Boolean(required=True)
+    has_explanations = fields.Boolean(required=True)
+    has_landscapes = fields.Boolean(required=True)
     diagnostic_count = fields.Integer(required=True)
 
 
@@ -121,6 +124,8 @@ def _summary(run: Run) -> dict[str, Any]:
         "is_loaded": run.is_loaded,
         "is_trial": TRIAL_FILE in run.listing,
         "has_graph": run.has_graph,
+        "has_explanations": bool(run.explanation_logs),
+        "has_landscapes": bool(run.tags(Kind.LANDSCAPE)),
         "diagnostic_count": len(run.snapshot.diagnostics),
     }
 

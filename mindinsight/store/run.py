@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError
 from mindinsight.core.text import path_text
-from mindinsight.formats.event_names import DOCUMENTS, UNINDEXED, Dialect
+from mindinsight.formats.event_names import DOCUMENTS, ON_DEMAND, UNINDEXED, Dialect
 from mindinsight.model.series import Kind, Points, SeriesKey, SeriesStats
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import EventFile
@@ -109,7 +109,13 @@ class Run:
     @property
     def models(self) -> dict[str, EventFile]:
         """The model files by name. They are read only when they are looked at."""
-        return _models(self.listing)
+        return _of_dialects(self.listing, Dialect.MODEL)
+
+    @property
+    def explanation_logs(self) -> dict[str, EventFile]:
+        """By name, the newest first."""
+        logs = _of_dialects(self.listing, Dialect.EXPLANATION).items()
+        return dict(sorted(logs, key=lambda log: (log[1].name.created, log[0]), reverse=True))
 
     @property
     def has_graph(self) -> bool:
@@ -151,9 +157,10 @@ class Run:
                 is_stale = index.error or self._indexed.get(name) != file
                 if is_stale and file.name.dialect not in UNINDEXED:
                     files[name] = updated(index, self._cache, show_progress)
-            known = set(self.snapshot.files), self.snapshot.documents, _models(self._indexed)
+            old, new = (_of_dialects(one, *ON_DEMAND) for one in (self._indexed, listing))
+            known = set(self.snapshot.files), self.snapshot.documents, old
             self._indexed = listing
-            if not self.is_loaded or (set(files.values()), documents, _models(listing)) != known:
+            if not self.is_loaded or (set(files.values()), documents, new) != known:
                 self._publish(files.values(), documents, is_loaded=True)
 
     def document(self, dialect: Dialect) -> Any:
@@ -243,8 +250,8 @@ class Run:
         self._changed(self)
 
 
-def _models(listing: Mapping[str, EventFile]) -> dict[str, EventFile]:
-    return {name: file for name, file in listing.items() if file.name.dialect is Dialect.MODEL}
+def _of_dialects(listing: Mapping[str, EventFile], *dialects: Dialect) -> dict[str, EventFile]:
+    return {name: file for name, file in listing.items() if file.name.dialect in dialects}
 
 
 def _described(run: Run, key: SeriesKey) -> str:

@@ -14,10 +14,5 @@ def scalar_stats(run: Run) -> dict[str, SeriesStats]:
 
 def without_view(run: Run) -> dict[str, int]:
     """How many values of each sort the run holds that no view shows."""
-    counts: dict[str, int] = {}
-    for kind in (Kind.OTHER, Kind.LANDSCAPE):
-        for tag in run.tags(kind):
-            stats = run.stats(SeriesKey(kind, tag))
-            name = tag if kind is Kind.OTHER else "loss landscape"
-            counts[name] = counts.get(name, 0) + stats.count + stats.superseded
-    return counts
+    stats = {tag: run.stats(SeriesKey(Kind.OTHER, tag)) for tag in run.tags(Kind.OTHER)}
+    return {tag: one.count + one.superseded for tag, one in stats.items()}

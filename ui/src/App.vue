@@ -20,15 +20,22 @@ const route = useRoute()
 useNotifications()
 const tool = computed(() => TOOLS.find(({ path }) => path === route.path)?.name)
 
-// A folder without series opens on its dumps, its profiles, its graphs or its gradients.
+// A folder without series opens on what it has.
 const [router, tags] = [useRouter(), useTags()]
 watch(
   () => route.redirectedFrom && server.isSearched && !tags.isLoading,
   (isSettled) => {
     if (!isSettled || VIEWS.some(({ kind }) => tags.of(kind).length)) return
-    const hasGraph = [...server.runs.values()].some((run) => run.has_graph)
+    const runs = [...server.runs.values()]
     const { dump_count, profile_count, gradient_table_count } = server.status!
-    const path = dump_count ? '/debug' : profile_count ? '/profile' : hasGraph && '/graph'
+    const present = {
+      '/debug': dump_count,
+      '/profile': profile_count,
+      '/explain': runs.some((run) => run.has_explanations),
+      '/landscape': runs.some((run) => run.has_landscapes),
+      '/graph': runs.some((run) => run.has_graph),
+    }
+    const path = Object.entries(present).find(([, isThere]) => isThere)?.[0]
     if (path) void router.replace({ path, query: route.query })
     else if (gradient_table_count)
       void router.replace({ path: '/accuracy', query: { ...route.query, ...GRADIENTS } })

@@ -2,6 +2,8 @@ import {
   Bug,
   ChartLine,
   Cpu,
+  Eye,
+  LandPlot,
   GitCompareArrows,
   Grid3x3,
   Image,
@@ -60,6 +62,18 @@ export const TOOLS = [
     path: '/accuracy',
     icon: GitCompareArrows,
     component: () => import('@/features/accuracy/AccuracyView.vue'),
+  },
+  {
+    name: 'explain',
+    path: '/explain',
+    icon: Eye,
+    component: () => import('@/features/explain/ExplainView.vue'),
+  },
+  {
+    name: 'landscape',
+    path: '/landscape',
+    icon: LandPlot,
+    component: () => import('@/features/landscape/LandscapeView.vue'),
   },
   {
     name: 'compare',

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlencode
 
+from mindinsight.accuracy.operators.known import is_lowered
 from mindinsight.core.findings import Finding, Severity
 from mindinsight.core.text import counted
 from mindinsight.model.replay import STATUSES, Obstacle, Overflow, TriedCall
@@ -105,6 +106,11 @@ def _error(call: TriedCall) -> tuple[str, str, str]:
         advice = (
             "Only what the dump recorded is this far off, so look at the device that made it: its "
             "kernel, or a setting such as TF32. --scripts writes a small example to run there."
+        )
+    elif check.dtype == "float32" and is_lowered(call.operator):
+        advice += (
+            " On a GPU, rule out TF32 first: PyTorch allows it in convolutions by default, and "
+            "NVIDIA_TF32_OVERRIDE=0 switches it off."
         )
     return "inaccurate", f"{tensor} {check.slot}: {check.message}", advice
 

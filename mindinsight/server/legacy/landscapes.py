@@ -6,8 +6,8 @@ from typing import Any
 
 from mindinsight.core.text import json_safe
 from mindinsight.lineage.hyperparameters import latest
+from mindinsight.model.landscape import Landscape
 from mindinsight.model.series import Kind, SeriesKey
-from mindinsight.model.values import Landscape
 from mindinsight.server.errors import Code, CodedError
 from mindinsight.server.legacy.names import loaded_run
 from mindinsight.server.legacy.series import standing_entries

@@ -30,6 +30,7 @@ export async function body<T>(
 
 type FilePath =
   | '/api/image'
+  | '/api/explanation/picture'
   | '/api/profile/table.csv'
   | '/api/profile/export'
   | '/api/dump/tensor.npy'

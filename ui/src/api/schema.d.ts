@@ -4417,6 +4417,303 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/explanations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The logs of each run, the newest first. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LogList"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/explanation": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A log's labels, methods, scores, confusion matrix and findings. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    /** @description By default the newest. */
+                    log?: string | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LogOverview"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/explanation/samples": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Some of the samples that pass the filters, with their maps and counterfactuals. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    /** @description By default the newest. */
+                    log?: string | null;
+                    label?: number | null;
+                    outcomes?: ("TP" | "FP" | "FN" | "TN")[];
+                    order?: "id" | "confidence" | "uncertainty";
+                    descending?: boolean;
+                    with_counterfactuals?: boolean;
+                    /** @description With `predicted`, one confusion. */
+                    true?: number | null;
+                    predicted?: number;
+                    skip?: number;
+                    limit?: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["SamplePage"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/explanation/picture": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A sample's picture, or a map as a grey one. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    /** @description By default the newest. */
+                    log?: string | null;
+                    /** @description A sample's or a map's `image`. */
+                    path: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "image/*": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/landscapes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The runs that have landscapes, and their names. */
+        get: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["LandscapeList"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/landscape": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every point of one landscape, and the training's path over it. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    name: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Terrain"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/training/command": {
         parameters: {
             query?: never;
@@ -5882,6 +6179,8 @@ export interface components {
             is_loaded: boolean;
             is_trial: boolean;
             has_graph: boolean;
+            has_explanations: boolean;
+            has_landscapes: boolean;
             diagnostic_count: number;
         };
         Runs: {
@@ -7961,6 +8260,111 @@ export interface components {
             runs: components["schemas"]["ReportRun"][];
             profiles: components["schemas"]["ReportProfile"][];
             diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        ListedLog: {
+            run: string;
+            log: string;
+            created: number;
+        };
+        LogList: {
+            logs: components["schemas"]["ListedLog"][];
+        };
+        LabelCounts: {
+            name: string;
+            true_positives: number;
+            false_positives: number;
+            false_negatives: number;
+        };
+        MethodScore: {
+            method: string;
+            benchmark: string;
+            total: number | null;
+            by_label: (number | null)[];
+            count: number | null;
+            standard_error: number | null;
+        };
+        Confusion: {
+            true: number;
+            predicted: number;
+            count: number;
+        };
+        LogOverview: {
+            sample_count: number;
+            counterfactual_count: number;
+            has_uncertainty: boolean;
+            is_finished: boolean | null;
+            labels: components["schemas"]["LabelCounts"][];
+            methods: string[];
+            benchmarks: string[];
+            scores: components["schemas"]["MethodScore"][];
+            confusion: components["schemas"]["Confusion"][];
+            findings: components["schemas"]["Finding"][];
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        Prediction: {
+            label: number;
+            is_true: boolean;
+            is_predicted: boolean;
+            probability: number | null;
+            deviation: number | null;
+            low: number | null;
+            high: number | null;
+        };
+        SaliencyMap: {
+            method: string;
+            label: number;
+            image: string;
+            completeness_error: number | null;
+        };
+        CounterfactualLayer: {
+            probability: number | null;
+            boxes: number[][];
+        };
+        Counterfactual: {
+            label: number;
+            /** @enum {string} */
+            goal: "keep" | "remove";
+            cover: string;
+            layers: components["schemas"]["CounterfactualLayer"][];
+        };
+        Sample: {
+            id: number;
+            image: string | null;
+            predictions: components["schemas"]["Prediction"][];
+            maps: components["schemas"]["SaliencyMap"][];
+            counterfactuals: components["schemas"]["Counterfactual"][];
+        };
+        SamplePage: {
+            count: number;
+            samples: components["schemas"]["Sample"][];
+        };
+        RunLandscapes: {
+            run: string;
+            names: string[];
+        };
+        LandscapeList: {
+            runs: components["schemas"]["RunLandscapes"][];
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        PathPoint: {
+            number: number;
+            x: number | ("NaN" | "Infinity" | "-Infinity");
+            y: number | ("NaN" | "Infinity" | "-Infinity");
+            loss: number | ("NaN" | "Infinity" | "-Infinity");
+            true_loss: number | ("NaN" | "Infinity" | "-Infinity");
+        };
+        Terrain: {
+            name: string;
+            decomposition: string;
+            unit: string;
+            x: number[];
+            y: number[];
+            losses: (number | ("NaN" | "Infinity" | "-Infinity"))[][];
+            least_loss: number | null;
+            greatest_loss: number | null;
+            final_loss: number | ("NaN" | "Infinity" | "-Infinity");
+            path: components["schemas"]["PathPoint"][];
+            explained: number[];
         };
         TrainingCommand: {
             name: string;

@@ -35,6 +35,8 @@ const tools = computed(() => {
     debug: !!server.status?.dump_count,
     accuracy:
       runs.length > 0 || !!server.status?.dump_count || !!server.status?.gradient_table_count,
+    explain: runs.some((run) => run.has_explanations),
+    landscape: runs.some((run) => run.has_landscapes),
     compare: runs.length > 0,
     tuning: runs.some((run) => run.is_trial),
     hardware: true,
@@ -56,7 +58,7 @@ async function copyLink() {
         <rect width="24" height="24" rx="6" />
         <path d="M5 6c1 6 2.5 9 5 10l2-7 2 8h5" />
       </svg>
-      MindInsight
+      <span>MindInsight</span>
     </h1>
     <nav class="row">
       <RouterLink
@@ -182,16 +184,31 @@ nav a[aria-current] {
 progress {
   width: 70px;
 }
-@media (width < 1400px) {
-  nav a {
+/* With many tabs, first their icons give way, and then the product's name. */
+@media (width < 1900px) {
+  nav:has(a:nth-of-type(13)) svg {
+    display: none;
+  }
+}
+@media (width < 1700px) {
+  nav:has(a:nth-of-type(10)) a {
     padding: 0 8px;
   }
   nav:has(a:nth-of-type(10)) svg {
     display: none;
   }
 }
+@media (width < 1560px) {
+  header:has(nav a:nth-of-type(13)) h1 {
+    width: 40px;
+    overflow: hidden;
+  }
+  h1 svg {
+    flex: none;
+  }
+}
 @media (width < 1340px) {
-  nav:has(a:nth-of-type(13)) a {
+  nav:has(a:nth-of-type(16)) a {
     padding: 0 6px;
   }
 }

@@ -3,6 +3,8 @@ import { debugEn } from './debug.en'
 import { diffEn } from './diff.en'
 import { doctorEn } from './doctor.en'
 import { gradientEn } from './gradient.en'
+import { explainEn } from './explain.en'
+import { landscapeEn } from './landscape.en'
 import { jobEn } from './job.en'
 import { operatorEn } from './operator.en'
 import { profileEn } from './profile.en'
@@ -16,6 +18,8 @@ export const en = {
   ...gradientEn,
   ...diffEn,
   ...doctorEn,
+  ...landscapeEn,
+  ...explainEn,
   rules: {
     ...profileEn.rules,
     ...debugEn.rules,
@@ -24,6 +28,7 @@ export const en = {
     ...gradientEn.rules,
     ...diffEn.rules,
     ...doctorEn.rules,
+    ...explainEn.rules,
   },
   axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   bands: { confidence: '95 % interval', quartiles: 'Quartiles', range: 'Min to max', std: '± Std' },
@@ -447,6 +452,8 @@ export const en = {
     unsort: 'Sort by name',
   },
   tabs: {
+    landscape: 'Landscape',
+    explain: 'Explain',
     doctor: 'Doctor',
     compare: 'Compare',
     debug: 'Debug',

@@ -4,6 +4,8 @@ import { diffZh } from './diff.zh'
 import type { en } from './en'
 import { doctorZh } from './doctor.zh'
 import { gradientZh } from './gradient.zh'
+import { explainZh } from './explain.zh'
+import { landscapeZh } from './landscape.zh'
 import { jobZh } from './job.zh'
 import { operatorZh } from './operator.zh'
 import { profileZh } from './profile.zh'
@@ -17,6 +19,8 @@ export const zh: typeof en = {
   ...gradientZh,
   ...diffZh,
   ...doctorZh,
+  ...landscapeZh,
+  ...explainZh,
   rules: {
     ...profileZh.rules,
     ...debugZh.rules,
@@ -25,6 +29,7 @@ export const zh: typeof en = {
     ...gradientZh.rules,
     ...diffZh.rules,
     ...doctorZh.rules,
+    ...explainZh.rules,
   },
   axes: { order: '写入顺序', relative: '相对时间', scalar: '标量', step: '步数', wall: '绝对时间' },
   bands: { confidence: '95 % 置信区间', quartiles: '四分位', range: '最小至最大', std: '± 标准差' },
@@ -426,6 +431,8 @@ export const zh: typeof en = {
     unsort: '按名称排序',
   },
   tabs: {
+    landscape: '地形',
+    explain: '解释',
     doctor: '诊断',
     compare: '对比',
     debug: '调试',

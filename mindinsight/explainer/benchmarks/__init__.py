@@ -1,0 +1,1 @@
+"""Scores that say how far a method can be trusted."""

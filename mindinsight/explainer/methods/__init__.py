@@ -1,0 +1,1 @@
+"""The methods that say which pixels speak for a class."""

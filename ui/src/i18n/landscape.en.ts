@@ -1,0 +1,41 @@
+export const landscapeEn = {
+  directions: {
+    Given: 'Given directions',
+    PCA: 'PCA',
+    Random: 'Random directions',
+  },
+  landscape: {
+    apart: 'A colour scale for each run',
+    axes: "Of the path's variance, x has {0} and y has {1}",
+    centre: 'Loss at the centre',
+    explained: '{0} of the variance',
+    final: 'Around the end',
+    interval: 'Path {0}',
+    mode: 'View',
+    none: 'No run has a loss landscape. This makes one:',
+    onPlane: 'Loss on the plane',
+    path: 'Position on the path',
+    pause: 'Pause',
+    play: 'Play the path',
+    range: 'Loss from {0} to {1}',
+    runs: 'Runs',
+    scale: 'Scale',
+    tilt: 'Tilt',
+    true: 'True loss',
+    trueHelp: 'That of the weights themselves, which lie off the plane',
+    turn: 'Turn',
+  },
+  landscapeModes: {
+    contours: 'Contours',
+    heat: 'Heat map',
+    surface: '3-D',
+  },
+  landscapeUnits: {
+    epoch: 'Epoch',
+    step: 'Step',
+  },
+  lossScales: {
+    linear: 'Linear',
+    log: 'Log',
+  },
+}

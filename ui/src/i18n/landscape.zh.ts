@@ -1,0 +1,41 @@
+export const landscapeZh = {
+  directions: {
+    Given: '指定方向',
+    PCA: '主成分',
+    Random: '随机方向',
+  },
+  landscape: {
+    apart: '每个运行使用各自的色标',
+    axes: '路径方差中 x 轴占 {0}，y 轴占 {1}',
+    centre: '中心处的损失',
+    explained: '解释方差 {0}',
+    final: '终点附近',
+    interval: '路径 {0}',
+    mode: '视图',
+    none: '没有运行包含损失地形。可以这样生成：',
+    onPlane: '平面上的损失',
+    path: '路径上的位置',
+    pause: '暂停',
+    play: '播放路径',
+    range: '损失从 {0} 到 {1}',
+    runs: '运行',
+    scale: '刻度',
+    tilt: '俯仰',
+    true: '实际损失',
+    trueHelp: '权重本身的损失，它们并不恰好位于平面上',
+    turn: '旋转',
+  },
+  landscapeModes: {
+    contours: '等高线',
+    heat: '热力图',
+    surface: '三维',
+  },
+  landscapeUnits: {
+    epoch: '轮次',
+    step: '步',
+  },
+  lossScales: {
+    linear: '线性',
+    log: '对数',
+  },
+}
