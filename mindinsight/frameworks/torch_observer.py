@@ -153,7 +153,9 @@ class TorchObserver(Observer):
                 self.safely(self._follow, record, call, result, first)
 
     def _is_ours(self) -> bool:
-        return threading.get_ident() == self._thread and not torch.compiler.is_compiling()
+        if torch.compiler.is_compiling():
+            return False
+        return threading.get_ident() == self._thread or _is_autograds_thread()
 
     def _after_update(self, optimizer: Any, *_: Any) -> None:
         self.is_resting = False
@@ -281,6 +283,14 @@ class TorchObserver(Observer):
                 for places, own in ((entries, given), (exits, made))
             )
             self.safely(record.backward, call, *pairs)
+
+
+def _is_autograds_thread() -> bool:
+    """An accelerator's backward pass runs on one, and a checkpoint calls its modules there."""
+    return torch._C._current_graph_task_id() >= 0 and isinstance(
+        threading.current_thread(),
+        threading._DummyThread,  # Python has not started it.
+    )
 
 
 def _may_fuse(module: Any) -> bool:

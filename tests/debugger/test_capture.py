@@ -1,7 +1,9 @@
 """What `capture` and `CaptureCollector` record, and that they change nothing."""
 
+import _thread
 import logging
 import sys
+from queue import SimpleQueue
 
 import google_crc32c
 import mindspore as ms
@@ -9,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 from mindspore import dataset, nn
+from torch.utils.checkpoint import checkpoint
 
 import mindinsight as mi
 from mindinsight.debugger import DumpAnalyzer
@@ -34,6 +37,18 @@ def test_results_are_the_same_to_the_bit(tmp_path, framework, level):
     assert weights_of(network) == weights_of(plain)
     phases = {call.phase for call in open_dump(tmp_path, 64).frame(4, 0).calls}
     assert phases == {"weight", "forward", "backward", "gradient"}
+
+
+@pytest.mark.parametrize(("level", "name"), [("operator", "0/linear (2)"), ("module", "0 (2)")])
+def test_a_checkpoint_is_followed_on_autograds_own_thread(tmp_path, level, name):
+    """An accelerator's backward pass runs on a thread that `threading` has not started."""
+    network, x = torch.nn.Sequential(torch.nn.Linear(2, 2)), torch.ones(2, requires_grad=True)
+    ended = SimpleQueue()
+    with mi.capture(network, tmp_path, level=level):
+        loss = checkpoint(network, x, use_reentrant=True).sum()
+        _thread.start_new_thread(lambda: ended.put(loss.backward()), ())
+        ended.get(timeout=60)
+    assert {name, f"Gradients/{name}"} <= set(open_dump(tmp_path, 64).frame(1, 0).by_name)
 
 
 def test_a_transformers_fused_inference_stays_fused(tmp_path):
