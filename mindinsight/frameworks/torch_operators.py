@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from operator import attrgetter
 from typing import Any
@@ -119,14 +120,11 @@ def run(
         variables[slot] = own.requires_grad_()
         return own.clone()  # An operator may write into it.
 
-    function, state = attrgetter(_path(invocation.function))(torch), torch.get_rng_state()
-    with torch.enable_grad():
+    function = attrgetter(_path(invocation.function))(torch)
+    with torch.enable_grad(), _without_drawing(device):
         args = [decoded(one, tensor, _dtype) for one in invocation.args]
         kwargs = {key: decoded(one, tensor, _dtype) for key, one in invocation.kwargs.items()}
         result = function(*args, **kwargs)
-    if not torch.equal(state, torch.get_rng_state()):
-        torch.set_rng_state(state)
-        raise RandomError
     outputs = list(tensors_in(args[0] if result is None else result, torch.Tensor))
     results: Results = {("forward", slot): _array(one) for slot, one in enumerate(outputs)}
     if slots := [slot for slot in gradients if outputs[slot].requires_grad]:
@@ -135,6 +133,21 @@ def run(
         made = ((slot, one.grad) for slot, one in variables.items() if one.grad is not None)
         results.update({("backward", slot): _array(one.to_dense()) for slot, one in made})
     return results
+
+
+@contextmanager
+def _without_drawing(device: str) -> Iterator[None]:
+    """Raises RandomError, and puts the numbers back. An accelerator has a generator of its own."""
+    generators: list[tuple[Any, tuple[str, ...]]] = [(torch, ())]
+    if hasattr(own := getattr(torch, device.partition(":")[0], None), "get_rng_state"):
+        generators.append((own, (device,)))
+    states = [owner.get_rng_state(*place) for owner, place in generators]
+    yield
+    now = (owner.get_rng_state(*place) for owner, place in generators)
+    if not all(map(torch.equal, states, now)):
+        for (owner, place), state in zip(generators, states):
+            owner.set_rng_state(state, *place)
+        raise RandomError
 
 
 def script(function: str, attributes: str) -> str:

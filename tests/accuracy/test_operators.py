@@ -77,6 +77,13 @@ def test_only_the_faulty_kernel_of_the_dumps_device_is_flagged(tmp_path, fault, 
     assert "the device that made it" in report.findings[0].advice
 
 
+@pytest.mark.parametrize(("fault", "may_be"), [("coarse product", True), ("epsilon", False)])
+def test_only_a_product_may_be_off_through_tf32(healthy, fault, may_be):
+    with FaultyDevice(fault):
+        report = replay(healthy, only=["linear", "layer_norm"])
+    assert ["TF32" in one.advice for one in report.findings] == [may_be]
+
+
 def test_a_faulty_kernel_is_found_from_statistics_alone(tmp_path):
     capture_mixed(tmp_path, tensors=False)
     sound = replay(tmp_path)
@@ -155,6 +162,15 @@ def test_dropout_inside_a_known_operator(tmp_path):
     state = torch.get_rng_state()
     assert replay(tmp_path).calls[0].obstacle == "random"
     assert torch.equal(state, torch.get_rng_state())
+
+
+def test_a_call_that_draws_from_its_devices_own_generator(tmp_path, monkeypatch):
+    """`torch.cpu` stands in for `torch.cuda`, with a generator that has moved at each look."""
+    capture_function(tmp_path, torch.exp, torch.ones(4))
+    states, restored = iter(torch.arange(9)), []
+    monkeypatch.setattr(torch.cpu, "get_rng_state", lambda _: next(states), raising=False)
+    monkeypatch.setattr(torch.cpu, "set_rng_state", lambda *to: restored.append(to), raising=False)
+    assert (perturb(tmp_path).calls[0].obstacle, restored) == ("random", [(0, "cpu")])
 
 
 def test_msprobes_dumps(shared_data):
