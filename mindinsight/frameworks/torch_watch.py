@@ -45,8 +45,9 @@ class TorchWatch(Watch):
             [self.network] = self.network.children()
         self._is_own_call = True
         modes = {module: module.training for module in self.network.modules()}
+        gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
         try:
-            with torch.no_grad(), torch.random.fork_rng(devices=[]):
+            with torch.no_grad(), torch.random.fork_rng(devices=gpus):
                 self.network.eval()(*args, **kwargs)
         finally:
             for module, is_training in modes.items():
