@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import mindinsight as mi
-from mindinsight import accuracy, debugger
+from mindinsight import accuracy, debugger, explainer, landscape
 from mindinsight.cli import COMMANDS, mindoptimizer
 from mindinsight.tuner.config import read_config
 from tests.server.test_routes import ALL_ROUTES
@@ -85,6 +85,7 @@ def test_python_names():
             mi.Job,
             mi.ProfileRecord,
             accuracy.Comparison,
+            explainer.Explanations,
             debugger.DumpAnalyzer,
             debugger.WatchpointHit,
         )
@@ -92,9 +93,11 @@ def test_python_names():
         if name[0] != "_"
     ]
     text = page("python.md") + page("recording.md") + page("tuning.md")
+    text += page("explaining.md") + page("landscapes.md")
+    packages = (debugger, accuracy, explainer, landscape)
     assert [
         name
-        for name in [*dir(mi), *debugger.__all__, *accuracy.__all__, *members]
+        for name in [*dir(mi), *(name for one in packages for name in one.__all__), *members]
         if not re.search(rf"`{name}\b", text)
     ] == []
     assert all(getattr(mi, name) for name in dir(mi))

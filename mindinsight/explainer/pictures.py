@@ -10,7 +10,7 @@ from PIL import Image
 from mindinsight.model.trace import Array
 
 _HEAT = np.array([(0, 0, 4), (87, 16, 110), (188, 55, 84), (249, 142, 9), (252, 255, 164)])
-_OPACITY = 0.65
+_OPACITY, _BRIGHTEST = 0.65, 99.5
 
 
 def stretching(old: int, new: int) -> Array:
@@ -31,6 +31,12 @@ def levels(values: Array, within: Array | None = None) -> Array:
         return np.asarray(np.nan_to_num((values - low) / (high - low) * 255).round(), np.uint8)
 
 
+def heat_levels(saliency: Array) -> Array:
+    """The few highest pixels are cut off, since they would leave all others in the dark."""
+    top = np.percentile(saliency, _BRIGHTEST)
+    return levels(np.minimum(saliency, top) if top > saliency.min() else saliency)
+
+
 def colours(image: Array) -> Array:
     """The three channels that are shown of (channels, height, width)."""
     return image[:3] if len(image) >= 3 else image[[0, 0, 0]]
@@ -42,7 +48,7 @@ def picture(image: Array) -> Image.Image:
 
 def overlay(image: Array, saliency: Array) -> Image.Image:
     stops = np.linspace(0, 255, len(_HEAT))
-    heat = np.stack([np.interp(levels(saliency), stops, channel) for channel in _HEAT.T], -1)
+    heat = np.stack([np.interp(heat_levels(saliency), stops, channel) for channel in _HEAT.T], -1)
     return Image.blend(picture(image), Image.fromarray(heat.astype(np.uint8)), _OPACITY)
 
 

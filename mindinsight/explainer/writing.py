@@ -42,7 +42,7 @@ class LogWriter:
         return self._save("origin_images", sample, "", pictures.picture(image))
 
     def saliency(self, sample: int, method: str, label: int, saliency: Array) -> str:
-        picture = Image.fromarray(pictures.levels(saliency))
+        picture = Image.fromarray(pictures.heat_levels(saliency))
         return self._save(f"heatmap/{file_stem(method)}", sample, f"_{label}", picture)
 
     def manifest(self, contents: Mapping[str, bool]) -> None:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
 import torch
 from torch.overrides import TorchFunctionMode
 
+from mindinsight.core.errors import InvalidValueError
 from mindinsight.frameworks.adapter import Adapter, Backward, Rectifier, one_hot, tapped
 from mindinsight.model.trace import Array
 
@@ -47,6 +48,20 @@ class _Rectifying(TorchFunctionMode):  # type: ignore[misc]
 
 
 class TorchAdapter(Adapter):
+    _takes_channels_last: bool | None = None
+
+    def outputs(self, batch: Any, activation: Callable[[Any], Any] | None = None) -> Any:
+        """Convolutions are faster with the channels last in memory, but not every network copes."""
+        relaid = batch.contiguous(memory_format=torch.channels_last)
+        if self._takes_channels_last is None:
+            with torch.no_grad():
+                self._takes_channels_last = False
+                with suppress(InvalidValueError):
+                    expected, found = super().outputs(batch[:1]), super().outputs(relaid[:1])
+                    error, size = (found - expected).abs().max(), expected.abs().max()
+                    self._takes_channels_last = bool(error <= 1e-5 * size)
+        return super().outputs(relaid if self._takes_channels_last else batch, activation)
+
     def tensor(self, values: Any, is_float: bool = True) -> Any:
         floats = (one for one in self.network.parameters() if one.is_floating_point())
         like = next(floats, torch.zeros(()))

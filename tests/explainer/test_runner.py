@@ -55,6 +55,7 @@ def test_a_whole_job(tmp_path, cue_finder, framework):
     assert drawn.image.endswith(f"/heatmap/GradCAM/0/5_{LABELS[5]}.jpg")
     pixels = np.asarray(Image.open(io.BytesIO(log.picture(drawn.image).data))) / 255
     [saliency] = methods[1].attribute(IMAGES[[5]], LABELS[[5]]).saliency
+    saliency = np.minimum(saliency, np.percentile(saliency, 99.5))
     np.testing.assert_allclose(pixels, (saliency - saliency.min()) / np.ptp(saliency), atol=0.04)
     assert samples[5].maps[0].completeness_error < 0.2
     assert [one.goal for one in samples[5].counterfactuals] == ["keep", "remove"]

@@ -40,6 +40,8 @@ VIEWS = {
     "job": ("light", "profile?profile.job=profiled/slow-rank"),
     "debug": ("light", "debug"),
     "inspect": ("dark", "debug?debug.view=inspect&debug.call=conv2.weight&debug.slice=:, :, 0, 0"),
+    "explain": ("light", "explain"),
+    "landscape": ("dark", "landscape?landscape.mode=surface"),
     "accuracy": ("light", "accuracy?accuracy.filter=errors"),
 }
 

@@ -207,6 +207,14 @@ progress {
     flex: none;
   }
 }
+@media (width < 1400px) {
+  nav:has(a:nth-of-type(8)) a {
+    padding: 0 8px;
+  }
+  nav:has(a:nth-of-type(9)) svg {
+    display: none;
+  }
+}
 @media (width < 1340px) {
   nav:has(a:nth-of-type(16)) a {
     padding: 0 6px;

@@ -45,7 +45,7 @@ const shareOf = (boxes: number[][], { naturalWidth, naturalHeight }: HTMLImageEl
         <figure v-for="({ boxes, probability }, at) in counterfactual.layers" :key="at">
           <CoveredPicture :source :counterfactual :boxes :label="$t('explain.layer', [at + 1])" />
           <figcaption class="row figure">
-            <span class="muted grow">{{ $t('explain.area', [shareOf(boxes, source)]) }}</span>
+            <span class="muted">{{ $t('explain.area', [shareOf(boxes, source)]) }}</span>
             {{ probability === null ? '–' : formatShare(probability) }}
           </figcaption>
         </figure>

@@ -136,7 +136,11 @@ table {
   white-space: normal;
 }
 .tile {
-  width: clamp(116px, (100vw - 220px) / var(--columns), 240px);
+  --side: clamp(116px, (100vw - 220px) / var(--columns), 240px);
+  width: var(--side);
+}
+.tile:first-child {
+  width: calc(var(--side) + 11px);
 }
 .about {
   width: 180px;

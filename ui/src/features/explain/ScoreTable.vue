@@ -46,7 +46,7 @@ function save() {
           <tr>
             <th class="name">{{ corner }}</th>
             <th v-for="(name, at) in columns" :key="at" :title="name">
-              <slot name="heading" :name :at
+              <slot name="heading" :title="name" :at
                 ><p class="clipped">{{ name }}</p></slot
               >
             </th>

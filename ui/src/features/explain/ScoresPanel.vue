@@ -94,7 +94,7 @@ const weigh = (name: string, event: Event) =>
       <template #controls>
         <span v-if="methods.includes(RANDOM)" class="muted clipped">{{ $t('explain.tick') }}</span>
       </template>
-      <template #heading="{ name, at }">
+      <template #heading="{ title: name, at }">
         <b v-if="!at">{{ name }}</b>
         <template v-else>
           <p v-for="part in name.split('/')" :key="part" class="clipped" :title="helpOf(name)">
