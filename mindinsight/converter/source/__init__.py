@@ -1,0 +1,1 @@
+"""Rewriting PyTorch source for MindSpore, without running it."""
