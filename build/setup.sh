@@ -52,7 +52,7 @@ ensure_chromium() {
 
 [ -x .venv/bin/pip ] || create_environment
 once .venv/package.stamp "pyproject.toml setup.py $(find mindinsight -name '*.c' | sort)" \
-  install_python_packages --editable '.[mindspore,tune,gpu]'
+  install_python_packages --editable '.[mindspore,convert,tune,gpu]'
 [ "$1" = demo ] && exit
 
 once .venv/tools.stamp build/requirements.txt \

@@ -8,8 +8,8 @@ import pytest
 from packaging.requirements import Requirement
 
 import mindinsight as mi
-from mindinsight import accuracy, debugger, explainer, landscape
-from mindinsight.cli import COMMANDS, mindoptimizer
+from mindinsight import accuracy, converter, debugger, explainer, landscape
+from mindinsight.cli import COMMANDS, mindconverter, mindoptimizer, mindwizard
 from mindinsight.tuner.config import read_config
 from tests.server.test_routes import ALL_ROUTES
 from tests.support.processes import ROOT, script
@@ -66,6 +66,11 @@ def test_the_tuners_flags_and_example(tmp_path):
     assert read_config(tmp_path / "study.yaml").tuner == "ei"
 
 
+def test_the_other_programs_flags():
+    assert missing_flags(mindconverter.main, page("converting.md")) == []
+    assert missing_flags(mindwizard.main, page("wizard.md")) == []
+
+
 def test_routes():
     paths = [re.sub("^/v1/mindinsight/(datavisual/)?", "", route.path) for route in ALL_ROUTES]
     assert [path for path in paths if f"{path}`" not in page("server.md")] == []
@@ -93,8 +98,8 @@ def test_python_names():
         if name[0] != "_"
     ]
     text = page("python.md") + page("recording.md") + page("tuning.md")
-    text += page("explaining.md") + page("landscapes.md")
-    packages = (debugger, accuracy, explainer, landscape)
+    text += page("explaining.md") + page("landscapes.md") + page("converting.md")
+    packages = (debugger, accuracy, explainer, landscape, converter)
     assert [
         name
         for name in [*dir(mi), *(name for one in packages for name in one.__all__), *members]

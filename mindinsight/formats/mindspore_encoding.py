@@ -80,9 +80,14 @@ def _varint(number: int) -> bytes:
     return encoded + _BYTES[number]
 
 
-def nested(number: int, content: bytes) -> bytes:
+def number(field: int, value: int) -> bytes:
+    """A field that holds an integer from 0."""
+    return _varint(field << 3) + _varint(value)
+
+
+def nested(field: int, content: bytes) -> bytes:
     """A field that holds bytes or a message."""
-    return _varint(number << 3 | 2) + _varint(len(content)) + content
+    return _varint(field << 3 | 2) + _varint(len(content)) + content
 
 
 def _value(field: str, tag: str, content: Any) -> bytes:

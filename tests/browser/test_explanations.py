@@ -58,7 +58,9 @@ def test_the_matrix_leads_to_its_samples_among_many(page, tmp_path):
         page.get_by_role("link", name="Confusion").click()
         expect(page.get_by_text("The 24 most confused of 100 classes")).to_be_visible()
         page.get_by_title("class 2 taken for class 3").click()
-        expect(page.locator("tbody tr:first-child td:first-child")).to_have_text(["20", "1,020", "2,020"])
+        expect(page.locator("tbody tr:first-child td:first-child")).to_have_text(
+            ["20", "1,020", "2,020"]
+        )
 
 
 def test_a_log_of_mindspore_xai(page):

@@ -183,7 +183,9 @@ def test_pictures():
 
 def test_a_wrong_layer_lists_the_layers(framework):
     network = twin(convolutional(), framework)
-    with pytest.raises(NotFoundError, match=r"Did you mean 'second'.*are: first, norm, relu, pool,"):
+    with pytest.raises(
+        NotFoundError, match=r"Did you mean 'second'.*are: first, norm, relu, pool,"
+    ):
         ex.GradCAM(network, "secnod")
     with pytest.raises(InvalidValueError, match=r"but 'head' gives \(3, 4\)"):
         ex.GradCAM(network, "head")(PICTURES, 0)

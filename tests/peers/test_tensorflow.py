@@ -5,7 +5,7 @@ import json
 import pytest
 
 import mindinsight as mi
-from tests.support.environments import interpreter, kept
+from tests.support import environments
 from tests.support.processes import script
 
 pytestmark = pytest.mark.acceptance
@@ -40,7 +40,7 @@ json.dump({"parameters": model.count_params(), "counts": counts}, open("facts.js
 
 
 def test_a_saved_model_a_trace_and_the_layers(tmp_path):
-    python = kept("tensorflow", interpreter("3.12"), "tensorflow-cpu", "tensorboard")
+    python = environments.tensorflow()
     script(SOURCE, python=python, cwd=tmp_path)
     facts = json.loads((tmp_path / "facts.json").read_text())
     for function, counts in facts["counts"].items():

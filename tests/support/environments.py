@@ -59,3 +59,7 @@ def msprobe(version="26.2.0", name="msprobe"):
 def holistic_trace_analysis():
     """Later releases of pandas break it."""
     return kept("hta", sys.executable, "HolisticTraceAnalysis==0.5.0", "pandas<2.3")
+
+
+def tensorflow():
+    return kept("tensorflow", interpreter("3.12"), "tensorflow-cpu", "tensorboard")

@@ -7,17 +7,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
+
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
 from mindinsight.formats.checkpoints.contents import Checkpoint, Saved
 from mindinsight.formats.dumps.arrays import Layout, checked, numpy_type
 from mindinsight.formats.graphs.slimming import Field, fields
+from mindinsight.formats.mindspore_encoding import nested, number
 from mindinsight.model.dump import dtype_name
+from mindinsight.model.trace import Array
 
 _TAG, _TENSOR = 1, 2
 _DIMENSION, _TYPE, _CONTENT = 1, 2, 3
 _CHECKSUM, _CHECKSUM_BYTES = b"crc_num", 17
-_MOST_TEXT = 1 << 20
+_MOST_TEXT, _STRETCH = 1 << 20, 128 << 20
 
 
 class _Entry(NamedTuple):
@@ -47,6 +51,23 @@ def read(path: Path, file: BinaryIO, into: Checkpoint) -> None:
                 into.tensors[name] = _tensor(path, entry)
         except FormatError as error:
             into.skip(name, error)
+
+
+def write_tensor(file: BinaryIO, name: str, values: Array) -> None:
+    """A large one is cut into stretches, as MindSpore does."""
+    kind = (
+        values.dtype.name.replace("uint", "UInt")
+        .replace("int", "Int")
+        .replace("float", "Float")
+        .replace("bool", "Bool")
+    )
+    start = b"".join(number(_DIMENSION, size) for size in values.shape) + nested(
+        _TYPE, kind.encode()
+    )
+    flat = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+    for offset in range(0, len(flat), _STRETCH):
+        tensor = start + nested(_CONTENT, flat[offset : offset + _STRETCH].tobytes())
+        file.write(nested(1, nested(_TAG, name.encode()) + nested(_TENSOR, tensor)))
 
 
 def _end(file: BinaryIO) -> int:

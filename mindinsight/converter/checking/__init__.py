@@ -1,0 +1,1 @@
+"""Running a model and its script on the same inputs."""

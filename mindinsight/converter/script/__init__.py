@@ -1,0 +1,1 @@
+"""Arranging steps into classes, and writing those as Python."""
