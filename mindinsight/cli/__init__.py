@@ -32,6 +32,7 @@ COMMANDS = (
     "diff",
     "explain",
     "landscape",
+    "vulkan",
     "export",
     "parse_summary",
 )

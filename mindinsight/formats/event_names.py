@@ -30,13 +30,14 @@ class Dialect(Enum):
     TRIAL = "mindoptimizer trial"
     MODEL = "Model"
     EXPLANATION = "Explanations"
+    SHADERS = "Vulkan capture"
 
 
 _SUFFIXES = {"lineage": Dialect.LINEAGE, "explain": Dialect.EXPLANATION}
-TRIAL_FILE = "mindoptimizer.json"
+TRIAL_FILE, SHADERS_FILE = "mindoptimizer.json", "vulkan-capture.json"
 DOCUMENTS = {"hparams.yaml": Dialect.HPARAMS, TRIAL_FILE: Dialect.TRIAL}
 """Small files that are read whole, and not record by record."""
-ON_DEMAND = (Dialect.MODEL, Dialect.EXPLANATION)
+ON_DEMAND = (Dialect.MODEL, Dialect.EXPLANATION, Dialect.SHADERS)
 """Files that are read only when they are looked at."""
 UNINDEXED = (*DOCUMENTS.values(), *ON_DEMAND)
 
@@ -52,6 +53,8 @@ def parse_name(name: str) -> EventName | None:
     """Recognise an event file, a document or a model by its name."""
     if name in DOCUMENTS:
         return EventName(DOCUMENTS[name], 0)
+    if name == SHADERS_FILE:
+        return EventName(Dialect.SHADERS, 0)
     if match := _MINDSPORE.search(name):
         dialect = _SUFFIXES.get(name.rpartition("_")[2], Dialect.MINDSPORE)
     elif match := _TENSORBOARD.search(name):

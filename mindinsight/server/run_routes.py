@@ -13,7 +13,7 @@ from mindinsight.core.settings import ServerSettings
 from mindinsight.core.text import path_text
 from mindinsight.core.version import VERSION
 from mindinsight.debugger.sessions import Sessions
-from mindinsight.formats.event_names import TRIAL_FILE
+from mindinsight.formats.event_names import SHADERS_FILE, TRIAL_FILE
 from mindinsight.lineage.hyperparameters import hyperparameters, latest
 from mindinsight.lineage.pipeline import pipeline
 from mindinsight.model.series import Kind
@@ -96,6 +96,7 @@ class RunSummary(Schema):
     is_trial = fields.Boolean(required=True)
     has_graph = fields.Boolean(required=True)
     has_explanations = fields.Boolean(required=True)
+    has_shaders = fields.Boolean(required=True)
     has_landscapes = fields.Boolean(required=True)
     diagnostic_count = fields.Integer(required=True)
 
@@ -125,6 +126,7 @@ def _summary(run: Run) -> dict[str, Any]:
         "is_trial": TRIAL_FILE in run.listing,
         "has_graph": run.has_graph,
         "has_explanations": bool(run.explanation_logs),
+        "has_shaders": SHADERS_FILE in run.listing,
         "has_landscapes": bool(run.tags(Kind.LANDSCAPE)),
         "diagnostic_count": len(run.snapshot.diagnostics),
     }

@@ -115,7 +115,7 @@ def _swish(node: Node, _: Counter[Value]) -> None:
             _become(node, "Swish", [x], alpha=1.0)
 
 
-def _last_mean(value: Value | None) -> Value | None:
+def _last_mean(value: Value | None) -> Any:
     """The tensor whose mean over its last axis this is."""
     if (
         not value
@@ -133,7 +133,6 @@ def _layer_norm(node: Node, _: Counter[Value]) -> None:
     weighted, bias = _with_constant(node.outputs[0], "Add")
     normal, gain = _with_constant(weighted, "Mul")
     centred, root = _by(normal, "Div") or (None, None)
-    x: Any
     x, mean = _by(centred, "Sub") or (None, None)
     variance, epsilon = _with_constant((_by(root, "Sqrt") or [None])[0], "Add")
     if not x or not x.shape or _last_mean(mean) is not x or not (squares := _last_mean(variance)):
@@ -143,7 +142,7 @@ def _layer_norm(node: Node, _: Counter[Value]) -> None:
     is_square = bool(squared) and all(
         (pair := _by(one, "Sub")) and pair[0] is x and _last_mean(pair[1]) is x for one in squared
     )
-    if is_square and gain.shape == bias.shape == x.known_shape[-1:] and epsilon.scalar is not None:
+    if is_square and gain.shape == bias.shape == x.shape[-1:] and epsilon.scalar is not None:
         _become(node, "LayerNormalization", [x, gain, bias], axis=-1, epsilon=epsilon.scalar)
 
 

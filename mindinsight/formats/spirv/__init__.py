@@ -1,0 +1,1 @@
+"""SPIR-V, the form in which Vulkan takes shaders."""

@@ -1,0 +1,1 @@
+"""Rewriting a shader so that it counts what it does."""

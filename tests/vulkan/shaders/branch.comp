@@ -1,0 +1,9 @@
+#version 460
+layout(local_size_x = 64, local_size_x_id = 0) in;
+layout(binding = 0) buffer Results { float results[]; };
+void main() {
+    uint id = gl_GlobalInvocationID.x;
+    if (id % 4 == 0) {
+        results[id] += sin(id) * cos(id) + sqrt(id);
+    }
+}
