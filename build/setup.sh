@@ -38,15 +38,29 @@ ensure_node() {
   .venv/bin/nodeenv --force --node=lts .work/node
 }
 
+install_from_debian() {
+  [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release && apt-get update -qq &&
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+}
+
 ensure_chromium() {
   for name in chromium chromium-browser google-chrome; do
     command -v $name >/dev/null && return
   done
-  if [ "$(id -u)" = 0 ] && grep -qs '^ID=debian' /etc/os-release; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium >/dev/null
-  else
-    .venv/bin/playwright install chromium
+  install_from_debian chromium || .venv/bin/playwright install chromium
+}
+
+# For the tests of shaders: a driver, Khronos' tools and a display. Debian's driver traces no rays.
+ensure_vulkan() {
+  [ "$(uname)" = Linux ] || return 0
+  command -v xvfb-run >/dev/null || install_from_debian xvfb xauth || true
+  if command -v micromamba >/dev/null; then
+    [ -x .work/vulkan/bin/vkcube ] || micromamba create -qy -p "$PWD/.work/vulkan" -c conda-forge \
+      mesa-lavapipe libvulkan-loader libvulkan-headers glslang spirv-tools \
+      vulkan-validation-layers vulkan-tools
+  elif ! command -v glslangValidator >/dev/null; then
+    install_from_debian mesa-vulkan-drivers libvulkan-dev glslang-tools spirv-tools \
+      vulkan-validationlayers vulkan-tools || echo "Vulkan's tools are missing: their tests will skip." >&2
   fi
 }
 
@@ -61,6 +75,7 @@ ensure_node
 once ui/node_modules/lock.stamp ui/package-lock.json \
   npm --prefix ui ci --no-audit --no-fund --loglevel error
 ensure_chromium
+ensure_vulkan
 [ "$1" = test ] && exit
 
 once .venv/peers.stamp build/requirements-acceptance.txt \

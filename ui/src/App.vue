@@ -12,7 +12,7 @@ import { TOOLS, VIEWS } from '@/router'
 import { useServer } from '@/state/server'
 import { useTags } from '@/state/tags'
 
-const WITHOUT_RUNS = ['doctor', 'hardware', 'profile', 'debug', 'accuracy']
+const WITHOUT_RUNS = ['doctor', 'hardware', 'profile', 'debug', 'accuracy', 'shaders']
 const GRADIENTS = { 'accuracy.view': 'gradients' }
 
 const server = useServer()
@@ -33,6 +33,7 @@ watch(
       '/profile': profile_count,
       '/explain': runs.some((run) => run.has_explanations),
       '/landscape': runs.some((run) => run.has_landscapes),
+      '/shaders': runs.some((run) => run.has_shaders),
       '/graph': runs.some((run) => run.has_graph),
     }
     const path = Object.entries(present).find(([, isThere]) => isThere)?.[0]

@@ -9,6 +9,7 @@ import {
   Image,
   Mountain,
   Network,
+  Rows4,
   Stethoscope,
   Table2,
   Target,
@@ -74,6 +75,12 @@ export const TOOLS = [
     path: '/landscape',
     icon: LandPlot,
     component: () => import('@/features/landscape/LandscapeView.vue'),
+  },
+  {
+    name: 'shaders',
+    path: '/shaders',
+    icon: Rows4,
+    component: () => import('@/features/shaders/ShadersView.vue'),
   },
   {
     name: 'compare',

@@ -37,6 +37,7 @@ const tools = computed(() => {
       runs.length > 0 || !!server.status?.dump_count || !!server.status?.gradient_table_count,
     explain: runs.some((run) => run.has_explanations),
     landscape: runs.some((run) => run.has_landscapes),
+    shaders: runs.some((run) => run.has_shaders),
     compare: runs.length > 0,
     tuning: runs.some((run) => run.is_trial),
     hardware: true,

@@ -8,6 +8,7 @@ import { landscapeEn } from './landscape.en'
 import { jobEn } from './job.en'
 import { operatorEn } from './operator.en'
 import { profileEn } from './profile.en'
+import { shadersEn } from './shaders.en'
 
 export const en = {
   ...jobEn,
@@ -19,6 +20,7 @@ export const en = {
   ...diffEn,
   ...doctorEn,
   ...landscapeEn,
+  ...shadersEn,
   ...explainEn,
   rules: {
     ...profileEn.rules,
@@ -29,6 +31,7 @@ export const en = {
     ...diffEn.rules,
     ...doctorEn.rules,
     ...explainEn.rules,
+    ...shadersEn.rules,
   },
   axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   bands: { confidence: '95 % interval', quartiles: 'Quartiles', range: 'Min to max', std: '± Std' },
@@ -452,6 +455,7 @@ export const en = {
     unsort: 'Sort by name',
   },
   tabs: {
+    shaders: 'Shaders',
     landscape: 'Landscape',
     explain: 'Explain',
     doctor: 'Doctor',

@@ -9,6 +9,7 @@ import { landscapeZh } from './landscape.zh'
 import { jobZh } from './job.zh'
 import { operatorZh } from './operator.zh'
 import { profileZh } from './profile.zh'
+import { shadersZh } from './shaders.zh'
 
 export const zh: typeof en = {
   ...jobZh,
@@ -20,6 +21,7 @@ export const zh: typeof en = {
   ...diffZh,
   ...doctorZh,
   ...landscapeZh,
+  ...shadersZh,
   ...explainZh,
   rules: {
     ...profileZh.rules,
@@ -30,6 +32,7 @@ export const zh: typeof en = {
     ...diffZh.rules,
     ...doctorZh.rules,
     ...explainZh.rules,
+    ...shadersZh.rules,
   },
   axes: { order: '写入顺序', relative: '相对时间', scalar: '标量', step: '步数', wall: '绝对时间' },
   bands: { confidence: '95 % 置信区间', quartiles: '四分位', range: '最小至最大', std: '± 标准差' },
@@ -431,6 +434,7 @@ export const zh: typeof en = {
     unsort: '按名称排序',
   },
   tabs: {
+    shaders: '着色器',
     landscape: '地形',
     explain: '解释',
     doctor: '诊断',
