@@ -11,6 +11,7 @@ from mindinsight.core.settings import ServerSettings
 from mindinsight.demo.processes import avoid_slow_kernels
 from mindinsight.server.app import create_app
 from mindinsight.store.store import unloaded_store
+from tests.support import vulkan
 from tests.support.events import MINDSPORE, TENSORBOARD, write_run
 from tests.support.processes import ROOT, checked, train
 
@@ -53,12 +54,15 @@ def workspace(tmp_path_factory, monkeypatch):
     return folder
 
 
+def _missing(message):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
-        message = f"The real files of other tools are not at {folder}."
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+        _missing(f"The real files of other tools are not at {folder}.")
     return folder
 
 
@@ -112,3 +116,19 @@ def recorded_models(tmp_path_factory):
         command = (sys.executable, "-m", "tests.support.models")
         list(pool.map(lambda part: checked(part, folder, command=command, cwd=ROOT), parts))
     return folder
+
+
+@pytest.fixture(scope="module")
+def bench(compiled_bench):
+    """Vulkan's tools and driver are in the environment while a module's tests use this."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in vulkan.environment().items():
+            patch.setenv(name, value)
+        yield compiled_bench
+
+
+@pytest.fixture(scope="session")
+def compiled_bench(tmp_path_factory):
+    if not vulkan.environment():
+        _missing("Vulkan's tools are not installed. `build/setup.sh test` says how.")
+    return vulkan.Bench(tmp_path_factory.mktemp("vulkan"))

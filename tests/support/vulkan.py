@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from tests.support.processes import COMMAND, ROOT, checked
@@ -11,6 +12,8 @@ PREFIX = ROOT / ".work" / "vulkan"
 SOURCES = ROOT / "tests" / "vulkan"
 RAY_SHADERS = ("bounce.rgen", "sky.rmiss", "wall.rchit", "tone.rcall")
 NO_RAY_TRACING = 77
+VALIDATING = {"VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation", "VK_LOADER_DEBUG": "layer"}
+PRODUCT = (sys.executable, SOURCES / "product.py")
 
 
 def environment():
@@ -26,28 +29,39 @@ def environment():
     return own if shutil.which("glslangValidator", path=own.get("PATH")) else None
 
 
+def with_libraries(*command):
+    """For a program that looks for Vulkan's loader, or for a layer, only among the system's."""
+    return ["env", f"LD_LIBRARY_PATH={PREFIX / 'lib'}", *command]
+
+
 class Bench:
     """It compiles shaders and the application into a folder. `environment` must be set."""
 
     def __init__(self, folder):
         self.folder, self.program = folder, folder / "application"
         paths = [f"-I{PREFIX}/include", f"-L{PREFIX}/lib", f"-Wl,-rpath,{PREFIX}/lib"]
-        checked(SOURCES / "application/main.c", "-o", self.program, *paths, "-l:libvulkan.so.1", "-pthread", command=["cc"])
+        flags = ["-o", self.program, *paths, "-l:libvulkan.so.1", "-pthread"]
+        checked(SOURCES / "application/main.c", *flags, command=["cc"])
 
     def shader(self, name, *flags):
         """By default with its source, and for the oldest Vulkan that has its stage."""
-        flags = flags or ("-g", *["--target-env", "vulkan1.2"] * name.rpartition(".")[2].startswith("r"))
+        flags = flags or ("-g", *["--target-env", "vulkan1.2"] * (name in RAY_SHADERS))
         if not (path := self.folder / f"{name}{''.join(flags)}.spv").exists():
-            checked("-V", *flags, name, "-o", path, command=["glslangValidator"], cwd=SOURCES / "shaders")
+            compiler = {"command": ["glslangValidator"], "cwd": SOURCES / "shaders"}
+            checked("-V", *flags, name, "-o", path, **compiler)
         return path
 
     def command(self, *words):
-        own = (self.shader(one) if (SOURCES / "shaders" / str(one)).is_file() and not isinstance(one, Path) else one for one in words)
-        return [str(self.program), *map(str, own)]
+        """The application's. A shader goes by its source's name, or by its compiled file."""
+        sources = {one.name for one in (SOURCES / "shaders").iterdir()}
+        own = (self.shader(one) if one in sources else one for one in words)
+        return with_libraries(self.program, *own)
 
-    def plain(self, *words, **variables):
-        return subprocess.run(self.command(*words), capture_output=True, env=os.environ | variables, check=False)
 
-    def counted(self, output, *words, options=(), **variables):
-        command = [*COMMAND, "vulkan", "run", "-o", output, *map(str, options), "--", *self.command(*words)]
-        return subprocess.run(command, capture_output=True, env=os.environ | variables, check=False)
+def plain(command, **variables):
+    words, variables = list(map(str, command)), os.environ | variables
+    return subprocess.run(words, capture_output=True, env=variables, check=False)
+
+
+def counted(command, output, *options, **variables):
+    return plain([*COMMAND, "vulkan", "run", "-o", output, *options, "--", *command], **variables)

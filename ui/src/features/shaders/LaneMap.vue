@@ -4,7 +4,7 @@ import { computed } from 'vue'
 import type { Schemas } from '@/api/client'
 import DataCard from '@/components/DataCard.vue'
 import { heatOf } from '@/features/tensors/heat'
-import HeatMap from '@/features/tensors/HeatMap.vue'
+import TensorHeatMap from '@/features/tensors/TensorHeatMap.vue'
 import { formatCount } from '@/lib/format'
 import { extent } from '@/plot/ranges'
 import { useHeatCells } from './requests'
@@ -51,7 +51,7 @@ const shown = computed(() => {
         {{ $t('shaders.outside', [formatCount(map.outside)]) }}
       </span>
     </template>
-    <HeatMap v-if="shown" v-bind="shown" />
+    <TensorHeatMap v-if="shown" v-bind="shown" />
   </DataCard>
 </template>
 
