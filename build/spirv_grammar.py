@@ -21,7 +21,9 @@ def shortened(grammar):
         **{
             category: {
                 kind["kind"]: {
-                    int(str(one["value"]), 0): f"{one['enumerant']} {kinds(one.get('parameters', []))}".strip()
+                    int(
+                        str(one["value"]), 0
+                    ): f"{one['enumerant']} {kinds(one.get('parameters', []))}".strip()
                     for one in kind["enumerants"]
                 }
                 for kind in grammar["operand_kinds"]

@@ -29,7 +29,11 @@ def report_problems(store: Store, is_printed: bool = False) -> None:
     snapshots = [run.snapshot for run in store.runs.values()]
     files = [file for snapshot in snapshots for file in snapshot.files]
     has_document = any(not one.problem for s in snapshots for one in s.documents.values())
-    has_document = has_document or any(file.name.dialect in ON_DEMAND for run in store.runs.values() for file in run.listing.values())
+    has_document = has_document or any(
+        file.name.dialect in ON_DEMAND
+        for run in store.runs.values()
+        for file in run.listing.values()
+    )
     # A file that is still empty has no diagnostic, and is as readable as any.
     if not has_document and not any(file.segments or not file.diagnostics() for file in files):
         for diagnostic in diagnostics[:-1]:

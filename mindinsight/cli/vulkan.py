@@ -34,40 +34,73 @@ def command() -> None:
 
 @command.command("run", context_settings={"allow_interspersed_args": False})
 @click.option("-o", "--output", required=True, metavar="DIR", help="The folder for the capture.")
-@click.option("--analyses", metavar="NAMES", help=f"Of {', '.join(ANALYSES)}.  [default: all]", **_LIST)
-@click.option("--pipelines", metavar="NAMES", help="Only these: compute, graphics, ray-tracing, or numbers.", **_LIST)
+@click.option(
+    "--analyses", metavar="NAMES", help=f"Of {', '.join(ANALYSES)}.  [default: all]", **_LIST
+)
+@click.option(
+    "--pipelines",
+    metavar="NAMES",
+    help="Only these: compute, graphics, ray-tracing, or numbers.",
+    **_LIST,
+)
 @click.option("--shaders", metavar="NAMES", help="Only these stages, or starts of ids.", **_LIST)
-@click.option("--frames", metavar="FIRST:LAST", default=":", help="Keep only these, counted from 0.")
-@click.option("--buffer-size", "buffer_mb", type=float, default=running.BUFFER_MB, show_default=True, metavar="MB", help="For the counters, on each device.")
+@click.option(
+    "--frames", metavar="FIRST:LAST", default=":", help="Keep only these, counted from 0."
+)
+@click.option(
+    "--buffer-size",
+    "buffer_mb",
+    type=float,
+    default=running.BUFFER_MB,
+    show_default=True,
+    metavar="MB",
+    help="For the counters, on each device.",
+)
 @click.option("--overwrite", is_flag=True, help="Replace a capture that the folder holds.")
 @options.workspace
 @click.argument("application", nargs=-1, required=True, type=click.UNPROCESSED, metavar="-- APP…")
-def _run(application: tuple[str, ...], analyses: Any, frames: str, shaders: list[str], **given: Any) -> None:
+def _run(
+    application: tuple[str, ...], analyses: Any, frames: str, shaders: list[str], **given: Any
+) -> None:
     """Run an application as it is, and count. The exit status is the application's.
 
     Example: mindinsight vulkan run -o capture --frames 10:20 -- vkcube --c 100
     """
-    chosen = {"analyses": analyses or ANALYSES, "shaders": shaders, "frames": step_range(frames, "--frames")}
+    chosen: dict[str, Any] = {
+        "analyses": analyses or ANALYSES,
+        "shaders": shaders,
+        "frames": step_range(frames, "--frames"),
+    }
     summary = (capture := running.run(application, **chosen, **given)).summary
     warn_of_all(summary.diagnostics)
     told = f"Counted {counted(len(summary.shaders), 'shader')} in {counted(summary.calls, 'call')}."
-    click.echo(terminal_text(f"{told} See: mindinsight vulkan report {path_text(capture.folder)}"), err=True)
+    click.echo(
+        terminal_text(f"{told} See: mindinsight vulkan report {path_text(capture.folder)}"),
+        err=True,
+    )
     raise click.exceptions.Exit(summary.status or 0)
 
 
 @command.command("report")
 @click.argument("folder", metavar="DIR")
-@click.option("--shader", metavar="NAME", help="List this one's code: by its id, its file or its stage.")
+@click.option(
+    "--shader", metavar="NAME", help="List this one's code: by its id, its file or its stage."
+)
 @click.option("--baseline", metavar="DIR", help="Put the shaders of this capture beside them.")
 @click.option("--csv", "csv_folder", metavar="DIR", help="Also write VulkanVision's files here.")
 @options.as_json
-def _report(folder: str, shader: str | None, baseline: str | None, csv_folder: str | None, as_json: bool) -> None:
+def _report(
+    folder: str, shader: str | None, baseline: str | None, csv_folder: str | None, as_json: bool
+) -> None:
     """Rank the shaders by the lanes that they waste, and name the branches that do it.
 
     Example: mindinsight vulkan report capture --shader fragment
     """
     summary = (capture := Capture(folder)).summary
-    details, other = capture.shader(shader) if shader else None, Capture(baseline).summary if baseline else None
+    details, other = (
+        capture.shader(shader) if shader else None,
+        Capture(baseline).summary if baseline else None,
+    )
     written = list(map(path_text, write_csv(capture, csv_folder))) if csv_folder else []
     if as_json:
         print_json({**vars(summary), "shader": details, "baseline": other, "files": written})
@@ -76,7 +109,9 @@ def _report(folder: str, shader: str | None, baseline: str | None, csv_folder: s
     if details:
         _print_code(details)
     if csv_folder:
-        click.echo(terminal_text(f"\nWrote {counted(len(written), 'file')} into {path_text(csv_folder)}"))
+        click.echo(
+            terminal_text(f"\nWrote {counted(len(written), 'file')} into {path_text(csv_folder)}")
+        )
     warn_of_all(summary.diagnostics)
 
 
@@ -84,7 +119,13 @@ def _report(folder: str, shader: str | None, baseline: str | None, csv_folder: s
 @click.argument("path", metavar="FILE")
 @click.option("-o", "--output", required=True, metavar="FILE", help="The instrumented module.")
 @click.option("--entry", metavar="NAME", help="The entry point, if not the first.")
-@click.option("--set", "descriptor_set", type=click.IntRange(0, 2**16), metavar="N", help="The descriptor set for the counters.")
+@click.option(
+    "--set",
+    "descriptor_set",
+    type=click.IntRange(0, 2**16),
+    metavar="N",
+    help="The descriptor set for the counters.",
+)
 @click.option("--divergence", is_flag=True, help="Also count what tells the causes apart.")
 @options.as_json
 def _instrument(path: str, output: str, divergence: bool, as_json: bool, **given: Any) -> None:
@@ -92,24 +133,50 @@ def _instrument(path: str, output: str, divergence: bool, as_json: bool, **given
 
     Example: mindinsight vulkan instrument shader.spv -o counted.spv
     """
-    layout = files.instrument_file(path, output, analyses=["divergence" if divergence else "efficiency"], **given)
+    layout = files.instrument_file(
+        path, output, analyses=["divergence" if divergence else "efficiency"], **given
+    )
     if as_json:
         print_json(layout)
         return
-    click.echo(f"Bind {4 * layout.words:,} bytes of zeros to the binding 0 of the set {layout.descriptor_set}.")
-    click.echo(f"The word 0 gets the subgroup's size. Each block has 64 bits for each of: {', '.join(layout.figures)}.")
-    print_table(["block", "word"], [[f"%{label}", str(word)] for label, word in layout.blocks.items()])
+    click.echo(
+        f"Bind {4 * layout.words:,} bytes of zeros to the binding 0 of the set "
+        f"{layout.descriptor_set}."
+    )
+    click.echo(
+        "The word 0 gets the subgroup's size. Each block has 64 bits for each of: "
+        f"{', '.join(layout.figures)}."
+    )
+    print_table(
+        ["block", "word"], [[f"%{label}", str(word)] for label, word in layout.blocks.items()]
+    )
 
 
 def _print_summary(summary: CaptureSummary, other: CaptureSummary | None) -> None:
-    devices = ", ".join(dict.fromkeys(f"{one.name} with {one.subgroup_size} lanes" for one in summary.devices))
-    title = f"{' '.join(summary.command)}: {counted(summary.calls, 'call')} in {counted(summary.frames, 'frame')}"
+    devices = ", ".join(
+        dict.fromkeys(f"{one.name} with {one.subgroup_size} lanes" for one in summary.devices)
+    )
+    title = (
+        f"{' '.join(summary.command)}: {counted(summary.calls, 'call')} in "
+        f"{counted(summary.frames, 'frame')}"
+    )
     click.secho(terminal_text(f"{title}, on {devices or 'no device'}"), bold=True)
     print_findings(summary.findings)
     before = {one.match: one for one in other.shaders} if other else {}
-    header = ["shader", "stage", "id", "efficiency", "idle lanes", "instructions", "invocations", "exits per entry", "mostly"]
+    header = [
+        "shader",
+        "stage",
+        "id",
+        "efficiency",
+        "idle lanes",
+        "instructions",
+        "invocations",
+        "exits per entry",
+        "mostly",
+    ]
     rows = [
-        _row(one) + (_row(before[one.match])[3:6] if one.match in before else ["–"] * 3) * bool(other)
+        _row(one)
+        + (_row(before[one.match])[3:6] if one.match in before else ["–"] * 3) * bool(other)
         for one in summary.shaders
     ]
     click.echo()
@@ -132,5 +199,11 @@ def _row(one: ShaderSummary) -> list[str]:
 def _print_code(details: ShaderDetails) -> None:
     click.secho(f"\n{'count':>14}  {'efficiency':>10}  {'line':>5}", bold=True)
     for line in details.source or details.disassembly:
-        figures = f"{figure(line.count, ','):>14}  {figure(line.simt_efficiency, '.1%'):>10}" if line.count else ""
-        click.echo(f"{figures:26}  {line.number:>5}  {terminal_text(line.text.expandtabs(4))}".rstrip())
+        figures = (
+            f"{figure(line.count, ','):>14}  {figure(line.simt_efficiency, '.1%'):>10}"
+            if line.count
+            else ""
+        )
+        click.echo(
+            f"{figures:26}  {line.number:>5}  {terminal_text(line.text.expandtabs(4))}".rstrip()
+        )

@@ -11,12 +11,17 @@ from mindinsight.core.lazy import importer
 
 if TYPE_CHECKING:
     from mindinsight.vulkan.analyses.capture import Capture
-    from mindinsight.vulkan.running import run
-    from mindinsight.vulkan.files import instrument_file
     from mindinsight.vulkan.analyses.vision import write_csv
+    from mindinsight.vulkan.files import instrument_file
+    from mindinsight.vulkan.running import run
 
-_MODULES = {'Capture': 'vulkan.analyses.capture', 'instrument_file': 'vulkan.files', 'run': 'vulkan.running', 'write_csv': 'vulkan.analyses.vision'}
+_MODULES = {
+    "Capture": "vulkan.analyses.capture",
+    "instrument_file": "vulkan.files",
+    "run": "vulkan.running",
+    "write_csv": "vulkan.analyses.vision",
+}
 
-__all__ = ['Capture', 'instrument_file', 'run', 'write_csv']
+__all__ = ["Capture", "instrument_file", "run", "write_csv"]
 
 __getattr__ = importer(__name__, _MODULES)

@@ -17,9 +17,20 @@ from mindinsight.core.errors import MindInsightError
 
 LAYER = "VK_LAYER_MINDINSIGHT_shaders"
 _SOURCES = Path(__file__).with_name("layer")
-_FLAGS = ("-std=gnu11", "-O2", "-shared", "-fPIC", "-fvisibility=hidden", "-pthread", "-Wl,-z,nodelete")
+_FLAGS = (
+    "-std=gnu11",
+    "-O2",
+    "-shared",
+    "-fPIC",
+    "-fvisibility=hidden",
+    "-pthread",
+    "-Wl,-z,nodelete",
+)
 _COMPILER = "Install one: sudo apt install gcc, or conda install -c conda-forge c-compiler"
-_HEADERS = "Install them: sudo apt install libvulkan-dev, or conda install -c conda-forge libvulkan-headers"
+_HEADERS = (
+    "Install them: sudo apt install libvulkan-dev, or conda install -c conda-forge "
+    "libvulkan-headers"
+)
 
 
 def layer_folder(workspace: Path) -> Path:
@@ -42,7 +53,9 @@ def layer_folder(workspace: Path) -> Path:
             "implementation_version": "1",
             "description": "Counts what shaders do",
         }
-        (draft / "layer.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": described}))
+        (draft / "layer.json").write_text(
+            json.dumps({"file_format_version": "1.1.2", "layer": described})
+        )
         try:
             draft.rename(folder)
         except OSError:
@@ -52,15 +65,21 @@ def layer_folder(workspace: Path) -> Path:
 
 
 def _compile(sources: list[Path], library: Path) -> None:
-    compiler = shlex.split(os.environ.get("CC", "")) or [shutil.which("cc") or shutil.which("clang") or "gcc"]
+    compiler = shlex.split(os.environ.get("CC", "")) or [
+        shutil.which("cc") or shutil.which("clang") or "gcc"
+    ]
     if not shutil.which(compiler[0]):
-        raise MindInsightError(f"The Vulkan layer needs a C compiler, and {compiler[0]} is not there. {_COMPILER}")
+        raise MindInsightError(
+            f"The Vulkan layer needs a C compiler, and {compiler[0]} is not there. {_COMPILER}"
+        )
     roots = filter(None, (os.environ.get("VULKAN_SDK"), os.environ.get("CONDA_PREFIX"), sys.prefix))
     includes = [f"-I{root}/include" for root in roots if Path(root, "include/vulkan").is_dir()]
     command = [*compiler, *_FLAGS, *includes, *map(str, sources), "-o", str(library)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     first = next((line for line in done.stderr.splitlines() if "error" in line), done.stderr[-300:])
     if done.returncode and ("vulkan/" in first or "headers of Vulkan" in first):
-        raise MindInsightError(f"The layer needs the headers of Vulkan 1.3.230 or later. {_HEADERS}")
+        raise MindInsightError(
+            f"The layer needs the headers of Vulkan 1.3.230 or later. {_HEADERS}"
+        )
     if done.returncode:
         raise MindInsightError(f"The Vulkan layer does not compile: {first}")

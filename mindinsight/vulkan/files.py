@@ -11,14 +11,14 @@ from mindinsight.core.errors import FormatError, InvalidValueError
 from mindinsight.core.text import path_text
 from mindinsight.formats.spirv.blocks import functions_of
 from mindinsight.formats.spirv.module import MOST_BYTES, read_module
-from mindinsight.model.shaders import FIGURES, STAGE_WORDS, Analysis, Stage
+from mindinsight.model.shaders import ANALYSES, FIGURES, STAGE_WORDS, Analysis, Stage
 from mindinsight.vulkan.instrumenting.lanes import Target
 from mindinsight.vulkan.instrumenting.shader import STAGES, instrument
 
 
 @dataclass(frozen=True)
 class CounterLayout:
-    """`blocks` has, for each block's label, the word at which its `figures` begin, of 64 bits each."""
+    """For each block's label, `blocks` has the word at which its `figures` of 64 bits begin."""
 
     entry: str
     stage: str
@@ -32,11 +32,11 @@ def instrument_file(
     path: str | os.PathLike[str],
     output: str | os.PathLike[str],
     *,
-    analyses: Collection[Analysis] = ("efficiency",),
+    analyses: Collection[Analysis] = ANALYSES[:1],
     entry: str | None = None,
     descriptor_set: int | None = None,
 ) -> CounterLayout:
-    """By default its first entry point, and the first descriptor set above those that it uses."""
+    """By default for `efficiency`, its first entry point, and the set above those that it uses."""
     with open(path, "rb") as file:
         content = file.read(MOST_BYTES + 1)
     try:
@@ -45,7 +45,9 @@ def instrument_file(
             raise FormatError("it has no entry point")
         if not (chosen := next((one for one in module.entries if entry in (None, one.name)), None)):
             names = ", ".join(repr(one.name) for one in module.entries)
-            raise InvalidValueError(f"{path_text(path)} has no entry point {entry!r}, but: {names}.")
+            raise InvalidValueError(
+                f"{path_text(path)} has no entry point {entry!r}, but: {names}."
+            )
         used = (one[1] for one in module.decorated("DescriptorSet") if one[1:])
         number = (max(used, default=-1) + 1) % 2**32 if descriptor_set is None else descriptor_set
         made = instrument(module, chosen, analyses, Target(number))
@@ -53,6 +55,12 @@ def instrument_file(
         raise FormatError(f"{path_text(path)} cannot be instrumented: {error}.") from None
     Path(output).write_bytes(made.code)
     labels = (label for function in functions_of(module).values() for label in function.blocks)
-    starts = {label: STAGE_WORDS + 2 * made.figures * n for label, n in zip(labels, made.counters) if n >= 0}
+    starts = {
+        label: STAGE_WORDS + 2 * made.figures * n
+        for label, n in zip(labels, made.counters)
+        if n >= 0
+    }
     words = Stage("", "", "", 0, made.figures, made.counters).words
-    return CounterLayout(chosen.name, STAGES[chosen.stage], number, words, FIGURES[: made.figures], starts)
+    return CounterLayout(
+        chosen.name, STAGES[chosen.stage], number, words, FIGURES[: made.figures], starts
+    )

@@ -84,5 +84,7 @@ def stages_of(words: Array) -> Iterator[StageRequest]:
 
 def answer(plan: Sequence[int], codes: Sequence[bytes]) -> bytes:
     """Without a plan, the pipeline stays as it is. So does a stage without code."""
-    content = struct.pack(f"<{len(plan)}I", *plan) + b"".join(struct.pack("<I", len(one)) + one for one in codes)
+    content = struct.pack(f"<{len(plan)}I", *plan) + b"".join(
+        struct.pack("<I", len(one)) + one for one in codes
+    )
     return struct.pack("<I", len(content)) + content

@@ -80,7 +80,9 @@ class Recorder:
                 if kind is Message.DEVICE:
                     facts, name = protocol.device_of(words)
                     devices[facts.number] = len(self._manifest.devices), facts
-                    self._manifest.devices.append(Device(name, bool(facts.is_software), facts.subgroup_size))
+                    self._manifest.devices.append(
+                        Device(name, bool(facts.is_software), facts.subgroup_size)
+                    )
                 elif kind is Message.PIPELINE:
                     stream.write(self._plan(*devices[int(words[0])], words[1:]))
                     stream.flush()
@@ -94,23 +96,37 @@ class Recorder:
         """It may be called again and again while the application runs."""
         with self._lock:
             self._calls.flush()
-            for described, planes in (one for plan in self._plans.values() for one in plan.maps.values()):
+            for described, planes in (
+                one for plan in self._plans.values() for one in plan.maps.values()
+            ):
                 np.save(self._folder / capture.MAPS / described.file, planes)
-            problems = [text + f" This happened {count:,} times." * (count > 1) for text, count in self._problems.items()]
+            problems = [
+                text + f" This happened {count:,} times." * (count > 1)
+                for text, count in self._problems.items()
+            ]
             if status is not None and self._unread:
-                problems.append(f"The application ended before {counted(self._unread, 'call')} could be read.")
+                problems.append(
+                    f"The application ended before {counted(self._unread, 'call')} could be read."
+                )
             if status is not None and not self._manifest.devices:
-                problems.append("The application made no Vulkan device, or its loader did not take the layer.")
+                problems.append(
+                    "The application made no Vulkan device, or its loader did not take the layer."
+                )
             self._manifest.status, self._manifest.problems = status, problems
             capture.write_manifest(self._folder, self._manifest)
 
     def _plan(self, device: int, facts: DeviceFacts, words: Array) -> bytes:
         pipeline = Pipeline(len(self._manifest.pipelines) + 1, PIPELINE_KINDS[words[0]], device)
         self._manifest.pipelines.append(pipeline)
-        if (chosen := self._choices.pipelines) and not {pipeline.kind, str(pipeline.number)} & set(chosen):
+        if (chosen := self._choices.pipelines) and not {pipeline.kind, str(pipeline.number)} & set(
+            chosen
+        ):
             return protocol.answer((), ())
         if words[1]:
-            self.fail(f"The {pipeline.kind} pipeline {pipeline.number} runs as it is: {protocol.NOTES[words[1]]}.")
+            self.fail(
+                f"The {pipeline.kind} pipeline {pipeline.number} runs as it is: "
+                f"{protocol.NOTES[words[1]]}."
+            )
             return protocol.answer((), ())
         plan = _Plan(pipeline, facts.subgroup_size)
         codes = [self._stage(plan, facts, request) for request in protocol.stages_of(words[2:])]
@@ -124,17 +140,28 @@ class Recorder:
         digest = hashlib.sha256(request.code).hexdigest()[:16]
         model = dict(enumerate(STAGES)).get(request.bit.bit_length() - 1, "")
         stage = STAGES.get(model, "unknown")
-        if (chosen := self._choices.shaders) and stage not in chosen and not digest.startswith(tuple(one[:8] for one in chosen)):
+        if (
+            (chosen := self._choices.shaders)
+            and stage not in chosen
+            and not digest.startswith(tuple(one[:8] for one in chosen))
+        ):
             return b""
         (self._folder / capture.SHADERS / f"{digest}.spv").write_bytes(request.code)
         # A launch has one record of paths, so only one of its shaders can write them.
         analyses = [one for one in self._choices.analyses if one != "rays" or not plan.sites]
         try:
             module = read_module(request.code)
-            entry = next((one for one in module.entries if (one.stage, one.name) == (model, request.entry)), None)
+            entry = next(
+                (one for one in module.entries if (one.stage, one.name) == (model, request.entry)),
+                None,
+            )
             if entry is None:
-                raise FormatError(f"it has no entry point {request.entry!r} of a stage that we know")
-            made = instrument(module, entry, analyses, _target(facts, request.bit, model), plan.words)
+                raise FormatError(
+                    f"it has no entry point {request.entry!r} of a stage that we know"
+                )
+            made = instrument(
+                module, entry, analyses, _target(facts, request.bit, model), plan.words
+            )
             described = Stage(digest, entry.name, stage, plan.words, made.figures, made.counters)
             if plan.words + described.words > facts.most_words:
                 raise FormatError("its counters need a larger --buffer-size")
@@ -151,7 +178,10 @@ class Recorder:
         if kind is Message.SUBMITTED:
             self._unread += int(words[0])
         elif kind is Message.NOTE:
-            self.fail(f"{f'In the pipeline {words[1]}' if words[1] else 'On a device'}, {protocol.NOTES[words[0]]}.")
+            self.fail(
+                f"{f'In the pipeline {words[1]}' if words[1] else 'On a device'}, "
+                f"{protocol.NOTES[words[0]]}."
+            )
         else:
             number, frame, call, runs = words[:4].tolist()
             self._unread -= runs * (kind is Message.COUNTERS)
@@ -159,7 +189,11 @@ class Recorder:
             if self._choices.has_frame(frame) and kind is Message.MAPS:
                 self._add_maps(plan, frame, call, words[4:])
             elif self._choices.has_frame(frame):
-                self._calls.write(capture.CallRecord(number, frame, call, runs, words[4 : 4 + plan.words]).packed())
+                self._calls.write(
+                    capture.CallRecord(
+                        number, frame, call, runs, words[4 : 4 + plan.words]
+                    ).packed()
+                )
 
     def _add_maps(self, plan: _Plan, frame: int, call: int, words: Array) -> None:
         header = dict(zip(HEADER, words[: len(HEADER)].tolist()))
@@ -171,7 +205,9 @@ class Recorder:
         size, number = (header["width"], header["height"]), plan.pipeline.number
         if plan.planes and size not in plan.maps and len(plan.maps) < _MOST_MAPS:
             cell = 1 << header["column_shift"], 1 << header["row_shift"]
-            plan.pipeline.maps.append(new := HeatMap(f"{number}-{len(plan.maps)}.npy", size, cell, frame, call))
+            plan.pipeline.maps.append(
+                new := HeatMap(f"{number}-{len(plan.maps)}.npy", size, cell, frame, call)
+            )
             plan.maps[size] = new, np.zeros(shape, "<u8")
         if size in plan.maps:
             described, planes = plan.maps[size]
@@ -186,7 +222,11 @@ class Recorder:
 def _target(facts: DeviceFacts, bit: int, model: str) -> Target:
     if not (facts.ballot_stages & bit or facts.has_old_ballot):
         raise FormatError("the device has no ballot in that stage")
-    may_write = facts.vertices_may_write if model in _VERTEX_STAGES else model != "Fragment" or facts.fragments_may_write
+    may_write = (
+        facts.vertices_may_write
+        if model in _VERTEX_STAGES
+        else model != "Fragment" or facts.fragments_may_write
+    )
     if not may_write:
         raise FormatError("the device does not let that stage write")
     is_old = not facts.ballot_stages & bit

@@ -54,11 +54,15 @@ def run(
         overwrite: Replace a capture that the folder holds.
         workspace: Where the layer is kept, once it has been compiled.
     """
-    choices = Choices(list(dict.fromkeys(analyses)), list(map(str, pipelines)), list(shaders), frames)
+    choices = Choices(
+        list(dict.fromkeys(analyses)), list(map(str, pipelines)), list(shaders), frames
+    )
     _check(choices, buffer_mb)
-    words = list(map(os.fspath, command))
+    words = [os.fspath(word) for word in command]
     if not words or not shutil.which(words[0]):
-        raise NotFoundError(f"There is no program {words[0]!r} to run." if words else "Name a program to run.")
+        raise NotFoundError(
+            f"There is no program {words[0]!r} to run." if words else "Name a program to run."
+        )
     layer, folder = layer_folder(workspace_path(workspace)), _prepared(Path(output), overwrite)
     with open(folder / files.CALLS_FILE, "wb") as calls:
         recorder, status = Recorder(folder, list(map(path_text, words)), choices, calls), None
@@ -74,10 +78,20 @@ def run(
 
 
 def _check(choices: Choices, buffer_mb: float) -> None:
-    wrong = [
-        *((one, "analysis", ANALYSES) for one in choices.analyses or [""] if one not in ANALYSES),
-        *((one, "kind or number of a pipeline", PIPELINE_KINDS) for one in choices.pipelines if one not in PIPELINE_KINDS and not one.isdecimal()),
-        *((one, "stage or digest of a shader", STAGES.values()) for one in choices.shaders if one not in STAGES.values() and one.strip("0123456789abcdef-")),
+    if not choices.analyses:
+        raise InvalidValueError(f"Name an analysis. There are: {', '.join(ANALYSES)}.")
+    wrong: list[tuple[str, str, Collection[str]]] = [
+        *((one, "analysis", ANALYSES) for one in choices.analyses if one not in ANALYSES),
+        *(
+            (one, "kind or number of a pipeline", PIPELINE_KINDS)
+            for one in choices.pipelines
+            if one not in PIPELINE_KINDS and not one.isdecimal()
+        ),
+        *(
+            (one, "stage or digest of a shader", STAGES.values())
+            for one in choices.shaders
+            if one not in STAGES.values() and one.strip("0123456789abcdef-")
+        ),
     ]
     for name, what, known in wrong:
         hint = suggestion(name, known) or f" There are: {', '.join(known)}."
@@ -88,22 +102,32 @@ def _check(choices: Choices, buffer_mb: float) -> None:
 
 def _prepared(folder: Path, overwrite: bool) -> Path:
     is_capture = (folder / SHADERS_FILE).exists()
-    if not (is_capture and overwrite) and any((folder / name).exists() for name in (SHADERS_FILE, files.CALLS_FILE, files.SHADERS, files.MAPS)):
+    if not (is_capture and overwrite) and any(
+        (folder / name).exists()
+        for name in (SHADERS_FILE, files.CALLS_FILE, files.SHADERS, files.MAPS)
+    ):
         advice = "or replace it with --overwrite" if is_capture else "since these are not ours"
-        raise InvalidValueError(f"{path_text(folder)} holds a capture's files. Choose another folder, {advice}.")
+        raise InvalidValueError(
+            f"{path_text(folder)} holds a capture's files. Choose another folder, {advice}."
+        )
     for name in (files.SHADERS, files.MAPS):
         shutil.rmtree(folder / name, ignore_errors=True)
         (folder / name).mkdir(parents=True)
     return folder
 
 
-def _environment(old: Mapping[str, str], layer: Path, address: str, buffer_mb: float) -> dict[str, str]:
+def _environment(
+    old: Mapping[str, str], layer: Path, address: str, buffer_mb: float
+) -> dict[str, str]:
     """Ours is the first layer, so that one which validates sees what we do."""
     folders = "VK_LAYER_PATH" if "VK_LAYER_PATH" in old else "VK_ADD_LAYER_PATH"
     lists = {folders: str(layer), "VK_INSTANCE_LAYERS": LAYER}
     return {
         **old,
-        **{name: os.pathsep.join(filter(None, [ours, old.get(name)])) for name, ours in lists.items()},
+        **{
+            name: os.pathsep.join(filter(None, [ours, old.get(name)]))
+            for name, ours in lists.items()
+        },
         "MINDINSIGHT_VULKAN_SOCKET": address,
         "MINDINSIGHT_VULKAN_BUFFER": str(int(buffer_mb * 2**20) // 1024 * 1024),
     }
@@ -124,7 +148,9 @@ def _listening(recorder: Recorder) -> Iterator[str]:
     def accept(listener: socket.socket) -> None:
         with suppress(OSError):
             while True:
-                threads.append(threading.Thread(target=serve, args=listener.accept()[:1], daemon=True))
+                threads.append(
+                    threading.Thread(target=serve, args=listener.accept()[:1], daemon=True)
+                )
                 threads[-1].start()
 
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
@@ -148,7 +174,9 @@ def _passing_signals(process: subprocess.Popen[bytes]) -> Iterator[None]:
         signal.SIGTERM: lambda number, _: process.send_signal(number),
     }
     is_main = threading.current_thread() is threading.main_thread()
-    old = {number: signal.signal(number, handler) for number, handler in handlers.items() if is_main}
+    old = {
+        number: signal.signal(number, handler) for number, handler in handlers.items() if is_main
+    }
     try:
         yield
     finally:

@@ -32,7 +32,9 @@ def test_a_finding_leads_to_its_line_and_a_baseline_stands_beside(page, server):
     line = page.get_by_role("row").filter(has_text="sqrt(id)").get_by_role("cell")
     expect(line).to_contain_text(["64", "25.0 %", "7"])
     page.get_by_label("Beside").select_option("before")
-    expect(page.get_by_role("row", name=re.compile("^branch.comp"))).to_contain_text("75.0 % 66.7 %")
+    expect(page.get_by_role("row", name=re.compile("^branch.comp"))).to_contain_text(
+        "75.0 % 66.7 %"
+    )
     expect(page.get_by_label("Lanes").last).to_contain_text("Early exit")
     page.get_by_label("Disassembly").check()
     expect(page.get_by_role("row").filter(has_text="OpUMod")).to_have_count(2)

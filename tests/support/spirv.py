@@ -16,7 +16,15 @@ def mutated(content, random):
         starts.append(starts[-1] + int(words[starts[-1]] >> 16))
     if random.random() < 0.5:
         for place in random.integers(len(words), size=random.integers(1, 4)):
-            words[place] = random.choice([0, 2**32 - 1, random.integers(words[3] + 1), words[place] ^ 1, random.choice(words)])
+            words[place] = random.choice(
+                [
+                    0,
+                    2**32 - 1,
+                    random.integers(words[3] + 1),
+                    words[place] ^ 1,
+                    random.choice(words),
+                ]
+            )
         return words.tobytes()
     parts = np.split(words, starts[:-1])
     taken, other = random.integers(1, len(parts), size=2)
@@ -35,6 +43,12 @@ def exercise(content):
         stage = Stage("", entry.name, STAGES[entry.stage], 0, made.figures, made.counters)
         words = np.tile(np.array([8, 0], "<u4"), stage.words // 2)
         shader, counts = Shader(module, stage), Counts.of(stage, words)
-        for report in (shader.source, shader.disassembly, shader.branches, shader.opcodes, shader.exits):
+        for report in (
+            shader.source,
+            shader.disassembly,
+            shader.branches,
+            shader.opcodes,
+            shader.exits,
+        ):
             report(counts)
         _ = shader.name, shader.site_lines

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 from tests.support.processes import COMMAND, ROOT, checked
 

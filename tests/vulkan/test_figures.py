@@ -3,8 +3,6 @@
 Those of compute shaders hold for any subgroup whose size is a multiple of 8, up to 64.
 """
 
-import re
-
 import numpy as np
 import pytest
 
@@ -24,7 +22,11 @@ def test_a_branch_that_a_quarter_takes(captured):
     own = shader.summary
     assert (own.invocations, own.subgroup_size) == (256, device.subgroup_size)
     assert own.simt_efficiency == (1 + 1 / 4 + 1) / 3
-    assert [(one.count, one.simt_efficiency) for one in shader.blocks] == [(256, 1), (64, 0.25), (256, 1)]
+    assert [(one.count, one.simt_efficiency) for one in shader.blocks] == [
+        (256, 1),
+        (64, 0.25),
+        (256, 1),
+    ]
     assert (lines(shader)[5], lines(shader)[7]) == ((256, 1), (64, 0.25))
     opcodes = {one.name: one.count for one in shader.opcodes}
     assert (opcodes["OpUMod"], opcodes["OpExtInst"], opcodes["OpFMul"]) == (256, 3 * 64, 64)
@@ -82,7 +84,7 @@ def test_other_ways_to_compile(captured, bench, flags):
     shader = captured("compute", bench.shader("loop.comp", *flags), 4).shader("compute")
     assert {one.name: one.count for one in shader.opcodes}["OpFMul"] == 32 * 28
     assert lines(shader).get(10) == ((32 * 28, 0.5) if flags == ["-gVS"] else None)
-    assert re.match(r"for \(|OpBranchConditional", shader.branches[0].text)
+    assert shader.branches[0].is_loop
 
 
 def test_each_dispatch_has_its_own_figures(captured):
@@ -126,8 +128,14 @@ def test_rays(captured):
     assert shader.summary.simt_efficiency == pytest.approx((2 + 12 / 4) / 14)
     assert (hit.simt_efficiency, hit.causes.indirect_call) == (0.25, 3 * hit.instructions)
     assert [(one.path, one.count) for one in shader.paths] == [("1", 192), ("1 2 2", 64)]
-    second = {one.window: (one.line, one.active, one.required) for one in shader.compaction if one.site == 2}
-    assert [second[window] for window in (1, 2, 4, 8)] == [(14, 128, lanes) for lanes in (512, 256, 128, 128)]
+    second = {
+        one.window: (one.line, one.active, one.required)
+        for one in shader.compaction
+        if one.site == 2
+    }
+    assert [second[window] for window in (1, 2, 4, 8)] == [
+        (14, 128, lanes) for lanes in (512, 256, 128, 128)
+    ]
     assert "ray-compaction" in [one.rule for one in capture.summary.findings]
     executions = capture.heat_map(shader.maps[0].name, "executions")
     np.testing.assert_array_equal(executions, np.tile([5, 2, 2, 2], (16, 4)))

@@ -92,7 +92,10 @@ def test_vkcube(bench, tmp_path):
     shader = capture.shader("fragment")
     covered = capture.heat_map(shader.maps[0].name, "executions")
     assert covered.sum() == shader.summary.invocations
-    assert (covered[0, 0], covered.max()) == (0, 3 * shader.maps[0].cell_width * shader.maps[0].cell_height)
+    assert (covered[0, 0], covered.max()) == (
+        0,
+        3 * shader.maps[0].cell_width * shader.maps[0].cell_height,
+    )
 
 
 def test_the_exit_status_is_the_applications(bench, tmp_path):
@@ -103,7 +106,9 @@ def test_the_exit_status_is_the_applications(bench, tmp_path):
 def test_an_application_that_is_stopped_leaves_what_it_did(bench, tmp_path):
     endless = map(str, bench.command(*BRANCH, "submits=100000000"))
     with subprocess.Popen([*COMMAND, "vulkan", "run", "-o", tmp_path, "--", *endless]) as process:
-        eventually(lambda: (tmp_path / "calls.bin").exists() and (tmp_path / "calls.bin").stat().st_size)
+        eventually(
+            lambda: (tmp_path / "calls.bin").exists() and (tmp_path / "calls.bin").stat().st_size
+        )
         process.terminate()
     assert process.returncode == 128 + signal.SIGTERM
     assert vulkan.Capture(tmp_path).shader("compute").summary.simt_efficiency == 0.75

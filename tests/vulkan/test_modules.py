@@ -31,13 +31,18 @@ def test_the_command_on_a_file_alone(bench, tmp_path):
     arguments = ("vulkan", "instrument", bench.shader("branch.comp"), "-o", tmp_path / "made.spv")
     layout = json.loads(checked(*arguments, "--json").stdout)
     assert (layout["descriptor_set"], list(layout["blocks"].values())) == (1, [2, 6, 10])
-    assert "Bind 56 bytes of zeros to the binding 0 of the set 3" in checked(*arguments, "--set", 3).stdout
+    assert (
+        "Bind 56 bytes of zeros to the binding 0 of the set 3"
+        in checked(*arguments, "--set", 3).stdout
+    )
     assert "has no entry point 'other', but: 'main'" in run(*arguments, "--entry", "other").stderr
 
 
 def test_either_byte_order(bench):
     content = bench.shader("loop.comp").read_bytes()
-    assert read_module(np.frombuffer(content, "<u4").astype(">u4").tobytes()) == read_module(content)
+    assert read_module(np.frombuffer(content, "<u4").astype(">u4").tobytes()) == read_module(
+        content
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,7 +67,10 @@ def test_a_malformed_file(bench, tmp_path, spoil, cause):
 @pytest.mark.parametrize("name", ["loop.comp", "stripes.frag", "bounce.rgen"])
 def test_a_mutated_module_is_read_or_refused(bench, name, rounds):
     random, refused = np.random.default_rng(0), 0
-    forms = [bench.shader(name, flag, "--target-env", "vulkan1.2").read_bytes() for flag in ("-g", "-gVS", "-Os")]
+    forms = [
+        bench.shader(name, flag, "--target-env", "vulkan1.2").read_bytes()
+        for flag in ("-g", "-gVS", "-Os")
+    ]
     for number in range(rounds):
         try:
             exercise(mutated(forms[number % 3], random))

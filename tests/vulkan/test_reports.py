@@ -27,7 +27,9 @@ def folder(captured, tmp_path):
 
 def test_text_and_json(captured, folder):
     other = captured("compute", "exit.comp", 4).folder
-    text = checked("vulkan", "report", folder, "--shader", "branch.comp", "--baseline", other).stdout
+    text = checked(
+        "vulkan", "report", folder, "--shader", "branch.comp", "--baseline", other
+    ).stdout
     words = [line.split() for line in text.splitlines()]
     assert ["192", "25.0%", "7", "results[id]"] in [one[:4] for one in words]
     [row] = [one for one in words if one[:1] == ["branch.comp"]]
@@ -39,10 +41,18 @@ def test_text_and_json(captured, folder):
 
 def test_the_files_of_vulkanvision(captured, folder, tmp_path):
     checked("vulkan", "report", folder, "--csv", tmp_path)
-    assert rows(tmp_path / "compute_frame0_simt_efficiency.csv")[1:] == [["0", "0.75"], ["1", "0.75"]]
+    assert rows(tmp_path / "compute_frame0_simt_efficiency.csv")[1:] == [
+        ["0", "0.75"],
+        ["1", "0.75"],
+    ]
     assert ["OpUMod", "512"] in rows(tmp_path / "compute1_frame0_dyn_opcode_counts.csv")
-    hotspots = {name: set(cells) for name, *cells in rows(tmp_path / "compute0_frame0_hotspots.csv")}
-    assert (hotspots["dyn exe count"], hotspots["simt efficiency"]) == ({"256", "64"}, {"1.0", "0.25"})
+    hotspots = {
+        name: set(cells) for name, *cells in rows(tmp_path / "compute0_frame0_hotspots.csv")
+    }
+    assert (hotspots["dyn exe count"], hotspots["simt efficiency"]) == (
+        {"256", "64"},
+        {"1.0", "0.25"},
+    )
 
     write_csv(captured("trace", *RAY_SHADERS, 16), tmp_path)
     paths = rows(tmp_path / "rt0_frame0_thread_paths.csv")

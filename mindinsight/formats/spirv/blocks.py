@@ -9,7 +9,13 @@ from dataclasses import dataclass, field
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.spirv.module import Instruction, Module
 
-ENDINGS = ("Kill", "TerminateInvocation", "IgnoreIntersectionKHR", "TerminateRayKHR", "EmitMeshTasksEXT")
+ENDINGS = (
+    "Kill",
+    "TerminateInvocation",
+    "IgnoreIntersectionKHR",
+    "TerminateRayKHR",
+    "EmitMeshTasksEXT",
+)
 """They end an invocation, in whatever function."""
 RETURNS = ("Return", "ReturnValue")
 _TERMINATORS = (*ENDINGS, *RETURNS, "Branch", "BranchConditional", "Switch", "Unreachable")
@@ -51,7 +57,11 @@ class Function:
 
 def functions_of(module: Module) -> dict[int, Function]:
     functions: dict[int, Function] = {}
-    notes = {one.result for one in module.all("ExtInstImport") if one.text(1)[0].startswith("NonSemantic.")}
+    notes = {
+        one.result
+        for one in module.all("ExtInstImport")
+        if one.text(1)[0].startswith("NonSemantic.")
+    }
     function, start = None, None
     for place, one in enumerate(module.instructions):
         if one.name in ("Function", "FunctionEnd", "Label") and start is not None:
@@ -82,7 +92,9 @@ def _block(module: Module, function: int, places: range, notes: set[int | None])
         if one.name not in _IDLE and not (one.name == "ExtInst" and one.operands[2] in notes)
     ]
     callees = [one.operands[2] for one in own if one.name == "FunctionCall"]
-    block = Block(own[0].operands[0], function, places, own[-1], work, callees, _targets(module, own[-1]))
+    block = Block(
+        own[0].operands[0], function, places, own[-1], work, callees, _targets(module, own[-1])
+    )
     if own[-2].name in ("LoopMerge", "SelectionMerge"):
         block.merge = own[-2].operands[0]
         block.continuation = own[-2].operands[1] if own[-2].name == "LoopMerge" else None
@@ -101,8 +113,13 @@ def _targets(module: Module, last: Instruction) -> list[int]:
 def _nest(function: Function) -> None:
     blocks = function.blocks
     for block in blocks.values():
-        if missing := {*block.targets, *filter(None, (block.merge, block.continuation))} - blocks.keys():
-            raise FormatError(f"the block %{block.label} leads to %{min(missing)}, which its function lacks")
+        if (
+            missing := {*block.targets, *filter(None, (block.merge, block.continuation))}
+            - blocks.keys()
+        ):
+            raise FormatError(
+                f"the block %{block.label} leads to %{min(missing)}, which its function lacks"
+            )
     for label, count in Counter(one for block in blocks.values() for one in block.targets).items():
         blocks[label].predecessors = count
     waiting = list(blocks.values())[:1]
@@ -117,8 +134,13 @@ def _nest(function: Function) -> None:
                 child.cause = child if child.continuation else child.cause
 
 
-def _children(block: Block, blocks: dict[int, Block]) -> Iterator[tuple[Block, Block | None, Block | None, int, Block | None]]:
-    """Each with its parent, its cause, its depth and its loop. What follows a construct is first."""
+def _children(
+    block: Block, blocks: dict[int, Block]
+) -> Iterator[tuple[Block, Block | None, Block | None, int, Block | None]]:
+    """Each with its parent, its cause, its depth and its loop.
+
+    What follows a construct is first.
+    """
     loop = block if block.continuation else block.loop
     if block.merge:
         blocks[block.merge].is_merge = True
@@ -127,7 +149,13 @@ def _children(block: Block, blocks: dict[int, Block]) -> Iterator[tuple[Block, B
     if block.continuation:
         yield blocks[block.continuation], block, block, block.depth + 1, loop
     for label in block.targets:
-        yield blocks[label], block, block if block.merge else loop or block, block.depth + bool(block.merge), loop
+        yield (
+            blocks[label],
+            block,
+            block if block.merge else loop or block,
+            block.depth + bool(block.merge),
+            loop,
+        )
 
 
 def called_from(functions: dict[int, Function], entry: int) -> list[int]:
@@ -137,7 +165,12 @@ def called_from(functions: dict[int, Function], entry: int) -> list[int]:
     while stack:
         if stack[-1] not in functions or not functions[stack[-1]].blocks:
             raise FormatError(f"%{stack[-1]} is called, but is no function with a body")
-        callees = [one for block in functions[stack[-1]].ordered for one in block.callees if one not in done]
+        callees = [
+            one
+            for block in functions[stack[-1]].ordered
+            for one in block.callees
+            if one not in done
+        ]
         if stack[-1] in entered or not callees:
             done[stack.pop()] = None
             continue

@@ -36,5 +36,7 @@ def _forms(table: dict[str, str]) -> dict[int, Form]:
 def grammar() -> Grammar:
     table = json.loads(Path(__file__).with_suffix(".json").read_bytes())
     instructions = _forms(table["instructions"])
-    enums = ({kind: _forms(one) for kind, one in table[key].items()} for key in ("ValueEnum", "BitEnum"))
+    enums = (
+        {kind: _forms(one) for kind, one in table[key].items()} for key in ("ValueEnum", "BitEnum")
+    )
     return Grammar(instructions, {form.name: n for n, form in instructions.items()}, *enums)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from mindinsight.formats.spirv.grammar import Form, grammar
 from mindinsight.formats.spirv.module import Instruction, Module
 
-_DEBUG_INFO = "NonSemantic.Shader.DebugInfo.100"
+_DEBUG_INFO = "NonSemantic.Shader.DebugInfo."
+"""A version follows, from 100. Later ones only add instructions."""
 _SOURCE, _SOURCE_CONTINUED, _LINE, _NO_LINE = 35, 102, 103, 104
 _LONGEST_STRING = 120
 
@@ -25,7 +26,9 @@ class Sources:
 def sources_of(module: Module) -> Sources:
     """From `OpLine` and `OpSource`, or from the newer debug information."""
     strings = {one.result: one.text(1)[0] for one in module.all("String")}
-    debug = {one.result for one in module.all("ExtInstImport") if one.text(1)[0] == _DEBUG_INFO}
+    debug = {
+        one.result for one in module.all("ExtInstImport") if one.text(1)[0].startswith(_DEBUG_INFO)
+    }
     numbers = {one.result: one.operands[2] for one in module.all("Constant")}
     found, file = Sources(), ""
     line: tuple[str, int] | None = None
@@ -38,7 +41,9 @@ def sources_of(module: Module) -> Sources:
             strings[one.result] = file = strings.get(first, "")
             found.texts[file] = strings.get(second) or found.texts.get(file, "")
         elif one.name == "SourceContinued" or kind == _SOURCE_CONTINUED:
-            found.texts[file] = found.texts.get(file, "") + (strings.get(first, "") if kind else one.text(0)[0])
+            found.texts[file] = found.texts.get(file, "") + (
+                strings.get(first, "") if kind else one.text(0)[0]
+            )
         elif one.name == "Line":
             line = strings.get(one.operands[0], ""), one.operands[1]
         elif kind == _LINE:
@@ -77,7 +82,10 @@ class Disassembler:
                 first = text.partition("\n")[0][:_LONGEST_STRING]
                 yield f'"{first}{"…" * (first != text)}"'
             elif kind.startswith("Pair"):
-                first, second = ("IdRef" if is_id else "" for is_id in (kind[4:6] == "Id", kind.endswith("IdRef")))
+                first, second = (
+                    "IdRef" if is_id else ""
+                    for is_id in (kind[4:6] == "Id", kind.endswith("IdRef"))
+                )
                 kinds[:0], place = [first, second], place - 1
             elif kind == "LiteralContextDependentNumber":
                 yield self._number(one)
@@ -89,10 +97,19 @@ class Disassembler:
                 yield f"%{word}" if kind.startswith("Id") else str(word)
 
     def _number(self, one: Instruction) -> str:
-        kind, data = self._module.definitions.get(one.operands[0]), struct.pack(f"<{len(one.operands) - 2}I", *one.operands[2:])
-        if kind and kind.name == "TypeFloat" and (code := {16: "e", 32: "f", 64: "d"}.get(kind.operands[1])):
+        kind, data = (
+            self._module.definitions.get(one.operands[0]),
+            struct.pack(f"<{len(one.operands) - 2}I", *one.operands[2:]),
+        )
+        if (
+            kind
+            and kind.name == "TypeFloat"
+            and (code := {16: "e", 32: "f", 64: "d"}.get(kind.operands[1]))
+        ):
             return format(struct.unpack_from(f"<{code}", data.ljust(8, b"\0"))[0], ".9g")
-        return str(int.from_bytes(data[:8], "little", signed=bool(kind and kind.operands[2:3] == (1,))))
+        return str(
+            int.from_bytes(data[:8], "little", signed=bool(kind and kind.operands[2:3] == (1,)))
+        )
 
 
 def _enumerants(kind: str, word: int) -> list[Form]:

@@ -26,7 +26,9 @@ class Instruction(NamedTuple):
 
     @staticmethod
     def of(name: str, *operands: int | str) -> Instruction:
-        words = (word for one in operands for word in (_words(one) if isinstance(one, str) else [one]))
+        words = (
+            word for one in operands for word in (_words(one) if isinstance(one, str) else [one])
+        )
         return _instruction(grammar().opcodes[name], tuple(words))
 
     def text(self, start: int) -> tuple[str, int]:
@@ -46,7 +48,9 @@ def _instruction(opcode: int, operands: tuple[int, ...]) -> Instruction:
     if len(operands) < (needed := sum(kind[-1] not in "?*" for kind in form.operands)):
         raise FormatError(f"Op{form.name} has {len(operands)} operands, and needs {needed}")
     has_result = "IdResult" in form.operands[:2]
-    return Instruction(form.name, operands, operands[form.operands.index("IdResult")] if has_result else None)
+    return Instruction(
+        form.name, operands, operands[form.operands.index("IdResult")] if has_result else None
+    )
 
 
 class Entry(NamedTuple):
@@ -89,7 +93,11 @@ class Module:
     def decorated(self, decoration: str) -> Iterator[tuple[int, ...]]:
         """Each target with the decoration's operands."""
         number = grammar().number("Decoration", decoration)
-        return ((one.operands[0], *one.operands[2:]) for one in self.all("Decorate") if one.operands[1] == number)
+        return (
+            (one.operands[0], *one.operands[2:])
+            for one in self.all("Decorate")
+            if one.operands[1] == number
+        )
 
     def built_in(self, name: str) -> int | None:
         wanted = (grammar().number("BuiltIn", name),)
@@ -111,7 +119,9 @@ def read_module(data: bytes) -> Module:
         raise FormatError(f"its {len(data):,} bytes are not a header and whole words")
     words = np.frombuffer(data, order).tolist()
     if not 0x10000 <= words[1] <= _NEWEST or words[1] & 0xFF:
-        raise FormatError(f"its version {words[1] >> 16}.{words[1] >> 8 & 255} is not from 1.0 to 1.6")
+        raise FormatError(
+            f"its version {words[1] >> 16}.{words[1] >> 8 & 255} is not from 1.0 to 1.6"
+        )
     if words[3] > MOST_IDS:
         raise FormatError(f"it claims {words[3]:,} ids, and the limit is {MOST_IDS:,}")
     return Module(words[1], words[3], list(_instructions(words)))
@@ -123,7 +133,9 @@ def _instructions(words: Sequence[int]) -> Iterator[Instruction]:
         count, opcode = divmod(words[place], 1 << 16)
         try:
             if not count or place + count > len(words):
-                raise FormatError(f"an instruction claims {count:,} words, of {len(words) - place:,} left")
+                raise FormatError(
+                    f"an instruction claims {count:,} words, of {len(words) - place:,} left"
+                )
             yield (one := _instruction(opcode, tuple(words[place + 1 : place + count])))
             if one.result is not None and (one.result in defined or not 0 < one.result < words[3]):
                 raise FormatError(f"the id {one.result} is defined twice, or is out of bounds")

@@ -43,12 +43,18 @@ class Capture:
     def __init__(self, folder: str | os.PathLike[str], name: str = ".") -> None:
         self.folder, self._name = Path(folder), name
         if not is_file(self.folder / SHADERS_FILE):
-            raise NotFoundError(f"{path_text(folder)} has no {SHADERS_FILE}. `mindinsight vulkan run` writes one.")
+            raise NotFoundError(
+                f"{path_text(folder)} has no {SHADERS_FILE}. `mindinsight vulkan run` writes one."
+            )
         try:
             self.manifest = files.read_manifest(self.folder)
         except FormatError as error:
-            raise FormatError(f"{path_text(self.folder / SHADERS_FILE)} cannot be read: {error}.") from None
-        self._problems = dict.fromkeys(Diagnostic(path_text(folder), None, one) for one in self.manifest.problems)
+            raise FormatError(
+                f"{path_text(self.folder / SHADERS_FILE)} cannot be read: {error}."
+            ) from None
+        self._problems = dict.fromkeys(
+            Diagnostic(path_text(folder), None, one) for one in self.manifest.problems
+        )
         self._shaders: dict[str, _Totals | None] = {}
 
     def __repr__(self) -> str:
@@ -64,21 +70,30 @@ class Capture:
             for name, _, counts in stages:
                 self._add(name, pipeline, record, counts)
         seen: Counter[str] = Counter()
-        shaders = [self._summary(name, one, one.counts, seen) for name, one in self._shaders.items() if one and one.counts]
+        shaders = [
+            self._summary(name, one, one.counts, seen)
+            for name, one in self._shaders.items()
+            if one and one.counts
+        ]
         shaders.sort(key=lambda one: -one.idle_lanes)
         total = max(sum(one.instructions + one.idle_lanes for one in shaders), 1)
         findings = [
             finding
             for one in shaders
             for own, counts in [self._ran(one.id)]
-            for finding in findings_of(one, own.shader.branches(counts), self._compaction(own), total, self._name)
+            for finding in findings_of(
+                one, own.shader.branches(counts), self._compaction(own), total, self._name
+            )
         ]
         own = self.manifest
         return results.CaptureSummary(
             own.command,
             own.status,
             list(own.analyses),
-            [results.DeviceSummary(one.name, one.is_software, one.subgroup_size) for one in own.devices],
+            [
+                results.DeviceSummary(one.name, one.is_software, one.subgroup_size)
+                for one in own.devices
+            ],
             len(frames),
             calls,
             shaders,
@@ -89,7 +104,9 @@ class Capture:
     def shader(self, name: str) -> results.ShaderDetails:
         """By its `id`, the start of that, its file's name or its stage."""
         shaders = self.summary.shaders
-        fitting = (one for one in shaders if one.id.startswith(name) or name in (one.name, one.stage))
+        fitting = (
+            one for one in shaders if one.id.startswith(name) or name in (one.name, one.stage)
+        )
         if not (summary := next(fitting, None)):
             known = [text for one in shaders for text in (one.id, one.name, one.stage)]
             raise NotFoundError(f"No shader {name!r} ran.{suggestion(name, known)}")
@@ -110,7 +127,11 @@ class Capture:
                 for number, pipeline in own.pipelines.items()
                 for one in pipeline.maps
             ],
-            [results.RayPath(*pair) for pair in paths.most_common() if summary.stage == "ray-generation"],
+            [
+                results.RayPath(*pair)
+                for pair in paths.most_common()
+                if summary.stage == "ray-generation"
+            ],
             self._compaction(own),
         )
 
@@ -121,15 +142,21 @@ class Capture:
         try:
             cells: Array = files.read_maps(self.folder, name)[PLANES.index(plane)]
         except FormatError as error:
-            raise FormatError(f"The heat map {name!r} of {path_text(self.folder)} cannot be read: {error}.") from None
+            raise FormatError(
+                f"The heat map {name!r} of {path_text(self.folder)} cannot be read: {error}."
+            ) from None
         return cells
 
-    def calls(self) -> Iterator[tuple[files.CallRecord, Pipeline, list[tuple[str, Shader, Counts]]]]:
+    def calls(
+        self,
+    ) -> Iterator[tuple[files.CallRecord, Pipeline, list[tuple[str, Shader, Counts]]]]:
         """Each call as it was recorded, with the id, the code and the counts of its shaders."""
         pipelines = {one.number: one for one in self.manifest.pipelines}
         try:
             for record in files.read_calls(self.folder):
-                if pipeline := pipelines.get(record.pipeline):  # Otherwise it is newer than the manifest.
+                if pipeline := pipelines.get(
+                    record.pipeline
+                ):  # Otherwise it is newer than the manifest.
                     own = (self._counted(stage, record.words) for stage in pipeline.stages)
                     yield record, pipeline, list(filter(None, own))
         except (FormatError, OSError) as error:
@@ -137,20 +164,32 @@ class Capture:
                 self._note(files.CALLS_FILE, f"It is read only in part: {reason(error)}.")
 
     def _counted(self, stage: Stage, words: Array) -> tuple[str, Shader, Counts] | None:
-        name = f"{stage.digest[:8]}-{hashlib.sha256(f'{stage.stage} {stage.entry}'.encode()).hexdigest()[:2]}"
+        entry = hashlib.sha256(f"{stage.stage} {stage.entry}".encode()).hexdigest()
+        name = f"{stage.digest[:8]}-{entry[:2]}"
         if name not in self._shaders:
             try:
-                self._shaders[name] = _Totals(Shader(read_module(files.read_shader(self.folder, stage.digest)), stage), stage.entry)
+                self._shaders[name] = _Totals(
+                    Shader(read_module(files.read_shader(self.folder, stage.digest)), stage),
+                    stage.entry,
+                )
             except FormatError as error:
                 self._shaders[name] = None
-                self._note(f"{files.SHADERS}/{stage.digest}.spv", f"The shader is left out: {error}.")
+                self._note(
+                    f"{files.SHADERS}/{stage.digest}.spv", f"The shader is left out: {error}."
+                )
         if (own := self._shaders[name]) is None:
             return None
         fits = stage.figures in (2, 4) and 0 <= stage.start <= len(words) - stage.words
         if not fits or len(stage.counters) != len(own.shader.blocks) or min(stage.counters) < -1:
             raise FormatError("a call's counters do not fit its pipeline")
         if words[stage.start + 1]:
-            self._note(files.CALLS_FILE, f"In the shader {name}, one invocation ran a loop so often that its counts may have overflowed.")
+            self._note(
+                files.CALLS_FILE,
+                (
+                    f"In the shader {name}, one invocation ran a loop so often that its counts "
+                    "may have overflowed."
+                ),
+            )
         counts = Counts.of(stage, words)
         return (name, own.shader, counts) if counts.slots.any() else None
 
@@ -164,7 +203,11 @@ class Capture:
         own.counts = own.counts.plus(counts) if own.counts else counts
         work = own.shader.weighted(counts.lanes), own.shader.weighted(counts.slots - counts.lanes)
         place = record.frame, record.number, pipeline.number, record.runs
-        own.calls.append(results.CallSummary(*place, int(counts.lanes[own.shader.first]), counts.efficiency, *work))
+        own.calls.append(
+            results.CallSummary(
+                *place, int(counts.lanes[own.shader.first]), counts.efficiency, *work
+            )
+        )
 
     def _ran(self, name: str) -> tuple[_Totals, Counts]:
         own = self._shaders[name]
@@ -172,7 +215,9 @@ class Capture:
         assert own.counts
         return own, own.counts
 
-    def _summary(self, name: str, own: _Totals, counts: Counts, seen: Counter[str]) -> results.ShaderSummary:
+    def _summary(
+        self, name: str, own: _Totals, counts: Counts, seen: Counter[str]
+    ) -> results.ShaderSummary:
         shader = own.shader
         seen[shader.stage] += 1
         return results.ShaderSummary(
@@ -197,7 +242,19 @@ class Capture:
             return []
         rows: dict[tuple[int, int], results.SiteCompaction] = {}
         lines = dict(enumerate(own.shader.site_lines, 1))
-        for one in (row for pipeline in own.pipelines.values() for rays in pipeline.rays for row in rays.compaction):
-            row = rows.setdefault((one.site, one.window), results.SiteCompaction(one.site, lines.get(one.site), one.window, 0, 0, 0))
-            row.active, row.occupied, row.required = row.active + one.active, row.occupied + one.occupied, row.required + one.required
+        for one in (
+            row
+            for pipeline in own.pipelines.values()
+            for rays in pipeline.rays
+            for row in rays.compaction
+        ):
+            row = rows.setdefault(
+                (one.site, one.window),
+                results.SiteCompaction(one.site, lines.get(one.site), one.window, 0, 0, 0),
+            )
+            row.active, row.occupied, row.required = (
+                row.active + one.active,
+                row.occupied + one.occupied,
+                row.required + one.required,
+            )
         return list(rows.values())

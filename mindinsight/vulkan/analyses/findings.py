@@ -12,22 +12,39 @@ _LEAST_SHARE, _GRAVE_SHARE = 0.02, 0.1
 """Of all the lanes that the application's shaders took."""
 _LEAST_GAIN = 0.2
 _ADVICE = {
-    "divergent-branch": "Arrange the data so that neighbouring invocations decide alike, or give each side a dispatch of its own.",
-    "divergent-loop": "Give neighbouring invocations about as many rounds: sort the work by its length, or cut long items up.",
-    "unfilled-subgroups": "Make the workgroup a multiple of the subgroup. For fragments, draw fewer and larger triangles.",
-    "divergent-calls": "Neighbouring rays go to different shaders. Sort them by direction or material, or merge those shaders.",
+    "divergent-branch": (
+        "Arrange the data so that neighbouring invocations decide alike, or give each side a "
+        "dispatch of its own."
+    ),
+    "divergent-loop": (
+        "Give neighbouring invocations about as many rounds: sort the work by its length, or cut "
+        "long items up."
+    ),
+    "unfilled-subgroups": (
+        "Make the workgroup a multiple of the subgroup. For fragments, draw fewer and larger "
+        "triangles."
+    ),
+    "divergent-calls": (
+        "Neighbouring rays go to different shaders. Sort them by direction or material, or merge "
+        "those shaders."
+    ),
     "ray-compaction": "Queue the rays that go on, and trace them in a pass of their own.",
 }
 
 
 def findings_of(
-    shader: ShaderSummary, branches: list[Branch], compaction: list[SiteCompaction], total: int, capture: str
+    shader: ShaderSummary,
+    branches: list[Branch],
+    compaction: list[SiteCompaction],
+    total: int,
+    capture: str,
 ) -> Iterator[Finding]:
     title = f"the {shader.stage} shader {shader.name}"
 
     def finding(rule: str, idle: int, message: str, **place: object) -> Iterator[Finding]:
         settings = {"capture": capture, "shader": shader.id, **place}
-        link = f"/shaders?{urlencode({f'shaders.{key}': one for key, one in settings.items()}, quote_via=quote)}"
+        query = {f"shaders.{key}": one for key, one in settings.items()}
+        link = f"/shaders?{urlencode(query, quote_via=quote)}"
         severity: Severity = "warning" if idle >= _GRAVE_SHARE * total else "info"
         if idle >= _LEAST_SHARE * total:
             yield Finding(rule, severity, message, _ADVICE[rule], link, name=shader.id)
@@ -36,17 +53,28 @@ def findings_of(
         return f"{idle / total:.0%} of all the application's lanes"
 
     for one in branches[:1]:
-        kind, place = "loop" if one.is_loop else "branch", f"line {one.line}" if one.file else f"instruction {one.line}"
-        message = f"The {kind} at {place} of {title}, `{one.text[:100]}`, leaves {of_all(one.idle_lanes)} idle."
+        kind = "loop" if one.is_loop else "branch"
+        place = f"{'line' if one.file else 'instruction'} {one.line}"
+        message = (
+            f"The {kind} at {place} of {title}, `{one.text[:100]}`, leaves "
+            f"{of_all(one.idle_lanes)} idle."
+        )
         yield from finding(f"divergent-{kind}", one.idle_lanes, message, line=one.line)
     if causes := shader.causes:
-        filled = f"{shader.invocations / max(shader.entries, 1):.1f} of {shader.subgroup_size} lanes"
-        for rule, idle in (("unfilled-subgroups", causes.unfilled), ("divergent-calls", causes.indirect_call)):
-            yield from finding(rule, idle, f"Subgroups enter {title} with {filled}, which leaves {of_all(idle)} idle.")
+        absent = causes.unfilled + causes.indirect_call
+        message = (
+            f"Subgroups enter {title} with {shader.invocations / max(shader.entries, 1):.1f} of "
+            f"{shader.subgroup_size} lanes, which leaves {of_all(absent)} idle."
+        )
+        rule = "divergent-calls" if causes.indirect_call else "unfilled-subgroups"
+        yield from finding(rule, absent, message)
     best = max(compaction, key=lambda one: (one.occupied - one.required, -one.window), default=None)
     if best and best.required <= (1 - _LEAST_GAIN) * best.occupied:
         message = (
-            f"At the call site {best.site} of {title}, {best.active:,} rays take {best.occupied:,} lanes. "
+            f"At the call site {best.site} of {title}, {best.active:,} rays take "
+            f"{best.occupied:,} lanes. "
             f"Repacking each {best.window} subgroups would need {best.required:,}."
         )
-        yield from finding("ray-compaction", round(_LEAST_SHARE * total + 0.5), message, panel="rays")
+        yield from finding(
+            "ray-compaction", round(_LEAST_SHARE * total + 0.5), message, panel="rays"
+        )

@@ -1,4 +1,7 @@
-"""What a capture says. An idle lane is one that a subgroup carried through an instruction for nothing."""
+"""What a capture says.
+
+An idle lane is one that a subgroup carried through an instruction for nothing.
+"""
 
 from dataclasses import dataclass
 from typing import Optional
@@ -89,7 +92,7 @@ class OpcodeCount:
 
 @dataclass
 class Branch:
-    """A branch or a loop, with the idle lanes that it causes, in the functions that it calls too."""
+    """A branch or a loop, with the lanes that it leaves idle, also in functions that it calls."""
 
     file: str
     line: int
@@ -119,7 +122,9 @@ class RayPath:
 
 @dataclass
 class SiteCompaction:
-    """`active` rays take `occupied` lanes, and would take `required` if each `window` of subgroups were repacked."""
+    """`active` rays take `occupied` lanes, and would take `required` if each `window` of subgroups
+    were repacked.
+    """
 
     site: int
     line: Optional[int]

@@ -57,12 +57,23 @@ class Shader:
 
     def __init__(self, module: Module, stage: Stage) -> None:
         self.module, self.stage, self._functions = module, stage.stage, functions_of(module)
-        self.blocks = [one for function in self._functions.values() for one in function.blocks.values()]
-        entries = [one for one in module.entries if (STAGES.get(one.stage), one.name) == (stage.stage, stage.entry)]
+        self.blocks = [
+            one for function in self._functions.values() for one in function.blocks.values()
+        ]
+        entries = [
+            one
+            for one in module.entries
+            if (STAGES.get(one.stage), one.name) == (stage.stage, stage.entry)
+        ]
         if not entries or len(self.blocks) != len(stage.counters):
             raise FormatError("it is not the shader that was counted")
-        self._entry, self._places = entries[0].function, {one: n for n, one in enumerate(self.blocks)}
-        self._running = {one: self._functions[one] for one in called_from(self._functions, self._entry)}
+        self._entry, self._places = (
+            entries[0].function,
+            {one: n for n, one in enumerate(self.blocks)},
+        )
+        self._running = {
+            one: self._functions[one] for one in called_from(self._functions, self._entry)
+        }
         self.first = self._places[self._functions[self._entry].ordered[0]]
         self.lengths = np.array([len(block.work) for block in self.blocks])
         self.sources = sources_of(module)
@@ -76,7 +87,9 @@ class Shader:
 
     @property
     def site_lines(self) -> list[int | None]:
-        return [self.sources.lines.get(n, ("", None))[1] for n in call_sites(self.module, self._running)]
+        return [
+            self.sources.lines.get(n, ("", None))[1] for n in call_sites(self.module, self._running)
+        ]
 
     def weighted(self, sums: Array) -> int:
         return int(sums @ self.lengths)
@@ -85,7 +98,8 @@ class Shader:
         return sum(
             int(counts.subgroups[place])
             for place, block in enumerate(self.blocks)
-            if block.last.name in ENDINGS or (block.last.name in RETURNS and block.function == self._entry)
+            if block.last.name in ENDINGS
+            or (block.last.name in RETURNS and block.function == self._entry)
         )
 
     def causes(self, counts: Counts) -> Causes | None:
@@ -96,9 +110,14 @@ class Shader:
         return Causes(flow, gone, *((absent, 0) if self.stage in _CALLED else (0, absent)))
 
     def block_counts(self, counts: Counts) -> list[BlockCounts]:
-        columns = zip(self.blocks, *(one.tolist() for one in (counts.lanes, counts.subgroups, counts.slots, self.lengths)))
+        columns = zip(
+            self.blocks,
+            *(one.tolist() for one in (counts.lanes, counts.subgroups, counts.slots, self.lengths)),
+        )
         return [
-            BlockCounts(block.label, lanes, subgroups, length, share(lanes, slots), (slots - lanes) * length)
+            BlockCounts(
+                block.label, lanes, subgroups, length, share(lanes, slots), (slots - lanes) * length
+            )
             for block, lanes, subgroups, slots, length in columns
             if subgroups
         ]
@@ -127,9 +146,18 @@ class Shader:
     def disassembly(self, counts: Counts) -> list[CodeLine]:
         """Of the functions. A line's number is that of its instruction in the module."""
         figures = {place: [own] for place, *own in self.executed(counts)}
-        places = (n for block in self.blocks if block.function in self._running for n in block.places)
-        shown = (n for n in places if n in figures or self.module.instructions[n].name not in ("Line", "NoLine"))
-        return [_line("", place + 1, self._disassembled(place), figures.get(place, [])) for place in shown]
+        places = (
+            n for block in self.blocks if block.function in self._running for n in block.places
+        )
+        shown = (
+            n
+            for n in places
+            if n in figures or self.module.instructions[n].name not in ("Line", "NoLine")
+        )
+        return [
+            _line("", place + 1, self._disassembled(place), figures.get(place, []))
+            for place in shown
+        ]
 
     def branches(self, counts: Counts) -> list[Branch]:
         """Lanes that are lost between a block and its parent are idle in all that hangs on it."""
@@ -140,17 +168,24 @@ class Shader:
             below: dict[Block | None, float] = defaultdict(float)
             for block in reversed(function.ordered):
                 place = self._places[block]
-                below[block] += counts.subgroups[place] * (len(block.work) + sum(map(costs.__getitem__, block.callees)))
+                below[block] += counts.subgroups[place] * (
+                    len(block.work) + sum(map(costs.__getitem__, block.callees))
+                )
                 below[block.parent] += below[block]
                 if block.parent and block.cause:
-                    idle[block.cause] += (mean[self._places[block.parent]] - mean[place]) * below[block]
+                    idle[block.cause] += (mean[self._places[block.parent]] - mean[place]) * below[
+                        block
+                    ]
             costs[number] = share(below[None], counts.subgroups[self._places[function.ordered[0]]])
         found = [self._branch(block, round(lanes)) for block, lanes in idle.items() if lanes >= 0.5]
         return sorted(found, key=lambda one: -one.idle_lanes)
 
     @cached_property
     def _texts(self) -> dict[str, list[str]]:
-        return {file: text.replace("\r", "").rstrip().split("\n") for file, text in self.sources.texts.items()}
+        return {
+            file: text.replace("\r", "").rstrip().split("\n")
+            for file, text in self.sources.texts.items()
+        }
 
     def _disassembled(self, place: int) -> str:
         one = self.module.instructions[place]
@@ -160,7 +195,9 @@ class Shader:
         file, number = self.sources.lines.get(last := block.places[-1], ("", 0))
         lines = self._texts.get(file, [])
         if not 0 < number <= len(lines):
-            return Branch("", last + 1, self._disassembled(last).strip(), bool(block.continuation), idle)
+            return Branch(
+                "", last + 1, self._disassembled(last).strip(), bool(block.continuation), idle
+            )
         return Branch(file, number, lines[number - 1].strip(), bool(block.continuation), idle)
 
 

@@ -36,7 +36,10 @@ def write_csv(capture: Capture, folder: str | os.PathLike[str]) -> list[Path]:
     of_frames: dict[str, list[Sequence[Any]]] = defaultdict(list)
 
     def write(name: str, rows: Rows) -> None:
-        lines = (",".join(csv_field(one) if isinstance(one, str) else str(one) for one in row) for row in rows)
+        lines = (
+            ",".join(csv_field(one) if isinstance(one, str) else str(one) for one in row)
+            for row in rows
+        )
         written.append(path := Path(folder, f"{name}.csv"))
         path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
@@ -55,7 +58,10 @@ def write_csv(capture: Capture, folder: str | os.PathLike[str]) -> list[Path]:
             stem = _stem(pipeline, rays.call, rays.frame)
             write(f"{stem}thread_paths", [("path", "count"), *rays.paths.items()])
             header = "call site", "window size", "active threads", "required threads"
-            write(f"{stem}thread_compaction", [header, *((r.site, r.window, r.active, r.required) for r in rays.compaction)])
+            write(
+                f"{stem}thread_compaction",
+                [header, *((r.site, r.window, r.active, r.required) for r in rays.compaction)],
+            )
         written += _pictures(capture, pipeline, Path(folder))
     return written
 
@@ -65,11 +71,21 @@ def _stem(pipeline: Pipeline, call: int, frame: int) -> str:
 
 
 def _of_frame(call: int, stages: _Stages) -> Iterator[tuple[str, str, Sequence[Any]]]:
-    lanes, slots = (sum(int(getattr(counts, name).sum()) for _, _, counts in stages) for name in ("lanes", "slots"))
+    lanes, slots = (
+        sum(int(getattr(counts, name).sum()) for _, _, counts in stages)
+        for name in ("lanes", "slots")
+    )
     yield "efficiency", "simt_efficiency", (call, share(lanes, slots))
     causes = [one for _, shader, counts in stages if (one := shader.causes(counts))]
-    idle = (sum(getattr(one, name) for one in causes) for name in ("indirect_call", "early_exit", "control_flow"))
-    yield "divergence", "divergence_characterization", (sum(shader.weighted(counts.lanes) for _, shader, counts in stages), *idle)
+    idle = (
+        sum(getattr(one, name) for one in causes)
+        for name in ("indirect_call", "early_exit", "control_flow")
+    )
+    yield (
+        "divergence",
+        "divergence_characterization",
+        (sum(shader.weighted(counts.lanes) for _, shader, counts in stages), *idle),
+    )
     entries = sum(int(counts.subgroups[shader.first]) for _, shader, counts in stages)
     exits = sum(shader.exits(counts) for _, shader, counts in stages)
     yield "entries", "exits_vs_entries", (call, entries, exits, share(exits, entries))
@@ -86,7 +102,10 @@ def _of_call(stages: _Stages) -> Iterator[tuple[str, str, Rows]]:
         for place, lanes, slots in shader.executed(counts)
     ]
     yield "counts", "hotspots", zip(("pc", "dyn exe count", "simt efficiency"), *columns)
-    rows = ((f"{shader.stage} {shader.name or name}", int(counts.lanes[shader.first])) for name, shader, counts in stages)
+    rows = (
+        (f"{shader.stage} {shader.name or name}", int(counts.lanes[shader.first]))
+        for name, shader, counts in stages
+    )
     yield "executions", "dyn_shader_counts", [("shader", "count"), *rows]
 
 

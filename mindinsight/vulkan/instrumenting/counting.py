@@ -30,10 +30,14 @@ class Counting:
             with editor.when(is_first):
                 self._add_all(place, amounts)
         with editor.function(self.enter), editor.when(lanes.survey()[1]):
-            lanes.atomic("UMax", buffer, editor.constant(start), lanes.built_in("SubgroupSize", editor.uint))
+            lanes.atomic(
+                "UMax", buffer, editor.constant(start), lanes.built_in("SubgroupSize", editor.uint)
+            )
 
     def count(self, counter: int, is_outermost: bool) -> None:
-        self._editor.call(self._tally, self._place(counter), self._editor.constant(int(is_outermost)))
+        self._editor.call(
+            self._tally, self._place(counter), self._editor.constant(int(is_outermost))
+        )
 
     def count_later(self, counter: int) -> None:
         editor = self._editor
@@ -41,7 +45,9 @@ class Counting:
         self._sums[counter] = [editor.private() for _ in amounts]
         for variable, amount in zip(self._sums[counter], amounts):
             own = editor.number("Select", is_first, amount, editor.constant(0))
-            editor.do("Store", variable, editor.number("IAdd", editor.number("Load", variable), own))
+            editor.do(
+                "Store", variable, editor.number("IAdd", editor.number("Load", variable), own)
+            )
 
     def flush(self) -> None:
         editor = self._editor
@@ -49,8 +55,12 @@ class Counting:
             amounts = [editor.number("Load", variable) for variable in variables]
             with editor.when(editor.test("INotEqual", amounts[1], editor.constant(0))):
                 self._add_all(self._place(counter), amounts)
-                with editor.when(editor.test("UGreaterThan", amounts[1], editor.constant(_SAFE_ROUNDS))):
-                    self._lanes.atomic("UMax", self._buffer, editor.constant(self._start + 1), editor.constant(1))
+                with editor.when(
+                    editor.test("UGreaterThan", amounts[1], editor.constant(_SAFE_ROUNDS))
+                ):
+                    self._lanes.atomic(
+                        "UMax", self._buffer, editor.constant(self._start + 1), editor.constant(1)
+                    )
             for variable in variables:
                 editor.do("Store", variable, editor.constant(0))
 
@@ -64,7 +74,9 @@ class Counting:
         if self._marks:
             entered, alive = (editor.number("Load", mark) for mark in self._marks)
             if is_outermost is not None:
-                alive = editor.number("Select", editor.test("IEqual", is_outermost, editor.constant(1)), active, alive)
+                alive = editor.number(
+                    "Select", editor.test("IEqual", is_outermost, editor.constant(1)), active, alive
+                )
             alive = self._greater(alive, active)  # A device may have filled the subgroup up.
             amounts += [self._greater(entered, alive), alive]
             for mark, amount in zip(self._marks, amounts[2:]):
@@ -72,17 +84,23 @@ class Counting:
         return amounts, is_first
 
     def _greater(self, first: int, second: int) -> int:
-        return self._editor.number("Select", self._editor.test("UGreaterThan", first, second), first, second)
+        return self._editor.number(
+            "Select", self._editor.test("UGreaterThan", first, second), first, second
+        )
 
     def _add_all(self, place: int, amounts: list[int]) -> None:
         editor = self._editor
         for figure, amount in enumerate(amounts):
-            editor.call(self._add, editor.number("IAdd", place, editor.constant(2 * figure)), amount)
+            editor.call(
+                self._add, editor.number("IAdd", place, editor.constant(2 * figure)), amount
+            )
 
     def _define_add(self) -> None:
         """A counter is two words, with a carry, since not every device has atomics of 64 bits."""
         editor, one = self._editor, self._editor.constant(1)
         with editor.function(self._add, 2) as (place, amount):
             before = self._lanes.atomic("IAdd", self._buffer, place, amount)
-            with editor.when(editor.test("ULessThan", editor.number("IAdd", before, amount), before)):
+            with editor.when(
+                editor.test("ULessThan", editor.number("IAdd", before, amount), before)
+            ):
                 self._lanes.atomic("IAdd", self._buffer, editor.number("IAdd", place, one), one)

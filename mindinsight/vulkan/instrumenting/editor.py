@@ -12,12 +12,13 @@ from mindinsight.formats.spirv.grammar import grammar
 from mindinsight.formats.spirv.module import MOST_IDS, Entry, Instruction, Module, module_bytes
 
 _WITH_SUBGROUPS, _LISTING_ALL_GLOBALS = 0x10300, 0x10400
-_BEFORE_TYPES = frozenset(
-    """Capability Extension ExtInstImport MemoryModel EntryPoint ExecutionMode ExecutionModeId
-    String SourceExtension Source SourceContinued Name MemberName ModuleProcessed Decorate
-    MemberDecorate DecorationGroup GroupDecorate GroupMemberDecorate DecorateId DecorateString
-    MemberDecorateString""".split()
-)
+_BEFORE_TYPES = {
+    *("Capability", "Extension", "ExtInstImport", "MemoryModel"),
+    *("EntryPoint", "ExecutionMode", "ExecutionModeId"),
+    *("String", "SourceExtension", "Source", "SourceContinued", "ModuleProcessed"),
+    *("Name", "MemberName", "Decorate", "MemberDecorate", "DecorateId", "DecorateString"),
+    *("MemberDecorateString", "DecorationGroup", "GroupDecorate", "GroupMemberDecorate"),
+}
 
 
 def named(kind: str, name: str) -> int:
@@ -37,9 +38,15 @@ class Editor:
         self._code = self._functions
         self._interface = dict.fromkeys(entry.interface)
         # A second declaration of a scalar, a vector or a function's type is invalid.
-        kinds = module.all("TypeVoid", "TypeBool", "TypeInt", "TypeFloat", "TypeVector", "TypeFunction")
+        kinds = module.all(
+            "TypeVoid", "TypeBool", "TypeInt", "TypeFloat", "TypeVector", "TypeFunction"
+        )
         self._known = {(one.name, *one.operands[1:]): one.operands[0] for one in kinds}
-        self.void, self.bool, self.uint = self.type("Void"), self.type("Bool"), self.type("Int", 32, 0)
+        self.void, self.bool, self.uint = (
+            self.type("Void"),
+            self.type("Bool"),
+            self.type("Int", 32, 0),
+        )
 
     def new_id(self) -> int:
         return next(self._ids)
@@ -52,7 +59,9 @@ class Editor:
 
     def decorate(self, target: int, decoration: str, *operands: int) -> None:
         one = Instruction.of("Decorate", target, named("Decoration", decoration), *operands)
-        if one not in self._decorations and (target, *operands) not in self.module.decorated(decoration):
+        if one not in self._decorations and (target, *operands) not in self.module.decorated(
+            decoration
+        ):
             self._decorations.append(one)
 
     def type(self, name: str, *operands: int) -> int:
@@ -76,7 +85,9 @@ class Editor:
 
     def variable(self, storage: str, kind: int, *initial: int) -> int:
         pointer, result = self.pointer(storage, kind), self.new_id()
-        self._globals.append(Instruction.of("Variable", pointer, result, named("StorageClass", storage), *initial))
+        self._globals.append(
+            Instruction.of("Variable", pointer, result, named("StorageClass", storage), *initial)
+        )
         if storage == "Input" or self.module.version >= _LISTING_ALL_GLOBALS:
             self._interface[result] = None
         return result
@@ -92,8 +103,12 @@ class Editor:
         if is_first:
             self.decorate(array, "ArrayStride", 4)
             self.decorate(block, "Block")
-            self._decorations.append(Instruction.of("MemberDecorate", block, 0, named("Decoration", "Offset"), 0))
-        self.decorate(buffer := self.variable("StorageBuffer", block), "DescriptorSet", descriptor_set)
+            self._decorations.append(
+                Instruction.of("MemberDecorate", block, 0, named("Decoration", "Offset"), 0)
+            )
+        self.decorate(
+            buffer := self.variable("StorageBuffer", block), "DescriptorSet", descriptor_set
+        )
         self.decorate(buffer, "Binding", binding)
         return buffer
 
@@ -135,7 +150,13 @@ class Editor:
     @contextmanager
     def function(self, result: int, parameters: int = 0) -> Iterator[list[int]]:
         """It takes numbers, and gives nothing."""
-        self.do("Function", self.void, result, 0, self.type("Function", self.void, *[self.uint] * parameters))
+        self.do(
+            "Function",
+            self.void,
+            result,
+            0,
+            self.type("Function", self.void, *[self.uint] * parameters),
+        )
         given = [self.number("FunctionParameter") for _ in range(parameters)]
         self.do("Label", self.new_id())
         yield given
@@ -156,17 +177,27 @@ class Editor:
         old = self.module.instructions
         names = [one.name for one in old]
         stage = named("ExecutionModel", self.entry.stage)
-        entry = Instruction.of("EntryPoint", stage, self.entry.function, self.entry.name, *self._interface)
+        entry = Instruction.of(
+            "EntryPoint", stage, self.entry.function, self.entry.name, *self._interface
+        )
         inserted = defaultdict(list, {place: list(code) for place, code in self._inserted.items()})
         after_capabilities = next(n for n, name in enumerate(names) if name != "Capability")
         inserted[after_capabilities] += sorted(self._needs, key=lambda one: one.name)
         inserted[names.index("EntryPoint")].append(entry)
-        inserted[next(n for n, name in enumerate(names) if name not in _BEFORE_TYPES)] += self._decorations
+        inserted[next(n for n, name in enumerate(names) if name not in _BEFORE_TYPES)] += (
+            self._decorations
+        )
         inserted[names.index("Function")] += self._globals
-        new = [one for place, own in enumerate(old) for one in (*inserted.get(place, ()), *[own] * self._keeps(own))]
+        new = [
+            one
+            for place, own in enumerate(old)
+            for one in (*inserted.get(place, ()), *[own] * self._keeps(own))
+        ]
         if (bound := self.new_id()) > MOST_IDS:
             raise FormatError("it would have too many ids")
-        return module_bytes(max(self.module.version, _WITH_SUBGROUPS), bound, [*new, *self._functions])
+        return module_bytes(
+            max(self.module.version, _WITH_SUBGROUPS), bound, [*new, *self._functions]
+        )
 
     def _keeps(self, one: Instruction) -> bool:
         is_mode = one.name.startswith("ExecutionMode")

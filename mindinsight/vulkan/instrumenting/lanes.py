@@ -7,7 +7,14 @@ from functools import reduce
 
 from mindinsight.vulkan.instrumenting.editor import Editor, named
 
-RAY_STAGES = ("RayGenerationKHR", "IntersectionKHR", "AnyHitKHR", "ClosestHitKHR", "MissKHR", "CallableKHR")
+RAY_STAGES = (
+    "RayGenerationKHR",
+    "IntersectionKHR",
+    "AnyHitKHR",
+    "ClosestHitKHR",
+    "MissKHR",
+    "CallableKHR",
+)
 _VOLATILE_ACCESS, _RELAXED = 1, 0
 
 
@@ -28,7 +35,9 @@ class Lanes:
         self._editor, self._target = editor, target
         self._mask = editor.type("Vector", editor.uint, 4)
         self._has_memory_model = editor.module.has("VulkanMemoryModel")
-        self._scope = editor.constant(named("Scope", "QueueFamily" if self._has_memory_model else "Device"))
+        self._scope = editor.constant(
+            named("Scope", "QueueFamily" if self._has_memory_model else "Device")
+        )
         if target.has_old_ballot_only:
             editor.require("SubgroupBallotKHR", "SPV_KHR_shader_ballot")
         else:
@@ -59,12 +68,21 @@ class Lanes:
             ballot = editor.get("SubgroupBallotKHR", self._mask, is_real)
         else:
             ballot = editor.get("GroupNonUniformBallot", self._mask, self._subgroup, is_real)
-        earlier = editor.get("BitwiseAnd", self._mask, ballot, self.built_in("SubgroupLtMask", self._mask))
+        earlier = editor.get(
+            "BitwiseAnd", self._mask, ballot, self.built_in("SubgroupLtMask", self._mask)
+        )
         places = range(-(-self._target.widest_subgroup // 32))
-        counts = (editor.number("BitCount", editor.number("CompositeExtract", ballot, n)) for n in places)
+        counts = (
+            editor.number("BitCount", editor.number("CompositeExtract", ballot, n)) for n in places
+        )
         active = reduce(lambda a, b: editor.number("IAdd", a, b), counts)
-        before = reduce(lambda a, b: editor.number("BitwiseOr", a, b), (editor.number("CompositeExtract", earlier, n) for n in places))
-        return active, editor.test("LogicalAnd", is_real, editor.test("IEqual", before, editor.constant(0)))
+        before = reduce(
+            lambda a, b: editor.number("BitwiseOr", a, b),
+            (editor.number("CompositeExtract", earlier, n) for n in places),
+        )
+        return active, editor.test(
+            "LogicalAnd", is_real, editor.test("IEqual", before, editor.constant(0))
+        )
 
     def of_first(self, value: int) -> int:
         """The first active lane's."""
@@ -74,11 +92,23 @@ class Lanes:
 
     def word(self, buffer: int, place: int) -> int:
         editor = self._editor
-        return editor.get("AccessChain", editor.pointer("StorageBuffer", editor.uint), buffer, editor.constant(0), place)
+        return editor.get(
+            "AccessChain",
+            editor.pointer("StorageBuffer", editor.uint),
+            buffer,
+            editor.constant(0),
+            place,
+        )
 
     def atomic(self, name: str, buffer: int, place: int, value: int) -> int:
         """Gives what the word was before."""
-        return self._editor.number(f"Atomic{name}", self.word(buffer, place), self._scope, self._editor.constant(_RELAXED), value)
+        return self._editor.number(
+            f"Atomic{name}",
+            self.word(buffer, place),
+            self._scope,
+            self._editor.constant(_RELAXED),
+            value,
+        )
 
     @property
     def _subgroup(self) -> int:

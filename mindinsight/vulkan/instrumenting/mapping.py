@@ -13,7 +13,11 @@ HEADER = ("columns", "rows", "column_shift", "row_shift", "outside", "width", "h
 PATH_WORDS = 3
 """The first lane of its subgroup, from 1, with TRUNCATED; and 64 bits of call sites."""
 TRUNCATED = 1 << 31
-PLACES = {"GLCompute": "GlobalInvocationId", "Fragment": "FragCoord", **dict.fromkeys(RAY_STAGES, "LaunchIdKHR")}
+PLACES = {
+    "GLCompute": "GlobalInvocationId",
+    "Fragment": "FragCoord",
+    **dict.fromkeys(RAY_STAGES, "LaunchIdKHR"),
+}
 """For the stages that have one, what tells an invocation's place."""
 
 
@@ -26,7 +30,9 @@ class _Mapped:
         self._editor, self._lanes, self._buffer = editor, lanes, buffer
 
     def _header(self, name: str) -> int:
-        return self._editor.number("Load", self._lanes.word(self._buffer, self._editor.constant(HEADER.index(name))))
+        return self._editor.number(
+            "Load", self._lanes.word(self._buffer, self._editor.constant(HEADER.index(name)))
+        )
 
     def _place(self) -> list[int]:
         editor, name = self._editor, PLACES[self._editor.entry.stage]
@@ -34,7 +40,10 @@ class _Mapped:
             own = self._lanes.built_in(name, editor.type("Vector", editor.uint, 3))
             return [editor.number("CompositeExtract", own, axis) for axis in range(3)]
         own = self._lanes.built_in(name, editor.type("Vector", real := editor.type("Float", 32), 4))
-        return [editor.number("ConvertFToU", editor.get("CompositeExtract", real, own, axis)) for axis in range(2)]
+        return [
+            editor.number("ConvertFToU", editor.get("CompositeExtract", real, own, axis))
+            for axis in range(2)
+        ]
 
     def _times_plus(self, first: int, second: int, third: int) -> int:
         return self._editor.number("IAdd", self._editor.number("IMul", first, second), third)
@@ -57,11 +66,17 @@ class Heat(_Mapped):
                 with editor.when(is_first):
                     self._add("subgroups", cell, editor.constant(1))
             with editor.when(editor.test("LogicalNot", is_within)):
-                lanes.atomic("IAdd", buffer, editor.constant(HEADER.index("outside")), editor.constant(1))
+                lanes.atomic(
+                    "IAdd", buffer, editor.constant(HEADER.index("outside")), editor.constant(1)
+                )
 
     def work(self, instructions: int) -> None:
         editor = self._editor
-        editor.do("Store", self._work, editor.number("IAdd", editor.number("Load", self._work), editor.constant(instructions)))
+        editor.do(
+            "Store",
+            self._work,
+            editor.number("IAdd", editor.number("Load", self._work), editor.constant(instructions)),
+        )
 
     def flush(self) -> None:
         editor, (is_within, cell) = self._editor, self._cell()
@@ -75,9 +90,15 @@ class Heat(_Mapped):
 
     def _cell(self) -> tuple[int, int]:
         editor, (x, y, *_) = self._editor, self._place()
-        column, row = (editor.number("ShiftRightLogical", at, self._header(f"{name}_shift")) for at, name in ((x, "column"), (y, "row")))
+        column, row = (
+            editor.number("ShiftRightLogical", at, self._header(f"{name}_shift"))
+            for at, name in ((x, "column"), (y, "row"))
+        )
         columns = self._header("columns")
-        tests = editor.test("ULessThan", column, columns), editor.test("ULessThan", row, self._header("rows"))
+        tests = (
+            editor.test("ULessThan", column, columns),
+            editor.test("ULessThan", row, self._header("rows")),
+        )
         return editor.test("LogicalAnd", *tests), self._times_plus(row, columns, column)
 
     def _add(self, plane: str, cell: int, amount: int, operation: str = "IAdd") -> int:
@@ -86,21 +107,30 @@ class Heat(_Mapped):
 
 
 class Paths(_Mapped):
-    """Each call site that a ray-generation shader passes is shifted into 64 bits, while they fit."""
+    """Shifts the call sites that a ray-generation shader passes into 64 bits, while they fit."""
 
     def __init__(self, editor: Editor, lanes: Lanes, buffer: int, sites: int, planes: int) -> None:
         super().__init__(editor, lanes, buffer)
         self._planes, self._words = planes, [editor.private() for _ in range(PATH_WORDS)]
         self.enter, self.step, bits = editor.new_id(), editor.new_id(), site_bits(sites)
         with editor.function(self.enter):
-            editor.do("Store", self._words[0], editor.number("IAdd", lanes.of_first(self._index()), editor.constant(1)))
+            editor.do(
+                "Store",
+                self._words[0],
+                editor.number("IAdd", lanes.of_first(self._index()), editor.constant(1)),
+            )
         with editor.function(self.step, 1) as [site]:
             head, low, high = (editor.number("Load", word) for word in self._words)
-            tops = [editor.number("ShiftRightLogical", word, editor.constant(32 - bits)) for word in (low, high)]
+            tops = [
+                editor.number("ShiftRightLogical", word, editor.constant(32 - bits))
+                for word in (low, high)
+            ]
             has_room = editor.test("IEqual", tops[1], editor.constant(0))
             with editor.when(has_room):
                 for variable, word, new in zip(self._words[1:], (low, high), (site, tops[0])):
-                    editor.do("Store", variable, self._times_plus(word, editor.constant(1 << bits), new))
+                    editor.do(
+                        "Store", variable, self._times_plus(word, editor.constant(1 << bits), new)
+                    )
             marked = editor.number("BitwiseOr", head, editor.constant(TRUNCATED))
             editor.do("Store", self._words[0], editor.number("Select", has_room, head, marked))
 
@@ -114,4 +144,6 @@ class Paths(_Mapped):
 
     def _index(self) -> int:
         x, y, z = self._place()
-        return self._times_plus(self._times_plus(z, self._header("height"), y), self._header("width"), x)
+        return self._times_plus(
+            self._times_plus(z, self._header("height"), y), self._header("width"), x
+        )

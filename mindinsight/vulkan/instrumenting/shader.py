@@ -6,7 +6,14 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from mindinsight.core.errors import FormatError
-from mindinsight.formats.spirv.blocks import ENDINGS, RETURNS, Block, Function, called_from, functions_of
+from mindinsight.formats.spirv.blocks import (
+    ENDINGS,
+    RETURNS,
+    Block,
+    Function,
+    called_from,
+    functions_of,
+)
 from mindinsight.formats.spirv.module import Entry, Module
 from mindinsight.model.shaders import FIGURES, PLANES, Analysis
 from mindinsight.vulkan.instrumenting.counting import Counting
@@ -63,11 +70,13 @@ def instrument(
     lanes, figures = Lanes(editor, target), len(FIGURES) if "divergence" in analyses else 2
     counting = Counting(editor, lanes, editor.words(target.descriptor_set, 0), start, figures)
     has_heat = "executions" in analyses and entry.stage in PLACES
-    sites = call_sites(module, running) if "rays" in analyses and entry.stage == RAY_STAGES[0] else []
+    sites = (
+        call_sites(module, running) if "rays" in analyses and entry.stage == RAY_STAGES[0] else []
+    )
     maps = editor.words(target.descriptor_set, 1) if has_heat or sites else 0
     heat = Heat(editor, lanes, maps) if has_heat else None
     paths = Paths(editor, lanes, maps, len(sites), len(PLANES) * has_heat) if sites else None
-    parts = list(filter(None, (counting, heat, paths)))
+    parts: list[Counting | Heat | Paths] = [one for one in (counting, heat, paths) if one]
 
     with editor.before(_body(module, running[entry.function].ordered[0])):
         for part in parts:
@@ -97,16 +106,21 @@ def _exits(module: Module, functions: Mapping[int, Function], entry: Entry) -> l
         for number, function in functions.items()
         for block in function.ordered
         for place in block.work
-        if (name := module.instructions[place].name) in _LEAVING or (name in RETURNS and number == entry.function)
+        if (name := module.instructions[place].name) in _LEAVING
+        or (name in RETURNS and number == entry.function)
     ]
 
 
 def _body(module: Module, block: Block) -> int:
     """Where code may begin: after a block's label, its phis and its variables."""
-    return 1 + max(n for n in block.places if module.instructions[n].name in ("Label", "Phi", "Variable"))
+    return 1 + max(
+        n for n in block.places if module.instructions[n].name in ("Label", "Phi", "Variable")
+    )
 
 
-def _count_blocks(editor: Editor, functions: Mapping[int, Function], counting: Counting, heat: Heat | None) -> dict[Block, int]:
+def _count_blocks(
+    editor: Editor, functions: Mapping[int, Function], counting: Counting, heat: Heat | None
+) -> dict[Block, int]:
     module, counters, looping = editor.module, dict[Block, int](), set[int]()
     sums = number = 0
     for own, function in reversed(list(functions.items())):  # Callers first.
@@ -123,25 +137,38 @@ def _count_blocks(editor: Editor, functions: Mapping[int, Function], counting: C
                 if is_repeated and (sums := sums + 1) <= _MOST_SUMS:
                     counting.count_later(counters[block])
                 else:
-                    is_outermost = own == editor.entry.function and not block.depth and not is_repeated
+                    is_outermost = (
+                        own == editor.entry.function and not block.depth and not is_repeated
+                    )
                     counting.count(counters[block], is_outermost)
     return counters
 
 
 def _always_follows(module: Module, first: Block, second: Block) -> bool:
     """With the same lanes, so that one counter serves both."""
-    is_chained = first.last.name == "Branch" and first.targets == [second.label] and second.predecessors == 1
+    is_chained = (
+        first.last.name == "Branch" and first.targets == [second.label] and second.predecessors == 1
+    )
     regroups = any(module.instructions[place].name in _REGROUPING for place in first.work)
     return is_chained and not second.is_merge and not regroups
 
 
 def local_size(module: Module, entry: Entry, specialised: Mapping[int, int]) -> tuple[int, int]:
     """A workgroup's width and height, with the values that a pipeline gives its constants."""
-    given = {one[0]: specialised[one[1]] for one in module.decorated("SpecId") if one[1:] and one[1] in specialised}
+    given = {
+        one[0]: specialised[one[1]]
+        for one in module.decorated("SpecId")
+        if one[1:] and one[1] in specialised
+    }
 
     def value(result: int) -> int:
         constant = module.definitions.get(result)
-        return given.get(result, constant.operands[2] if constant and constant.name in ("Constant", "SpecConstant") else 1)
+        return given.get(
+            result,
+            constant.operands[2]
+            if constant and constant.name in ("Constant", "SpecConstant")
+            else 1,
+        )
 
     sizes: list[int] = []
     for mode in module.all("ExecutionMode", "ExecutionModeId"):

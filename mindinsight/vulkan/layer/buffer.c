@@ -7,12 +7,17 @@
 static bool allocate(Device *device, const VkPhysicalDeviceMemoryProperties *memory) {
     VkMemoryRequirements needs;
     device->GetBufferMemoryRequirements(device->handle, device->buffer, &needs);
-    const VkMemoryPropertyFlags wishes[] = {READABLE | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, READABLE};
+    const VkMemoryPropertyFlags wishes[] = {READABLE | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+                                            READABLE};
     for (int wish = 0; wish < 2; wish++)
         for (uint32_t type = 0; type < memory->memoryTypeCount; type++) {
-            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size, type};
-            bool fits = needs.memoryTypeBits >> type & 1 && (memory->memoryTypes[type].propertyFlags & wishes[wish]) == wishes[wish];
-            if (fits && device->AllocateMemory(device->handle, &info, NULL, &device->memory) == VK_SUCCESS) return true;
+            VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, NULL, needs.size,
+                                         type};
+            bool fits = needs.memoryTypeBits >> type & 1 &&
+                        (memory->memoryTypes[type].propertyFlags & wishes[wish]) == wishes[wish];
+            if (fits &&
+                device->AllocateMemory(device->handle, &info, NULL, &device->memory) == VK_SUCCESS)
+                return true;
             device->memory = VK_NULL_HANDLE;
         }
     return false;
@@ -21,30 +26,52 @@ static bool allocate(Device *device, const VkPhysicalDeviceMemoryProperties *mem
 /* Two windows onto the buffer, which each call moves: one to its counters, one to its maps. */
 static bool describe(Device *device) {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
-    VkDescriptorSetLayoutBinding bindings[] = {{0, type, 1, VK_SHADER_STAGE_ALL, NULL}, {1, type, 1, VK_SHADER_STAGE_ALL, NULL}};
-    VkDescriptorSetLayoutCreateInfo empty = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO}, layout = empty;
+    VkDescriptorSetLayoutBinding bindings[] = {{0, type, 1, VK_SHADER_STAGE_ALL, NULL},
+                                               {1, type, 1, VK_SHADER_STAGE_ALL, NULL}};
+    VkDescriptorSetLayoutCreateInfo
+        empty = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO},
+        layout = empty;
     layout.bindingCount = 2;
     layout.pBindings = bindings;
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, 1, 1, &(VkDescriptorPoolSize){type, 2}};
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                       NULL,
+                                       0,
+                                       1,
+                                       1,
+                                       &(VkDescriptorPoolSize){type, 2}};
     if (device->CreateDescriptorSetLayout(device->handle, &empty, NULL, &device->empty_layout) ||
         device->CreateDescriptorSetLayout(device->handle, &layout, NULL, &device->set_layout) ||
         device->CreateDescriptorPool(device->handle, &pool, NULL, &device->pool))
         return false;
-    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, device->pool, 1, &device->set_layout};
+    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL,
+                                       device->pool, 1, &device->set_layout};
     if (device->AllocateDescriptorSets(device->handle, &set, &device->set)) return false;
     VkDescriptorBufferInfo window = {device->buffer, 0, device->window};
     for (uint32_t binding = 0; binding < 2; binding++) {
-        VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, device->set, binding, 0, 1, type, NULL, &window, NULL};
+        VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                      NULL,
+                                      device->set,
+                                      binding,
+                                      0,
+                                      1,
+                                      type,
+                                      NULL,
+                                      &window,
+                                      NULL};
         device->UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
     }
     return true;
 }
 
 bool open_buffer(Device *device, const VkPhysicalDeviceMemoryProperties *memory) {
-    VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = device->size, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
+    VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                               .size = device->size,
+                               .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
     void *mapped;
-    if (!device->window || device->CreateBuffer(device->handle, &info, NULL, &device->buffer) || !allocate(device, memory) ||
-        device->BindBufferMemory(device->handle, device->buffer, device->memory, 0) || !describe(device) ||
+    if (!device->window || device->CreateBuffer(device->handle, &info, NULL, &device->buffer) ||
+        !allocate(device, memory) ||
+        device->BindBufferMemory(device->handle, device->buffer, device->memory, 0) ||
+        !describe(device) ||
         device->MapMemory(device->handle, device->memory, 0, VK_WHOLE_SIZE, 0, &mapped))
         return false;
     device->mapped = memset(mapped, 0, device->alignment);
@@ -72,7 +99,10 @@ Stretch *claim(Device *device, uint64_t size, uint32_t spare) {
         if (before == device->cursor) return NULL;
     }
     Stretch *stretch = device->cursor = allocated(sizeof(Stretch));
-    *stretch = (Stretch){.next = before->next, .previous = before, .offset = before->offset + before->size, .size = size};
+    *stretch = (Stretch){.next = before->next,
+                         .previous = before,
+                         .offset = before->offset + before->size,
+                         .size = size};
     if (before->next) before->next->previous = stretch;
     before->next = stretch;
     device->used += size;
@@ -82,7 +112,9 @@ Stretch *claim(Device *device, uint64_t size, uint32_t spare) {
 
 void hold(Stretches *list, Stretch *stretch) {
     bool is_full = !(list->count & (list->count - 1)); /* Its room is a power of two. */
-    if (is_full && !(list->items = realloc(list->items, (list->count ? 2 * list->count : 1) * sizeof stretch))) abort();
+    if (is_full &&
+        !(list->items = realloc(list->items, (list->count ? 2 * list->count : 1) * sizeof stretch)))
+        abort();
     list->items[list->count++] = stretch;
     stretch->holders++;
 }

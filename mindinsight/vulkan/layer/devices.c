@@ -35,7 +35,8 @@ static bool enables(const VkDeviceCreateInfo *info, const char *extension) {
     return false;
 }
 
-static VkLayerDeviceCreateInfo *loader_link(const VkDeviceCreateInfo *info, VkLayerFunction function) {
+static VkLayerDeviceCreateInfo *loader_link(const VkDeviceCreateInfo *info,
+                                            VkLayerFunction function) {
     VkLayerDeviceCreateInfo *link = (void *)info->pNext;
     while (link->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || link->function != function)
         link = (void *)link->pNext;
@@ -44,9 +45,13 @@ static VkLayerDeviceCreateInfo *loader_link(const VkDeviceCreateInfo *info, VkLa
 
 /* Features may be in a chain of structures that we cannot copy, since we do not know all their
  * sizes. Those are changed in place, and put back. */
-static VkResult create_with_features(PFN_vkCreateDevice create, VkPhysicalDevice physical, VkDeviceCreateInfo info, const VkPhysicalDeviceFeatures *offered, const VkAllocationCallbacks *allocator, VkDevice *handle) {
+static VkResult create_with_features(PFN_vkCreateDevice create, VkPhysicalDevice physical,
+                                     VkDeviceCreateInfo info,
+                                     const VkPhysicalDeviceFeatures *offered,
+                                     const VkAllocationCallbacks *allocator, VkDevice *handle) {
     VkPhysicalDeviceFeatures2 *chained = (void *)info.pNext;
-    while (chained && chained->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2) chained = chained->pNext;
+    while (chained && chained->sType != VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)
+        chained = chained->pNext;
     VkPhysicalDeviceFeatures copy = {0}, *features = chained ? &chained->features : &copy;
     if (info.pEnabledFeatures) copy = *info.pEnabledFeatures;
     if (!chained) info.pEnabledFeatures = &copy;
@@ -60,18 +65,28 @@ static VkResult create_with_features(PFN_vkCreateDevice create, VkPhysicalDevice
     return result;
 }
 
-static void introduce(Device *device, Instance *instance, VkPhysicalDevice physical, const VkPhysicalDeviceFeatures *features, bool has_ballot) {
-    VkPhysicalDeviceSubgroupSizeControlProperties control = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
-    VkPhysicalDeviceSubgroupProperties subgroup = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
-    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &subgroup};
-    if (offers(instance, physical, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME)) subgroup.pNext = &control;
+static void introduce(Device *device, Instance *instance, VkPhysicalDevice physical,
+                      const VkPhysicalDeviceFeatures *features, bool has_ballot) {
+    VkPhysicalDeviceSubgroupSizeControlProperties control = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+    VkPhysicalDeviceSubgroupProperties subgroup = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = &subgroup};
+    if (offers(instance, physical, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+        subgroup.pNext = &control;
     instance->properties(physical, &all);
     const VkPhysicalDeviceLimits *limits = &all.properties.limits;
-    device->set_index = (limits->maxBoundDescriptorSets < MOST_SETS ? limits->maxBoundDescriptorSets : MOST_SETS) - 1;
-    device->alignment = limits->minStorageBufferOffsetAlignment < 64 ? 64 : limits->minStorageBufferOffsetAlignment;
+    device->set_index =
+        (limits->maxBoundDescriptorSets < MOST_SETS ? limits->maxBoundDescriptorSets : MOST_SETS) -
+        1;
+    device->alignment =
+        limits->minStorageBufferOffsetAlignment < 64 ? 64 : limits->minStorageBufferOffsetAlignment;
     const char *size = getenv("MINDINSIGHT_VULKAN_BUFFER");
     device->size = size ? strtoul(size, NULL, 10) : 0;
-    device->window = device->size / 4 < limits->maxStorageBufferRange ? device->size / 4 : limits->maxStorageBufferRange;
+    device->window = device->size / 4 < limits->maxStorageBufferRange
+                         ? device->size / 4
+                         : limits->maxStorageBufferRange;
     device->window -= device->window % device->alignment;
 
     Bytes message = {0};
@@ -79,8 +94,10 @@ static void introduce(Device *device, Instance *instance, VkPhysicalDevice physi
         device->id,
         all.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
         subgroup.subgroupSize,
-        control.maxSubgroupSize > subgroup.subgroupSize ? control.maxSubgroupSize : subgroup.subgroupSize,
-        subgroup.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT ? subgroup.supportedStages : 0,
+        control.maxSubgroupSize > subgroup.subgroupSize ? control.maxSubgroupSize
+                                                        : subgroup.subgroupSize,
+        subgroup.supportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT ? subgroup.supportedStages
+                                                                      : 0,
         has_ballot,
         features->vertexPipelineStoresAndAtomics,
         features->fragmentStoresAndAtomics,
@@ -96,10 +113,13 @@ static void introduce(Device *device, Instance *instance, VkPhysicalDevice physi
     if (!open_buffer(device, &memory)) note(NO_BUFFER, 0);
 }
 
-VkResult create_device(Instance *instance, VkPhysicalDevice physical, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator, VkDevice *handle) {
+VkResult create_device(Instance *instance, VkPhysicalDevice physical,
+                       const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
+                       VkDevice *handle) {
     VkLayerDeviceCreateInfo *link = loader_link(info, VK_LAYER_LINK_INFO);
     PFN_vkGetDeviceProcAddr address_of = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+    PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
+        instance->handle, "vkCreateDevice");
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
 
     bool is_linked = link_open(), has_ballot = is_linked && offers(instance, physical, BALLOT);
@@ -107,7 +127,8 @@ VkResult create_device(Instance *instance, VkPhysicalDevice physical, const VkDe
     if (is_linked) instance->features(physical, &features);
     VkDeviceCreateInfo own = *info;
     const char **extensions = allocated((info->enabledExtensionCount + 1) * sizeof *extensions);
-    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) extensions[i] = info->ppEnabledExtensionNames[i];
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+        extensions[i] = info->ppEnabledExtensionNames[i];
     if (has_ballot && !enables(info, BALLOT)) extensions[own.enabledExtensionCount++] = BALLOT;
     own.ppEnabledExtensionNames = extensions;
     VkResult result = create_with_features(create, physical, own, &features, allocator, handle);
@@ -119,9 +140,10 @@ VkResult create_device(Instance *instance, VkPhysicalDevice physical, const VkDe
     device->address_of = address_of;
     device->adopt = loader_link(info, VK_LOADER_DATA_CALLBACK)->u.pfnSetDeviceLoaderData;
 #define LOAD(name) device->name = (PFN_vk##name)address_of(*handle, "vk" #name);
-    USED(LOAD) INTERCEPTED(LOAD)
+    USED(LOAD)
+    INTERCEPTED(LOAD)
 
-    pthread_mutex_lock(&lock);
+        pthread_mutex_lock(&lock);
     device->id = device_count++;
     if (is_linked) introduce(device, instance, physical, &features, has_ballot);
     if (is_linked && enables(info, "VK_EXT_shader_object")) note(SHADER_OBJECTS, 0);

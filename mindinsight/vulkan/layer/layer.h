@@ -64,36 +64,43 @@ void *find(enum Sort sort, const void *owner, uint64_t handle);
 void remember(enum Sort sort, const void *owner, uint64_t handle, void *value);
 void *forget(enum Sort sort, const void *owner, uint64_t handle);
 /* Forgets each for which `visit` is true. */
-void sweep(enum Sort sort, const void *owner, bool (*visit)(void *value, void *context), void *context);
+void sweep(enum Sort sort, const void *owner, bool (*visit)(void *value, void *context),
+           void *context);
 void *allocated(size_t size);
 
 /* ---- The functions of the layers below. ---- */
 
-#define USED(F)                                                                                  \
-    F(AllocateDescriptorSets) F(AllocateMemory) F(BindBufferMemory) F(CmdBindDescriptorSets)     \
-    F(CmdPipelineBarrier) F(CreateBuffer) F(CreateCommandPool) F(CreateDescriptorPool)           \
-    F(CreateFence) F(DestroyBuffer) F(DestroyDescriptorPool) F(DestroyFence) F(EndCommandBuffer) \
-    F(FreeMemory) F(GetBufferMemoryRequirements) F(MapMemory) F(UpdateDescriptorSets)
+#define USED(F)                                                                           \
+    F(AllocateDescriptorSets)                                                             \
+    F(AllocateMemory) F(BindBufferMemory) F(CmdBindDescriptorSets) F(CmdPipelineBarrier)  \
+        F(CreateBuffer) F(CreateCommandPool) F(CreateDescriptorPool) F(CreateFence)       \
+            F(DestroyBuffer) F(DestroyDescriptorPool) F(DestroyFence) F(EndCommandBuffer) \
+                F(FreeMemory) F(GetBufferMemoryRequirements) F(MapMemory) F(UpdateDescriptorSets)
 
 #define DRAWS(F)                                                                                \
-    F(CmdDraw) F(CmdDrawIndexed) F(CmdDrawIndirect) F(CmdDrawIndexedIndirect)                   \
-    F(CmdDrawIndirectCount) F(CmdDrawIndirectCountKHR) F(CmdDrawIndexedIndirectCount)           \
-    F(CmdDrawIndexedIndirectCountKHR) F(CmdDrawIndirectByteCountEXT) F(CmdDrawMultiEXT)         \
-    F(CmdDrawMultiIndexedEXT) F(CmdDrawMeshTasksEXT) F(CmdDrawMeshTasksIndirectEXT)             \
-    F(CmdDrawMeshTasksIndirectCountEXT)
+    F(CmdDraw)                                                                                  \
+    F(CmdDrawIndexed) F(CmdDrawIndirect) F(CmdDrawIndexedIndirect) F(CmdDrawIndirectCount)      \
+        F(CmdDrawIndirectCountKHR) F(CmdDrawIndexedIndirectCount)                               \
+            F(CmdDrawIndexedIndirectCountKHR) F(CmdDrawIndirectByteCountEXT) F(CmdDrawMultiEXT) \
+                F(CmdDrawMultiIndexedEXT) F(CmdDrawMeshTasksEXT) F(CmdDrawMeshTasksIndirectEXT) \
+                    F(CmdDrawMeshTasksIndirectCountEXT)
 
-#define INTERCEPTED(F)                                                                           \
-    DRAWS(F) F(AllocateCommandBuffers) F(BeginCommandBuffer) F(CmdBeginRenderPass)               \
-    F(CmdBeginRenderPass2) F(CmdBeginRenderPass2KHR) F(CmdBeginRendering)                        \
-    F(CmdBeginRenderingKHR) F(CmdBindPipeline) F(CmdDispatch) F(CmdDispatchBase)                 \
-    F(CmdDispatchBaseKHR) F(CmdDispatchIndirect) F(CmdExecuteCommands) F(CmdTraceRaysKHR)        \
-    F(CmdTraceRaysIndirectKHR) F(CmdTraceRaysIndirect2KHR) F(CreateComputePipelines)             \
-    F(CreateDescriptorSetLayout) F(CreateGraphicsPipelines) F(CreatePipelineLayout)              \
-    F(CreateRayTracingPipelinesKHR) F(CreateShaderModule) F(DestroyCommandPool)                  \
-    F(DestroyDescriptorSetLayout) F(DestroyDevice) F(DestroyPipeline) F(DestroyPipelineLayout)   \
-    F(DestroyShaderModule) F(DeviceWaitIdle) F(FreeCommandBuffers) F(GetDeviceQueue)             \
-    F(GetDeviceQueue2) F(QueuePresentKHR) F(QueueSubmit) F(QueueSubmit2) F(QueueSubmit2KHR)      \
-    F(QueueWaitIdle) F(ResetCommandBuffer) F(ResetCommandPool) F(WaitForFences)
+#define INTERCEPTED(F)                                                                             \
+    DRAWS(F)                                                                                       \
+    F(AllocateCommandBuffers) F(BeginCommandBuffer) F(CmdBeginRenderPass) F(CmdBeginRenderPass2)   \
+        F(CmdBeginRenderPass2KHR) F(CmdBeginRendering) F(CmdBeginRenderingKHR) F(CmdBindPipeline)  \
+            F(CmdDispatch) F(CmdDispatchBase) F(CmdDispatchBaseKHR) F(CmdDispatchIndirect) F(      \
+                CmdExecuteCommands) F(CmdTraceRaysKHR) F(CmdTraceRaysIndirectKHR)                  \
+                F(CmdTraceRaysIndirect2KHR) F(CreateComputePipelines) F(CreateDescriptorSetLayout) \
+                    F(CreateGraphicsPipelines) F(CreatePipelineLayout)                             \
+                        F(CreateRayTracingPipelinesKHR) F(CreateShaderModule)                      \
+                            F(DestroyCommandPool) F(DestroyDescriptorSetLayout) F(DestroyDevice)   \
+                                F(DestroyPipeline) F(DestroyPipelineLayout) F(DestroyShaderModule) \
+                                    F(DeviceWaitIdle) F(FreeCommandBuffers) F(GetDeviceQueue)      \
+                                        F(GetDeviceQueue2) F(QueuePresentKHR) F(QueueSubmit)       \
+                                            F(QueueSubmit2) F(QueueSubmit2KHR) F(QueueWaitIdle)    \
+                                                F(ResetCommandBuffer) F(ResetCommandPool)          \
+                                                    F(WaitForFences)
 
 #define OURS(name) extern __typeof__(*(PFN_vk##name)0) name;
 INTERCEPTED(OURS)
@@ -137,9 +144,11 @@ typedef struct Device {
     PFN_vkGetDeviceProcAddr address_of;
     PFN_vkSetDeviceLoaderData adopt;
 #define MEMBER(name) PFN_vk##name name;
-    USED(MEMBER) INTERCEPTED(MEMBER)
+    USED(MEMBER)
+    INTERCEPTED(MEMBER)
 
-    uint32_t id, set_index, alignment;
+        uint32_t id,
+        set_index, alignment;
     VkDescriptorSetLayout empty_layout, set_layout;
     VkDescriptorPool pool;
     VkDescriptorSet set;
@@ -171,7 +180,8 @@ typedef struct {
 } Recording;
 
 Device *device_of(const void *dispatchable);
-VkResult create_device(Instance *, VkPhysicalDevice, const VkDeviceCreateInfo *, const VkAllocationCallbacks *, VkDevice *);
+VkResult create_device(Instance *, VkPhysicalDevice, const VkDeviceCreateInfo *,
+                       const VkAllocationCallbacks *, VkDevice *);
 
 bool open_buffer(Device *device, const VkPhysicalDeviceMemoryProperties *memory);
 void close_buffer(Device *device);

@@ -42,7 +42,8 @@ void put_word(Bytes *message, uint32_t word) { put(message, &word, sizeof word);
 
 static bool transfer(void *content, size_t size, bool is_sending) {
     for (uint8_t *rest = content; size && connection >= 0;) {
-        ssize_t done = is_sending ? send(connection, rest, size, MSG_NOSIGNAL) : recv(connection, rest, size, 0);
+        ssize_t done = is_sending ? send(connection, rest, size, MSG_NOSIGNAL)
+                                  : recv(connection, rest, size, 0);
         if (done > 0) {
             rest += done;
             size -= done;
@@ -57,7 +58,8 @@ static bool transfer(void *content, size_t size, bool is_sending) {
 void send_message(enum Message type, Bytes message, Bytes *answer) {
     uint32_t header[2] = {type, (uint32_t)message.size}, size;
     pthread_mutex_lock(&speaking);
-    bool is_sent = connected_by == getpid() && transfer(header, sizeof header, true) && transfer(message.bytes, message.size, true);
+    bool is_sent = connected_by == getpid() && transfer(header, sizeof header, true) &&
+                   transfer(message.bytes, message.size, true);
     if (is_sent && answer && transfer(&size, sizeof size, false)) {
         answer->bytes = allocated(size);
         answer->size = transfer(answer->bytes, size, false) ? size : 0;

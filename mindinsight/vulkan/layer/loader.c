@@ -8,9 +8,11 @@ static Instance *instance_of(const void *dispatchable) {
     return instance;
 }
 
-static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator, VkInstance *handle) {
+static VkResult CreateInstance(const VkInstanceCreateInfo *info,
+                               const VkAllocationCallbacks *allocator, VkInstance *handle) {
     VkLayerInstanceCreateInfo *chain = (void *)info->pNext;
-    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO || chain->function != VK_LAYER_LINK_INFO)
+    while (chain->sType != VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO ||
+           chain->function != VK_LAYER_LINK_INFO)
         chain = (void *)chain->pNext;
     PFN_vkGetInstanceProcAddr address_of = chain->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     chain->u.pLayerInfo = chain->u.pLayerInfo->pNext;
@@ -21,7 +23,8 @@ static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocat
     if (application.apiVersion < VK_API_VERSION_1_1) application.apiVersion = VK_API_VERSION_1_1;
     VkInstanceCreateInfo own = *info;
     own.pApplicationInfo = &application;
-    VkResult result = ((PFN_vkCreateInstance)address_of(NULL, "vkCreateInstance"))(&own, allocator, handle);
+    VkResult result =
+        ((PFN_vkCreateInstance)address_of(NULL, "vkCreateInstance"))(&own, allocator, handle);
     if (result != VK_SUCCESS) return result;
 
 #define BELOW(name) (PFN_vk##name) address_of(*handle, "vk" #name)
@@ -49,7 +52,8 @@ static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allo
     free(instance);
 }
 
-static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator, VkDevice *handle) {
+static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                             const VkAllocationCallbacks *allocator, VkDevice *handle) {
     return create_device(instance_of(physical), physical, info, allocator, handle);
 }
 
@@ -77,7 +81,8 @@ static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *nam
     return instance ? instance->address_of(handle, name) : NULL;
 }
 
-__attribute__((visibility("default"))) VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *offered) {
+__attribute__((visibility("default"))) VkResult
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *offered) {
     offered->loaderLayerInterfaceVersion = 2;
     offered->pfnGetInstanceProcAddr = GetInstanceProcAddr;
     offered->pfnGetDeviceProcAddr = GetDeviceProcAddr;

@@ -27,7 +27,8 @@ void *allocated(size_t size) {
 
 static Entry **place_of(enum Sort sort, const void *owner, uint64_t handle) {
     Entry **place = &buckets[(handle + HANDLE(owner)) * 0x9E3779B97F4A7C15u >> 50];
-    while (*place && ((*place)->sort != sort || (*place)->owner != owner || (*place)->handle != handle))
+    while (*place &&
+           ((*place)->sort != sort || (*place)->owner != owner || (*place)->handle != handle))
         place = &(*place)->next;
     return place;
 }
@@ -56,10 +57,12 @@ void *forget(enum Sort sort, const void *owner, uint64_t handle) {
     return *place ? unlink_entry(place) : NULL;
 }
 
-void sweep(enum Sort sort, const void *owner, bool (*visit)(void *value, void *context), void *context) {
+void sweep(enum Sort sort, const void *owner, bool (*visit)(void *value, void *context),
+           void *context) {
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
         for (Entry **place = &buckets[bucket]; *place;)
-            if ((*place)->sort == sort && (*place)->owner == owner && visit((*place)->value, context))
+            if ((*place)->sort == sort && (*place)->owner == owner &&
+                visit((*place)->value, context))
                 unlink_entry(place);
             else
                 place = &(*place)->next;

@@ -10,7 +10,8 @@ typedef struct {
     VkPipelineLayout handle;
 } Layout;
 
-VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info, const VkAllocationCallbacks *allocator, VkShaderModule *module) {
+VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
+                            const VkAllocationCallbacks *allocator, VkShaderModule *module) {
     Device *device = device_of(handle);
     VkResult result = device->CreateShaderModule(handle, info, allocator, module);
     if (result != VK_SUCCESS) return result;
@@ -29,30 +30,36 @@ static void *taken(enum Sort sort, Device *device, uint64_t handle) {
     return value;
 }
 
-void DestroyShaderModule(VkDevice handle, VkShaderModule module, const VkAllocationCallbacks *allocator) {
+void DestroyShaderModule(VkDevice handle, VkShaderModule module,
+                         const VkAllocationCallbacks *allocator) {
     Device *device = device_of(handle);
     free(taken(MODULE, device, HANDLE(module)));
     device->DestroyShaderModule(handle, module, allocator);
 }
 
 /* A set in a descriptor buffer cannot share a layout with ours. */
-VkResult CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo *info, const VkAllocationCallbacks *allocator, VkDescriptorSetLayout *layout) {
+VkResult CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo *info,
+                                   const VkAllocationCallbacks *allocator,
+                                   VkDescriptorSetLayout *layout) {
     const VkFlags in_buffer = 0x10;
     Device *device = device_of(handle);
     VkResult result = device->CreateDescriptorSetLayout(handle, info, allocator, layout);
     pthread_mutex_lock(&lock);
-    if (result == VK_SUCCESS && info->flags & in_buffer) remember(BUFFER_SET, device, HANDLE(*layout), device);
+    if (result == VK_SUCCESS && info->flags & in_buffer)
+        remember(BUFFER_SET, device, HANDLE(*layout), device);
     pthread_mutex_unlock(&lock);
     return result;
 }
 
-void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout, const VkAllocationCallbacks *allocator) {
+void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
+                                const VkAllocationCallbacks *allocator) {
     Device *device = device_of(handle);
     taken(BUFFER_SET, device, HANDLE(layout));
     device->DestroyDescriptorSetLayout(handle, layout, allocator);
 }
 
-VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info, const VkAllocationCallbacks *allocator, VkPipelineLayout *layout) {
+VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
+                              const VkAllocationCallbacks *allocator, VkPipelineLayout *layout) {
     Device *device = device_of(handle);
     VkResult result = device->CreatePipelineLayout(handle, info, allocator, layout);
     if (result != VK_SUCCESS || info->setLayoutCount > device->set_index) return result;
@@ -69,12 +76,14 @@ VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo 
     own.pSetLayouts = sets;
     Layout made = {device, VK_NULL_HANDLE};
     if (is_plain && device->CreatePipelineLayout(handle, &own, NULL, &made.handle) == VK_SUCCESS)
-        remember(LAYOUT, device, HANDLE(*layout), memcpy(allocated(sizeof made), &made, sizeof made));
+        remember(LAYOUT, device, HANDLE(*layout),
+                 memcpy(allocated(sizeof made), &made, sizeof made));
     pthread_mutex_unlock(&lock);
     return result;
 }
 
-void DestroyPipelineLayout(VkDevice handle, VkPipelineLayout layout, const VkAllocationCallbacks *allocator) {
+void DestroyPipelineLayout(VkDevice handle, VkPipelineLayout layout,
+                           const VkAllocationCallbacks *allocator) {
     Device *device = device_of(handle);
     pthread_mutex_lock(&lock);
     Layout *own = forget(LAYOUT, device, HANDLE(layout));
@@ -98,18 +107,22 @@ static const void *chained(const void *chain, VkStructureType type) {
     return link;
 }
 
-static bool put_stage(Bytes *message, Device *device, const VkPipelineShaderStageCreateInfo *stage) {
-    const VkShaderModuleCreateInfo *inline_code = chained(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+static bool put_stage(Bytes *message, Device *device,
+                      const VkPipelineShaderStageCreateInfo *stage) {
+    const VkShaderModuleCreateInfo *inline_code =
+        chained(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     const Bytes *code = stage->module ? find(MODULE, device, HANDLE(stage->module)) : NULL;
     if (!code && !inline_code) return false;
     const VkSpecializationInfo *constants = stage->pSpecializationInfo;
-    uint32_t count = constants ? constants->mapEntryCount : 0, size = code ? code->size : inline_code->codeSize;
+    uint32_t count = constants ? constants->mapEntryCount : 0,
+             size = code ? code->size : inline_code->codeSize;
     put(message, (uint32_t[]){stage->stage, strlen(stage->pName), count, size}, 16);
     put(message, stage->pName, strlen(stage->pName));
     for (uint32_t i = 0; i < count; i++) {
         const VkSpecializationMapEntry *entry = &constants->pMapEntries[i];
         uint32_t pair[2] = {entry->constantID, 0};
-        memcpy(&pair[1], (const uint8_t *)constants->pData + entry->offset, entry->size < 4 ? entry->size : 4);
+        memcpy(&pair[1], (const uint8_t *)constants->pData + entry->offset,
+               entry->size < 4 ? entry->size : 4);
         put(message, pair, sizeof pair);
     }
     put(message, code ? code->bytes : (const void *)inline_code->pCode, size);
@@ -117,13 +130,15 @@ static bool put_stage(Bytes *message, Device *device, const VkPipelineShaderStag
 }
 
 static bool is_library(const void *chain, VkPipelineCreateFlags flags) {
-    const VkPipelineLibraryCreateInfoKHR *parts = chained(chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+    const VkPipelineLibraryCreateInfoKHR *parts =
+        chained(chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     return flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR || (parts && parts->libraryCount) ||
            chained(chain, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
 }
 
 /* Asks for instrumented shaders. Its plan has the id 0 if the pipeline stays as it is. */
-static Draft drafted(Device *device, enum Kind kind, bool is_part, VkPipelineLayout layout, const VkPipelineShaderStageCreateInfo *stages, uint32_t count) {
+static Draft drafted(Device *device, enum Kind kind, bool is_part, VkPipelineLayout layout,
+                     const VkPipelineShaderStageCreateInfo *stages, uint32_t count) {
     Draft draft = {0};
     Bytes message = {0}, answer = {0};
     pthread_mutex_lock(&lock);
@@ -136,13 +151,18 @@ static Draft drafted(Device *device, enum Kind kind, bool is_part, VkPipelineLay
     pthread_mutex_unlock(&lock);
     send_message(PIPELINE, message, &answer);
     if (answer.size) {
-        draft = (Draft){{*(Plan *)answer.bytes, own->handle}, count, allocated(count * sizeof *stages), allocated(count * sizeof(VkShaderModule))};
+        draft = (Draft){{*(Plan *)answer.bytes, own->handle},
+                        count,
+                        allocated(count * sizeof *stages),
+                        allocated(count * sizeof(VkShaderModule))};
         const uint32_t *words = (const uint32_t *)(answer.bytes + sizeof(Plan));
         for (uint32_t i = 0; i < count; i++, words += 1 + *words / 4) {
-            VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0, *words, words + 1};
+            VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, NULL, 0,
+                                             *words, words + 1};
             draft.stages[i] = stages[i];
             if (!*words) continue;
-            if (device->CreateShaderModule(device->handle, &info, NULL, &draft.modules[i]) == VK_SUCCESS)
+            if (device->CreateShaderModule(device->handle, &info, NULL, &draft.modules[i]) ==
+                VK_SUCCESS)
                 draft.stages[i].module = draft.modules[i];
             else
                 note(WAS_REJECTED, draft.planned.plan.id);
@@ -153,10 +173,12 @@ static Draft drafted(Device *device, enum Kind kind, bool is_part, VkPipelineLay
 }
 
 /* True if the application's own pipelines must be made in place of these. */
-static bool finish(Device *device, Draft *drafts, uint32_t count, VkResult result, VkPipeline *pipelines, const VkAllocationCallbacks *allocator) {
+static bool finish(Device *device, Draft *drafts, uint32_t count, VkResult result,
+                   VkPipeline *pipelines, const VkAllocationCallbacks *allocator) {
     for (uint32_t i = 0; i < count; i++) {
         Draft *draft = &drafts[i];
-        for (uint32_t stage = 0; stage < draft->count; stage++) device->DestroyShaderModule(device->handle, draft->modules[stage], NULL);
+        for (uint32_t stage = 0; stage < draft->count; stage++)
+            device->DestroyShaderModule(device->handle, draft->modules[stage], NULL);
         free(draft->modules);
         free(draft->stages);
         if (result < 0) {
@@ -164,7 +186,8 @@ static bool finish(Device *device, Draft *drafts, uint32_t count, VkResult resul
             if (draft->planned.plan.id) note(WAS_REJECTED, draft->planned.plan.id);
         } else if (draft->planned.plan.id && pipelines[i]) {
             pthread_mutex_lock(&lock);
-            remember(PLANNED, device, HANDLE(pipelines[i]), memcpy(allocated(sizeof(Planned)), &draft->planned, sizeof(Planned)));
+            remember(PLANNED, device, HANDLE(pipelines[i]),
+                     memcpy(allocated(sizeof(Planned)), &draft->planned, sizeof(Planned)));
             pthread_mutex_unlock(&lock);
         }
     }
@@ -174,48 +197,65 @@ static bool finish(Device *device, Draft *drafts, uint32_t count, VkResult resul
 
 #define COPY(infos, count) memcpy(allocated(count * sizeof *infos), infos, count * sizeof *infos)
 
-VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uint32_t count, const VkComputePipelineCreateInfo *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
+VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                const VkComputePipelineCreateInfo *infos,
+                                const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
     Device *device = device_of(handle);
     VkComputePipelineCreateInfo *own = COPY(infos, count);
     Draft *drafts = allocated(count * sizeof(Draft));
     for (uint32_t i = 0; i < count; i++) {
         drafts[i] = drafted(device, COMPUTE, false, own[i].layout, &own[i].stage, 1);
-        if (drafts[i].count) own[i].stage = *drafts[i].stages, own[i].layout = drafts[i].planned.layout;
+        if (drafts[i].count)
+            own[i].stage = *drafts[i].stages, own[i].layout = drafts[i].planned.layout;
     }
-    VkResult result = device->CreateComputePipelines(handle, cache, count, own, allocator, pipelines);
+    VkResult result =
+        device->CreateComputePipelines(handle, cache, count, own, allocator, pipelines);
     free(own);
     if (!finish(device, drafts, count, result, pipelines, allocator)) return result;
     return device->CreateComputePipelines(handle, cache, count, infos, allocator, pipelines);
 }
 
-VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count, const VkGraphicsPipelineCreateInfo *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
+VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                 const VkGraphicsPipelineCreateInfo *infos,
+                                 const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
     Device *device = device_of(handle);
     VkGraphicsPipelineCreateInfo *own = COPY(infos, count);
     Draft *drafts = allocated(count * sizeof(Draft));
     for (uint32_t i = 0; i < count; i++) {
-        drafts[i] = drafted(device, GRAPHICS, is_library(own[i].pNext, own[i].flags), own[i].layout, own[i].pStages, own[i].stageCount);
-        if (drafts[i].count) own[i].pStages = drafts[i].stages, own[i].layout = drafts[i].planned.layout;
+        drafts[i] = drafted(device, GRAPHICS, is_library(own[i].pNext, own[i].flags), own[i].layout,
+                            own[i].pStages, own[i].stageCount);
+        if (drafts[i].count)
+            own[i].pStages = drafts[i].stages, own[i].layout = drafts[i].planned.layout;
     }
-    VkResult result = device->CreateGraphicsPipelines(handle, cache, count, own, allocator, pipelines);
+    VkResult result =
+        device->CreateGraphicsPipelines(handle, cache, count, own, allocator, pipelines);
     free(own);
     if (!finish(device, drafts, count, result, pipelines, allocator)) return result;
     return device->CreateGraphicsPipelines(handle, cache, count, infos, allocator, pipelines);
 }
 
 /* Nothing is deferred, since our modules must outlive the making. */
-VkResult CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationKHR deferred, VkPipelineCache cache, uint32_t count, const VkRayTracingPipelineCreateInfoKHR *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines) {
+VkResult CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationKHR deferred,
+                                      VkPipelineCache cache, uint32_t count,
+                                      const VkRayTracingPipelineCreateInfoKHR *infos,
+                                      const VkAllocationCallbacks *allocator,
+                                      VkPipeline *pipelines) {
     Device *device = device_of(handle);
     VkRayTracingPipelineCreateInfoKHR *own = COPY(infos, count);
     Draft *drafts = allocated(count * sizeof(Draft));
     for (uint32_t i = 0; i < count; i++) {
         bool is_part = is_library(own[i].pLibraryInfo, own[i].flags);
-        drafts[i] = drafted(device, RAY_TRACING, is_part, own[i].layout, own[i].pStages, own[i].stageCount);
-        if (drafts[i].count) own[i].pStages = drafts[i].stages, own[i].layout = drafts[i].planned.layout;
+        drafts[i] =
+            drafted(device, RAY_TRACING, is_part, own[i].layout, own[i].pStages, own[i].stageCount);
+        if (drafts[i].count)
+            own[i].pStages = drafts[i].stages, own[i].layout = drafts[i].planned.layout;
     }
-    VkResult result = device->CreateRayTracingPipelinesKHR(handle, VK_NULL_HANDLE, cache, count, own, allocator, pipelines);
+    VkResult result = device->CreateRayTracingPipelinesKHR(handle, VK_NULL_HANDLE, cache, count,
+                                                           own, allocator, pipelines);
     free(own);
     if (finish(device, drafts, count, result, pipelines, allocator))
-        return device->CreateRayTracingPipelinesKHR(handle, deferred, cache, count, infos, allocator, pipelines);
+        return device->CreateRayTracingPipelinesKHR(handle, deferred, cache, count, infos,
+                                                    allocator, pipelines);
     return deferred && result == VK_SUCCESS ? VK_OPERATION_NOT_DEFERRED_KHR : result;
 }
 
@@ -227,7 +267,8 @@ void DestroyPipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCal
 
 static bool drop(void *value, void *is_layout) {
     Layout *layout = value;
-    if (is_layout) layout->device->DestroyPipelineLayout(layout->device->handle, layout->handle, NULL);
+    if (is_layout)
+        layout->device->DestroyPipelineLayout(layout->device->handle, layout->handle, NULL);
     free(value);
     return true;
 }

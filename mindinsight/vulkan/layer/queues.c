@@ -10,7 +10,8 @@
 static void send_stretch(Device *device, Stretch *stretch) {
     uint8_t *content = device->mapped + stretch->offset;
     Bytes message = {0};
-    put(&message, (uint32_t[]){stretch->pipeline, stretch->frame, stretch->index, stretch->runs}, 16);
+    put(&message, (uint32_t[]){stretch->pipeline, stretch->frame, stretch->index, stretch->runs},
+        16);
     put(&message, content, stretch->size);
     send_message(stretch->is_maps ? MAPS : COUNTERS, message, NULL);
     memset(content, 0, stretch->size);
@@ -20,14 +21,16 @@ static void send_stretch(Device *device, Stretch *stretch) {
 
 void harvest(Device *device, uint64_t nanoseconds) {
     for (Submission **place = &device->submissions, *submission; (submission = *place);) {
-        if (device->WaitForFences(device->handle, 1, &submission->fence, VK_TRUE, nanoseconds) != VK_SUCCESS) {
+        if (device->WaitForFences(device->handle, 1, &submission->fence, VK_TRUE, nanoseconds) !=
+            VK_SUCCESS) {
             place = &submission->next;
             nanoseconds = 0;
             continue;
         }
         /* Counters that a later submission is still adding to are sent with that one. */
         for (size_t i = 0; i < submission->stretches.count; i++)
-            if (!--submission->stretches.items[i]->pending) send_stretch(device, submission->stretches.items[i]);
+            if (!--submission->stretches.items[i]->pending)
+                send_stretch(device, submission->stretches.items[i]);
         let_go(device, &submission->stretches);
         device->DestroyFence(device->handle, submission->fence, NULL);
         *place = submission->next;
@@ -42,11 +45,16 @@ static VkResult harvested(Device *device, VkResult result) {
     return result;
 }
 
-VkResult QueueWaitIdle(VkQueue queue) { return harvested(device_of(queue), device_of(queue)->QueueWaitIdle(queue)); }
+VkResult QueueWaitIdle(VkQueue queue) {
+    return harvested(device_of(queue), device_of(queue)->QueueWaitIdle(queue));
+}
 
-VkResult DeviceWaitIdle(VkDevice handle) { return harvested(device_of(handle), device_of(handle)->DeviceWaitIdle(handle)); }
+VkResult DeviceWaitIdle(VkDevice handle) {
+    return harvested(device_of(handle), device_of(handle)->DeviceWaitIdle(handle));
+}
 
-VkResult WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout) {
+VkResult WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences, VkBool32 all,
+                       uint64_t timeout) {
     Device *device = device_of(handle);
     return harvested(device, device->WaitForFences(handle, count, fences, all, timeout));
 }
@@ -64,7 +72,8 @@ VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info) {
 
 static void know_queue(Device *device, VkQueue queue, uint32_t family) {
     pthread_mutex_lock(&lock);
-    if (queue && family < MOST_FAMILIES) remember(QUEUE, device, HANDLE(queue), &device->barriers[family]);
+    if (queue && family < MOST_FAMILIES)
+        remember(QUEUE, device, HANDLE(queue), &device->barriers[family]);
     pthread_mutex_unlock(&lock);
 }
 
@@ -84,14 +93,20 @@ static VkCommandBuffer *barrier_for(Device *device, VkQueue queue) {
     if (!buffer || *buffer) return buffer;
     uint32_t family = buffer - device->barriers;
     VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL, 0, family};
-    if (!device->pools[family] && device->CreateCommandPool(device->handle, &pool, NULL, &device->pools[family])) return NULL;
-    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL, device->pools[family], VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    if (!device->pools[family] &&
+        device->CreateCommandPool(device->handle, &pool, NULL, &device->pools[family]))
+        return NULL;
+    VkCommandBufferAllocateInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, NULL,
+                                        device->pools[family], VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
     if (device->AllocateCommandBuffers(device->handle, &info, buffer)) return NULL;
     device->adopt(device->handle, *buffer);
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, NULL};
-    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                      VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, NULL};
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
+                               VK_ACCESS_HOST_READ_BIT};
     device->BeginCommandBuffer(*buffer, &begin);
-    device->CmdPipelineBarrier(*buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
+    device->CmdPipelineBarrier(*buffer, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                               VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);
     device->EndCommandBuffer(*buffer);
     return buffer;
 }
@@ -100,13 +115,15 @@ static VkCommandBuffer *barrier_for(Device *device, VkQueue queue) {
 static void gather(Device *device, Submission *submission, VkCommandBuffer buffer) {
     pthread_mutex_lock(&lock);
     Stretches *own = &((Recording *)find(RECORDING, device, HANDLE(buffer)))->stretches;
-    harvest(device, own->count && own->items[0]->pending && !submission->stretches.count ? REUSE_WAIT : 0);
+    harvest(device,
+            own->count && own->items[0]->pending && !submission->stretches.count ? REUSE_WAIT : 0);
     for (size_t i = 0; i < own->count; i++) {
         Stretch *stretch = own->items[i];
         hold(&submission->stretches, stretch);
         stretch->pending++;
         device->calls[stretch->kind] += !stretch->is_maps;
-        if (!stretch->runs++) stretch->frame = device->frame, stretch->index = device->calls[stretch->kind] - 1;
+        if (!stretch->runs++)
+            stretch->frame = device->frame, stretch->index = device->calls[stretch->kind] - 1;
     }
     pthread_mutex_unlock(&lock);
 }
@@ -117,8 +134,11 @@ static VkResult follow(Device *device, VkQueue queue, Submission submission, VkR
     VkCommandBuffer *barrier = barrier_for(device, queue);
     pthread_mutex_unlock(&lock);
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = barrier};
-    bool is_followed = result == VK_SUCCESS && barrier && !device->CreateFence(device->handle, &fence, NULL, &submission.fence) &&
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         .commandBufferCount = 1,
+                         .pCommandBuffers = barrier};
+    bool is_followed = result == VK_SUCCESS && barrier &&
+                       !device->CreateFence(device->handle, &fence, NULL, &submission.fence) &&
                        !device->QueueSubmit(queue, 1, &info, submission.fence);
 
     pthread_mutex_lock(&lock);
@@ -146,11 +166,13 @@ VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *batches,
     Device *device = device_of(queue);
     Submission submission = {0};
     for (uint32_t batch = 0; batch < count; batch++)
-        for (uint32_t i = 0; i < batches[batch].commandBufferCount; i++) gather(device, &submission, batches[batch].pCommandBuffers[i]);
+        for (uint32_t i = 0; i < batches[batch].commandBufferCount; i++)
+            gather(device, &submission, batches[batch].pCommandBuffers[i]);
     return follow(device, queue, submission, device->QueueSubmit(queue, count, batches, fence));
 }
 
-static VkResult submit2(PFN_vkQueueSubmit2 below, VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence) {
+static VkResult submit2(PFN_vkQueueSubmit2 below, VkQueue queue, uint32_t count,
+                        const VkSubmitInfo2 *batches, VkFence fence) {
     Device *device = device_of(queue);
     Submission submission = {0};
     for (uint32_t batch = 0; batch < count; batch++)
@@ -163,6 +185,7 @@ VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *batche
     return submit2(device_of(queue)->QueueSubmit2, queue, count, batches, fence);
 }
 
-VkResult QueueSubmit2KHR(VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches, VkFence fence) {
+VkResult QueueSubmit2KHR(VkQueue queue, uint32_t count, const VkSubmitInfo2 *batches,
+                         VkFence fence) {
     return submit2(device_of(queue)->QueueSubmit2KHR, queue, count, batches, fence);
 }
