@@ -47,7 +47,8 @@ class MindSporeAdapter(Adapter):
         return [weight.name for weight in self.network.trainable_params()]
 
     def assign(self, tensor: Any, values: Array) -> None:
-        tensor.set_data(ms.Tensor(values, tensor.dtype))
+        # In place: in PyNative mode, what `jit` has compiled would not see `set_data`.
+        ms.ops.assign(tensor, ms.Tensor(values, tensor.dtype))
 
     @contextmanager
     def evaluating(self, batch_statistics: bool = False) -> Iterator[None]:

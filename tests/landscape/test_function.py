@@ -2,6 +2,7 @@ import json
 import os
 import time
 
+import mindspore as ms
 import numpy as np
 import pytest
 import torch
@@ -50,6 +51,20 @@ def test_a_quadratic_loss_equals_its_formula(framework):
     )
     np.testing.assert_allclose(found.surface.z, expected, rtol=1e-5)
     assert found.convergence_point.z == pytest.approx([form(centre, centre)])
+
+
+def test_a_compiled_loss_sees_each_points_weights():
+    class Compiled(ms.nn.Dense):
+        @ms.jit
+        def construct(self):
+            return self.weight.sum()
+
+    network = Compiled(1, 1, "ones", has_bias=False)
+    network()
+    directions = [{"weight": np.float32([[step]])} for step in (1, 10)]
+    found = loss_landscape(network, lambda net: net(), directions=directions, size=3, span=1)
+    assert found.surface.z.tolist() == [[-10, -9, -8], [0, 1, 2], [10, 11, 12]]
+    assert network().item() == 1
 
 
 def test_principal_directions_and_their_variance():

@@ -4714,6 +4714,150 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/shaders": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** A capture's shaders, the most wasteful first, and its findings. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["CaptureSummary"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/shader": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** One shader's code with its counts, and its branches, opcodes, calls and rays. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    shader: string;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["ShownShader"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/shader/map": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every cell of a heat map. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    name: string;
+                    plane?: "instructions" | "executions" | "subgroups";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["HeatCells"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/training/command": {
         parameters: {
             query?: never;
@@ -6180,6 +6324,7 @@ export interface components {
             is_trial: boolean;
             has_graph: boolean;
             has_explanations: boolean;
+            has_shaders: boolean;
             has_landscapes: boolean;
             diagnostic_count: number;
         };
@@ -8365,6 +8510,122 @@ export interface components {
             final_loss: number | ("NaN" | "Infinity" | "-Infinity");
             path: components["schemas"]["PathPoint"][];
             explained: number[];
+        };
+        DeviceSummary: {
+            name: string;
+            is_software: boolean;
+            subgroup_size: number;
+        };
+        Causes: {
+            control_flow: number;
+            early_exit: number;
+            indirect_call: number;
+            unfilled: number;
+        };
+        ShaderSummary: {
+            id: string;
+            match: string;
+            name: string;
+            stage: string;
+            entry: string;
+            pipelines: number[];
+            subgroup_size: number;
+            simt_efficiency: number;
+            invocations: number;
+            instructions: number;
+            idle_lanes: number;
+            entries: number;
+            exits: number;
+            causes: components["schemas"]["Causes"] | null;
+        };
+        CaptureSummary: {
+            command: string[];
+            status: number | null;
+            analyses: string[];
+            devices: components["schemas"]["DeviceSummary"][];
+            frames: number;
+            calls: number;
+            shaders: components["schemas"]["ShaderSummary"][];
+            findings: components["schemas"]["Finding"][];
+            diagnostics: components["schemas"]["Diagnostic"][];
+        };
+        CodeLine: {
+            file: string;
+            number: number;
+            text: string;
+            count: number | null;
+            simt_efficiency: number | null;
+            idle_lanes: number | null;
+        };
+        BlockCounts: {
+            label: number;
+            count: number;
+            subgroups: number;
+            instructions: number;
+            simt_efficiency: number;
+            idle_lanes: number;
+        };
+        Branch: {
+            file: string;
+            line: number;
+            text: string;
+            is_loop: boolean;
+            idle_lanes: number;
+        };
+        OpcodeCount: {
+            name: string;
+            count: number;
+        };
+        CallSummary: {
+            frame: number;
+            call: number;
+            pipeline: number;
+            runs: number;
+            invocations: number;
+            simt_efficiency: number;
+            instructions: number;
+            idle_lanes: number;
+        };
+        MapSummary: {
+            name: string;
+            pipeline: number;
+            width: number;
+            height: number;
+            cell_width: number;
+            cell_height: number;
+            outside: number;
+        };
+        RayPath: {
+            path: string;
+            count: number;
+        };
+        SiteCompaction: {
+            site: number;
+            line: number | null;
+            window: number;
+            active: number;
+            occupied: number;
+            required: number;
+        };
+        ShaderDetails: {
+            summary: components["schemas"]["ShaderSummary"];
+            source: components["schemas"]["CodeLine"][];
+            disassembly: components["schemas"]["CodeLine"][];
+            blocks: components["schemas"]["BlockCounts"][];
+            branches: components["schemas"]["Branch"][];
+            opcodes: components["schemas"]["OpcodeCount"][];
+            calls: components["schemas"]["CallSummary"][];
+            maps: components["schemas"]["MapSummary"][];
+            paths: components["schemas"]["RayPath"][];
+            compaction: components["schemas"]["SiteCompaction"][];
+        };
+        ShownShader: {
+            details: components["schemas"]["ShaderDetails"];
+            call_count: number;
+        };
+        HeatCells: {
+            columns: number;
+            cells: number[];
         };
         TrainingCommand: {
             name: string;

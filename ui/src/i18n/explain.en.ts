@@ -58,7 +58,7 @@ export const explainEn = {
     maps: 'Maps',
     scores: 'Scores',
   },
-  outcomes: {
+  labelOutcomes: {
     FN: 'False negative',
     FP: 'False positive',
     TN: 'True negative',

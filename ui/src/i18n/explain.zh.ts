@@ -56,7 +56,7 @@ export const explainZh = {
     maps: '显著图',
     scores: '评分',
   },
-  outcomes: {
+  labelOutcomes: {
     FN: '假阴性',
     FP: '假阳性',
     TN: '真阴性',

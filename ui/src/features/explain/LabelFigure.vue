@@ -23,7 +23,7 @@ const across = (from: number, to: number) => ({
 <template>
   <div class="label">
     <b :title="labelName(log, prediction.label)">{{ labelName(log, prediction.label) }}</b>
-    <span class="chip" :class="TONES[outcome]">{{ $t(`outcomes.${outcome}`) }}</span>
+    <span class="chip" :class="TONES[outcome]">{{ $t(`labelOutcomes.${outcome}`) }}</span>
     <template v-if="prediction.probability !== null">
       <div class="track" aria-hidden="true">
         <span class="level" :style="across(0, prediction.probability)" />

@@ -17,7 +17,8 @@ const lines = computed(() => {
   const causes = new Map(branches.map((one) => [`${one.line} ${one.file}`, one]))
   return all.map((line, at) => ({
     ...line,
-    isFirst: isSource.value && line.file !== all[at - 1]?.file && source[0].file !== source.at(-1)?.file,
+    isFirst:
+      isSource.value && line.file !== all[at - 1]?.file && source[0].file !== source.at(-1)?.file,
     heat: `${Math.round((30 * (line.idle_lanes ?? 0)) / most)}%`,
     branch: causes.get(`${line.number} ${line.file}`),
   }))
@@ -32,7 +33,13 @@ watch(
 </script>
 
 <template>
-  <div ref="frame" class="framed code" role="table" tabindex="0" :aria-label="$t('shaderPanels.code')">
+  <div
+    ref="frame"
+    class="framed code"
+    role="table"
+    tabindex="0"
+    :aria-label="$t('shaderPanels.code')"
+  >
     <div class="line head muted" role="row">
       <span role="columnheader">{{ $t('shaderColumns.count') }}</span>
       <span role="columnheader">{{ $t('shaders.efficiency') }}</span>
@@ -40,7 +47,9 @@ watch(
       <span role="columnheader" :aria-label="$t('shaderPanels.code')" />
     </div>
     <template v-for="(line, at) in lines" :key="at">
-      <div v-if="line.isFirst" class="file" role="row"><b role="cell">{{ line.file }}</b></div>
+      <div v-if="line.isFirst" class="file" role="row">
+        <b role="cell">{{ line.file }}</b>
+      </div>
       <div
         class="line"
         :class="{ marked: line.branch && line.number === marked }"
@@ -86,7 +95,9 @@ watch(
   border-bottom: 1px solid var(--border);
 }
 .marked {
-  box-shadow: inset 3px 0 var(--accent), inset 0 0 0 1px var(--accent);
+  box-shadow:
+    inset 3px 0 var(--accent),
+    inset 0 0 0 1px var(--accent);
 }
 .text {
   padding: 0 10px 0 16px;

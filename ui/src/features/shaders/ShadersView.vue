@@ -29,7 +29,9 @@ const { data: capture, error } = useCapture(() => run.value)
 const { data: baseline, error: baselineError } = useCapture(() => baselineRun.value)
 
 const shaders = computed(() => capture.value?.shaders ?? [])
-const shader = computed(() => shaders.value.find(({ id }) => id === settings.shader) ?? shaders.value.at(0))
+const shader = computed(
+  () => shaders.value.find(({ id }) => id === settings.shader) ?? shaders.value.at(0),
+)
 const partner = computed(() => shader.value && partnerOf(shader.value, baseline.value?.shaders))
 const devices = computed(() => new Map(capture.value?.devices.map((one) => [one.name, one])))
 </script>

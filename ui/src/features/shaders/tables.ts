@@ -71,7 +71,13 @@ export const TABLES = {
     }),
 }
 
-export const rowsOf = ({ calls, blocks, opcodes, paths, compaction }: Schemas['ShaderDetails']) => ({
+export const rowsOf = ({
+  calls,
+  blocks,
+  opcodes,
+  paths,
+  compaction,
+}: Schemas['ShaderDetails']) => ({
   calls,
   blocks,
   opcodes: opcodes.map(({ name, count }) => ({ opcode: name, count })),

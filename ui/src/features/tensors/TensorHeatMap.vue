@@ -6,7 +6,10 @@ import { formatValue } from '@/lib/format'
 import PlotTooltip from '@/plot/PlotTooltip.vue'
 import { NON_FINITE_COLOR, paintCells, type Heat } from './heat'
 
-const props = defineProps<{ plane: Pick<Schemas['TensorSlice'], 'cells' | 'rows' | 'columns'>; heat: Heat }>()
+const props = defineProps<{
+  plane: Pick<Schemas['TensorSlice'], 'cells' | 'rows' | 'columns'>
+  heat: Heat
+}>()
 
 /** Cells may be this many times longer one way than the other, to use the room. */
 const MOST_STRETCH = 6
