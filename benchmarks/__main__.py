@@ -24,6 +24,7 @@ from benchmarks import (
     page,
     profiler,
     recording,
+    shaders,
     table,
 )
 from benchmarks.report import HEADER
@@ -51,6 +52,7 @@ BENCHMARKS = {
         explainer.attribution,
         explainer.landscape,
         explainer.gallery,
+        shaders.shaders,
         following.thousand_runs,
         loading.images,
         library.python_reading,
