@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 import mindinsight as mi
-from mindinsight import accuracy, converter, debugger, explainer, landscape
+from mindinsight import accuracy, converter, debugger, explainer, landscape, vulkan
 from mindinsight.cli import COMMANDS, mindconverter, mindoptimizer, mindwizard
 from mindinsight.tuner.config import read_config
 from tests.server.test_routes import ALL_ROUTES
@@ -47,7 +47,8 @@ def test_links_lead_somewhere(path):
 
 
 def missing_flags(command, text):
-    options = [option for option in command.params if isinstance(option, click.Option)]
+    parts = [command, *getattr(command, "commands", {}).values()]
+    options = [option for part in parts for option in part.params if isinstance(option, click.Option)]
     flags = [flag for option in options for flag in (*option.opts, *option.secondary_opts)]
     return [flag for flag in flags if flag != "--version" and not re.search(rf"{flag}\b", text)]
 
@@ -98,8 +99,8 @@ def test_python_names():
         if name[0] != "_"
     ]
     text = page("python.md") + page("recording.md") + page("tuning.md")
-    text += page("explaining.md") + page("landscapes.md") + page("converting.md")
-    packages = (debugger, accuracy, explainer, landscape, converter)
+    text += page("explaining.md") + page("landscapes.md") + page("converting.md") + page("vulkan.md")
+    packages = (debugger, accuracy, explainer, landscape, converter, vulkan)
     assert [
         name
         for name in [*dir(mi), *(name for one in packages for name in one.__all__), *members]

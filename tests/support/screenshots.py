@@ -1,8 +1,11 @@
 """Retakes the pictures in docs/images: `make screenshots`."""
 
+import os
 import tempfile
 from pathlib import Path
+from unittest import mock
 
+from tests.support import vulkan
 from tests.support.browser import MAIN_RUNS, card, chromium, running_demo
 from tests.support.processes import ROOT, eventually, serving
 
@@ -63,6 +66,18 @@ def take_timeline(browser):
         page.screenshot(path=IMAGES / "timeline.png")
 
 
+def take_shaders(browser, scratch):
+    """The demo needs no Vulkan, so this is of the tests' application."""
+    with mock.patch.dict(os.environ, vulkan.environment()):
+        command = vulkan.Bench(scratch).command("draw", "cover.vert", "mandelbrot.frag", 256)
+        vulkan.counted(command, scratch / "captures/mandelbrot")
+    with serving(scratch / "captures") as server:
+        page = new_page(browser, "light")
+        page.goto(f"{server.url}/#/shaders")
+        page.get_by_label("Code").wait_for()
+        page.screenshot(path=IMAGES / "shaders.png")
+
+
 def main():
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -89,6 +104,7 @@ def main():
             page.evaluate(WITHOUT_PREFIX, f"{ROOT}/")
             page.screenshot(path=IMAGES / f"{name}.png")
         take_timeline(browser)
+        take_shaders(browser, Path(scratch))
 
 
 if __name__ == "__main__":
