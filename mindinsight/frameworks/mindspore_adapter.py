@@ -48,7 +48,9 @@ class MindSporeAdapter(Adapter):
 
     def assign(self, tensor: Any, values: Array) -> None:
         # In place: in PyNative mode, what `jit` has compiled would not see `set_data`.
-        ms.ops.assign(tensor, ms.Tensor(values, tensor.dtype))
+        # Older releases have no `copy_`.
+        write = tensor.data.copy_ if hasattr(tensor, "copy_") else tensor.set_data
+        write(ms.Tensor(values, tensor.dtype))
 
     @contextmanager
     def evaluating(self, batch_statistics: bool = False) -> Iterator[None]:

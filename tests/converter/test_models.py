@@ -34,6 +34,17 @@ def test_a_family_at_another_batch_size(tmp_path, converted, name, way):
     converted(conversion).check(tripled(inputs), model(*tripled(inputs)))
 
 
+class Positions(torch.nn.Module):
+    def forward(self, x):
+        return torch.arange(x.shape[0] * x.shape[1] // 2) + x.sum()
+
+
+def test_a_size_that_is_a_formula_of_others(tmp_path, converted):
+    path = export(Positions(), (torch.ones(2, 4),), tmp_path / "m.onnx", "older", (0, 1))
+    script = converted(convert_model(path, tmp_path, verify=False))
+    script.check([torch.ones(3, 5)], torch.arange(7) + 15.0)
+
+
 @pytest.mark.parametrize(("exporter", "opset"), [("older", 9), ("older", 13), ("newer", None)])
 def test_patterns_are_put_back_together(tmp_path, converted, exporter, opset):
     model, inputs = example("LanguageModel")

@@ -50,7 +50,6 @@ _FUNCTIONS = {
     "BitwiseOr": "bitwise_or",
     "BitwiseXor": "bitwise_xor",
     "IsNaN": "isnan",
-    "MatMul": "matmul",
     "Not": "logical_not",
     "Or": "logical_or",
     "Reciprocal": "reciprocal",
@@ -153,8 +152,21 @@ def cast(call: Call) -> str:
     return f"{call[0]}.astype({call.type})"
 
 
+def _require_elements(call: Call) -> None:
+    """MindSpore leaves a product over no terms uninitialised."""
+    shapes = (one.shape or () for one in call.node.inputs[:2])
+    call.require(all(0 not in shape for shape in shapes), "empty tensors are not multiplied")
+
+
+@operator("MatMul")
+def matmul(call: Call) -> str:
+    _require_elements(call)
+    return f"ops.matmul({call[0]}, {call[1]})"
+
+
 @operator("Gemm")
 def gemm(call: Call) -> str:
+    _require_elements(call)
     own = call.attributes
     factors = (
         f"{call[place]}{('.T' if call.rank(place) == 2 else '.swapaxes(-1, -2)') * own[key]}"

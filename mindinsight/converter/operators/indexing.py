@@ -42,7 +42,9 @@ def gather(call: Call) -> str:
     axis = call.attributes["axis"] % call.rank()
     if indices.shape == () and (indices.is_constant or indices.sizes is not None):
         return _indexed(call, {axis: call.size(call.sizes(1)[0])})
-    if table.is_constant and call.kind() == "f" and (axis, call.rank()) == (0, 2) and call.rank(1):
+    # Whatever its `dtype` says, the layer's table is of float32.
+    is_table = table.is_constant and table.dtype == "float32" and (axis, call.rank()) == (0, 2)
+    if is_table and call.rank(1):
         sizes = dict(zip(("vocab_size", "embedding_size"), table.shape))
         layer = call.layer("nn.Embedding", "embedding", sizes, {}, {"embedding_table": table})
         return f"{layer}({call[1]})"

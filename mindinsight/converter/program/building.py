@@ -106,6 +106,7 @@ class _Builder:
         for axis, size in enumerate(value.shape):
             if not is_static(size):
                 self._symbols[str(size)] = size
+            if getattr(size, "is_Symbol", False):  # A formula is worked out from its symbols.
                 self._program.origins.setdefault(size, (value, axis))
 
     def _add_graph(self, graph: Any, opset: int, depth: int) -> None:
