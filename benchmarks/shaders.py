@@ -17,8 +17,14 @@ from mindinsight.vulkan import run
 from tests.support.vulkan import RAY_SHADERS, Bench, environment, plain
 
 _WORKS = {
-    "A matrix product": (("compute", "product.comp", 1024), ("efficiency", "divergence", "executions")),
-    "The Mandelbrot set": (("draw", "cover.vert", "mandelbrot.frag", 256), ("efficiency", "divergence", "executions")),
+    "A matrix product": (
+        ("compute", "product.comp", 1024),
+        ("efficiency", "divergence", "executions"),
+    ),
+    "The Mandelbrot set": (
+        ("draw", "cover.vert", "mandelbrot.frag", 256),
+        ("efficiency", "divergence", "executions"),
+    ),
     "Rays": (("trace", *RAY_SHADERS, 256), ("efficiency", "divergence", "executions", "rays")),
 }
 """`counts` and `entries` add the same code as `efficiency`."""
@@ -49,4 +55,9 @@ def shaders(scratch: Path) -> Iterator[Result]:
             for name, chosen in [*((f"`{one}`", [one]) for one in analyses), ("all", ANALYSES)]:
                 ours = _submit_ms(partial(counted, analyses=chosen), command)
                 limit = _MOST_SLOWDOWN if chosen == ["efficiency"] else None
-                yield Result(f"{title}, {alone:.3g} ms alone, slowdown by {name}", "×", ours / alone, limit=limit)
+                yield Result(
+                    f"{title}, {alone:.3g} ms alone, slowdown by {name}",
+                    "×",
+                    ours / alone,
+                    limit=limit,
+                )

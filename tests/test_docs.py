@@ -48,7 +48,9 @@ def test_links_lead_somewhere(path):
 
 def missing_flags(command, text):
     parts = [command, *getattr(command, "commands", {}).values()]
-    options = [option for part in parts for option in part.params if isinstance(option, click.Option)]
+    options = [
+        option for part in parts for option in part.params if isinstance(option, click.Option)
+    ]
     flags = [flag for option in options for flag in (*option.opts, *option.secondary_opts)]
     return [flag for flag in flags if flag != "--version" and not re.search(rf"{flag}\b", text)]
 
@@ -99,7 +101,9 @@ def test_python_names():
         if name[0] != "_"
     ]
     text = page("python.md") + page("recording.md") + page("tuning.md")
-    text += page("explaining.md") + page("landscapes.md") + page("converting.md") + page("vulkan.md")
+    text += (
+        page("explaining.md") + page("landscapes.md") + page("converting.md") + page("vulkan.md")
+    )
     packages = (debugger, accuracy, explainer, landscape, converter, vulkan)
     assert [
         name

@@ -26,7 +26,7 @@ def server(bench, tmp_path_factory):
 
 
 def test_a_finding_leads_to_its_line_and_a_baseline_stands_beside(page, server):
-    page.goto(server.url)
+    page.goto(f"{server.url}/#/shaders?shaders.capture=after")
     page.get_by_label("Findings").get_by_role("link").click()
     expect(page.locator(".marked")).to_contain_text("if (id % 4 == 0) {")
     line = page.get_by_role("row").filter(has_text="sqrt(id)").get_by_role("cell")

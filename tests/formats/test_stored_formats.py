@@ -17,6 +17,7 @@ from mindinsight.debugger.saved import saved_watchpoints
 from mindinsight.doctor.choices import Choices, saved_choices
 from mindinsight.formats.dumps.figures import figures_of
 from mindinsight.store.store import unloaded_store
+from mindinsight.vulkan import Capture
 from tests.support.events import pairs, write_run
 from tests.support.gradients import write_grad_tool
 
@@ -129,3 +130,12 @@ def test_operators_version_1():
         ("replay", "pass"),
         ("dump", "error"),
     ]
+
+
+def test_shaders_version_1():
+    """A quarter of 64 invocations took a branch."""
+    capture = Capture(STORED / "shaders-version-1")
+    shader = capture.shader("branch.comp")
+    assert (shader.summary.simt_efficiency, shader.source[6].count) == (0.75, 16)
+    assert capture.heat_map(shader.maps[0].name, "executions").tolist() == [[1] * 64]
+    assert capture.summary.diagnostics == []

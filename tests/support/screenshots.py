@@ -74,7 +74,8 @@ def take_shaders(browser, scratch):
     with serving(scratch / "captures") as server:
         page = new_page(browser, "light")
         page.goto(f"{server.url}/#/shaders")
-        page.get_by_label("Code").wait_for()
+        page.get_by_role("link", name="Show").first.click()
+        page.locator(".marked").wait_for()
         page.screenshot(path=IMAGES / "shaders.png")
 
 

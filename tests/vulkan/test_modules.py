@@ -11,15 +11,16 @@ from mindinsight.model.shaders import ANALYSES
 from mindinsight.vulkan import instrument_file
 from tests.support.processes import checked, run
 from tests.support.spirv import exercise, mutated
-from tests.support.vulkan import RAY_SHADERS, SOURCES
+from tests.support.vulkan import SOURCES
 
 SHADERS = sorted(one.name for one in (SOURCES / "shaders").iterdir())
+NEWER = ("rgen", "rmiss", "rchit", "rahit", "rint", "rcall", "mesh", "task")
 
 
 @pytest.mark.parametrize("name", SHADERS)
 @pytest.mark.parametrize(("target", "flag"), [("1.1", "-g"), ("1.2", "-Os"), ("1.3", "-gVS")])
 def test_every_instrumented_module_is_valid(bench, tmp_path, name, target, flag):
-    target = "vulkan1.2" if target == "1.1" and name in RAY_SHADERS else f"vulkan{target}"
+    target = "vulkan1.2" if target == "1.1" and name.endswith(NEWER) else f"vulkan{target}"
     source = bench.shader(name, flag, "--target-env", target)
     for analyses in (["efficiency"], ANALYSES):
         layout = instrument_file(source, tmp_path / "made.spv", analyses=analyses)

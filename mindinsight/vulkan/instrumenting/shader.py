@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.spirv.blocks import (
-    ENDINGS,
     RETURNS,
     Block,
     Function,
@@ -20,6 +19,7 @@ from mindinsight.vulkan.instrumenting.counting import Counting
 from mindinsight.vulkan.instrumenting.editor import Editor, named
 from mindinsight.vulkan.instrumenting.lanes import RAY_STAGES, Lanes, Target
 from mindinsight.vulkan.instrumenting.mapping import PLACES, Heat, Paths
+from mindinsight.vulkan.instrumenting.sharing import LEAVING, leaders
 
 STAGES = {
     "Vertex": "vertex",
@@ -41,8 +41,6 @@ STAGES = {
 
 _MOST_SUMS = 24
 """Blocks in loops that count in variables. More would take the shader's own registers."""
-_LEAVING = (*ENDINGS, "DemoteToHelperInvocation", "ReportIntersectionKHR")
-_REGROUPING = (*_LEAVING, "FunctionCall", "TraceRayKHR", "ExecuteCallableKHR")
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def _exits(module: Module, functions: Mapping[int, Function], entry: Entry) -> l
         for number, function in functions.items()
         for block in function.ordered
         for place in block.work
-        if (name := module.instructions[place].name) in _LEAVING
+        if (name := module.instructions[place].name) in LEAVING
         or (name in RETURNS and number == entry.function)
     ]
 
@@ -122,7 +120,7 @@ def _count_blocks(
     editor: Editor, functions: Mapping[int, Function], counting: Counting, heat: Heat | None
 ) -> dict[Block, int]:
     module, counters, looping = editor.module, dict[Block, int](), set[int]()
-    sums = number = 0
+    sums, number, followed = 0, 0, leaders(module, functions)
     for own, function in reversed(list(functions.items())):  # Callers first.
         for block in function.ordered:
             is_repeated = bool(own in looping or block.loop or block.continuation)
@@ -130,8 +128,8 @@ def _count_blocks(
             with editor.before(_body(module, block)):
                 if heat:
                     heat.work(len(block.work))
-                if block.parent and _always_follows(module, block.parent, block):
-                    counters[block] = counters[block.parent]
+                if block in followed:
+                    counters[block] = counters[followed[block]]
                     continue
                 counters[block], number = number, number + 1
                 if is_repeated and (sums := sums + 1) <= _MOST_SUMS:
@@ -142,15 +140,6 @@ def _count_blocks(
                     )
                     counting.count(counters[block], is_outermost)
     return counters
-
-
-def _always_follows(module: Module, first: Block, second: Block) -> bool:
-    """With the same lanes, so that one counter serves both."""
-    is_chained = (
-        first.last.name == "Branch" and first.targets == [second.label] and second.predecessors == 1
-    )
-    regroups = any(module.instructions[place].name in _REGROUPING for place in first.work)
-    return is_chained and not second.is_merge and not regroups
 
 
 def local_size(module: Module, entry: Entry, specialised: Mapping[int, int]) -> tuple[int, int]:

@@ -8,8 +8,8 @@ const props = defineProps<{ shader: Schemas['ShaderSummary']; title?: string }>(
 
 const COLORS: Record<string, string> = {
   active: 'var(--accent)',
-  idle: '#e8890c',
-  control_flow: '#e8890c',
+  idle: 'var(--idle)',
+  control_flow: 'var(--idle)',
   early_exit: '#d6336c',
   indirect_call: '#9c36b5',
   unfilled: '#868e96',

@@ -83,7 +83,7 @@ watch(
   grid-template-columns: 104px 72px 48px auto;
   align-items: center;
   height: 22px;
-  background: color-mix(in srgb, #e8890c var(--heat, 0%), var(--surface));
+  background: color-mix(in srgb, var(--idle) var(--heat, 0%), var(--surface));
   font-size: 12px;
   font-variant-numeric: tabular-nums;
   text-align: right;

@@ -7,7 +7,7 @@ type Shader = Schemas['ShaderSummary']
 
 const BARS: Record<string, Partial<Column>> = {
   simt_efficiency: { bar: 'var(--accent)', full: 1 },
-  idle_lanes: { bar: 'var(--warning)' },
+  idle_lanes: { bar: 'var(--idle)' },
   count: { bar: 'var(--accent)' },
   saved: { bar: 'var(--good)', full: 1 },
 }
