@@ -94,7 +94,7 @@ def _rename(
         os.replace(f"{path}.new", path)
     weight_map = script.with_name(f"weight_map_of_{script.stem}.json")
     with suppress(FileNotFoundError):
-        content = json.loads(weight_map.read_text("utf-8-sig"))
+        content = json.loads(weight_map.read_bytes())
         for weight in (pair["converted_weight"] for pair in content[script.stem]):
             weight["name"] = names.get(weight["name"], weight["name"])
         weight_map.write_text(json.dumps(content, indent=1))

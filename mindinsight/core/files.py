@@ -5,6 +5,7 @@ A path drops one slash of a URL, so an object's is `s3:/bucket/key`. Local ones 
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import re
@@ -35,6 +36,13 @@ def real_path(path: str | os.PathLike[str]) -> Path:
     return Path(path if is_remote(path) else os.path.realpath(path))
 
 
+def is_inside(path: str | os.PathLike[str], *folders: str | os.PathLike[str]) -> bool:
+    """Whether it is in one of the folders, also once all links are followed."""
+    if "\0" in os.fspath(path) or ".." in (real := real_path(path)).parts:
+        return False
+    return any(real.is_relative_to(real_path(folder)) for folder in folders)
+
+
 def status(path: str | os.PathLike[str]) -> Status | None:
     """None for what is no plain file."""
     if is_remote(path):
@@ -63,14 +71,22 @@ def unbuffered(path: str | os.PathLike[str]) -> tuple[BinaryIO, Status]:
 
         remote = buckets.Reader(path)
         return remote, remote.status  # type: ignore[return-value]
-    file = open(path, "rb", buffering=0)  # noqa: SIM115 - the caller closes it
+    file = open(path, "rb", buffering=0, opener=_plain_only)  # noqa: SIM115 - the caller closes it
     return file, _status(os.fstat(file.fileno()))
 
 
 def opened(path: str | os.PathLike[str]) -> BinaryIO:
     if is_remote(path):
         return io.BufferedReader(unbuffered(path)[0], _REMOTE_BUFFER)  # type: ignore[type-var]
-    return open(path, "rb")
+    return open(path, "rb", opener=_plain_only)
+
+
+def _plain_only(path: str, flags: int) -> int:
+    """A pipe in a file's place would make its reader wait for good, and a device may never end."""
+    mode = os.stat(path).st_mode
+    if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
+        raise OSError(errno.EINVAL, "it is a pipe, a socket or a device", path)
+    return os.open(path, flags)
 
 
 @contextmanager

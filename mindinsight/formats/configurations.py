@@ -7,6 +7,7 @@ import re
 from typing import Any
 
 from mindinsight.core.errors import FormatError
+from mindinsight.formats.text_files import text_of
 from mindinsight.formats.yaml_document import read_yaml
 
 ENDINGS = (".json", ".yaml", ".yml")
@@ -22,12 +23,12 @@ _REMARK = re.compile(r"(?:^|\s)#.*|\s--hash.*|\\$|^\[notice\].*")
 
 def read_settings(data: bytes, is_json: bool) -> dict[str, Any]:
     try:
-        settings = json.loads(data) if is_json else read_yaml(data).value
+        settings = json.loads(text_of(data)) if is_json else read_yaml(data).value
         json.dumps(settings, ensure_ascii=False).encode()  # Refuses escapes that are no characters.
     except json.JSONDecodeError as error:
         raise FormatError(f"it is not valid JSON in line {error.lineno} ({error.msg})") from None
     except UnicodeError:
-        raise FormatError("it is not UTF-8; save the file in that encoding") from None
+        raise FormatError("it has an escape that stands for no character") from None
     except (ValueError, RecursionError):
         raise FormatError("it is nested too deeply, or a number in it is too long") from None
     if not isinstance(settings, dict):

@@ -67,7 +67,7 @@ def read_sheet(path: Path) -> Sheet:
 
     def take(row: Row) -> None:
         name, step = _name(row), row.integer("step") if own_step is None else own_step
-        scope = row.text("scope") or named["scope"] or "reduced"
+        scope = row.text("scope").lower() or named["scope"] or "reduced"
         if step is None:
             raise ValueError("it has no step")
         if scope not in SCOPES:

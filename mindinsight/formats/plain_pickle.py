@@ -5,11 +5,16 @@ from __future__ import annotations
 import pickle
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, ClassVar
 
 from mindinsight.core.errors import FormatError, reason
+from mindinsight.core.files import opened
 
-_MOST_CLASSES = 10_000
+_MOST_CLASSES = _MOST_TUPLES = 10_000
+_MAKE_TUPLES = pickle.TUPLE + pickle.TUPLE1 + pickle.TUPLE2 + pickle.TUPLE3
+_MAKE_TUPLES += pickle.REDUCE + pickle.OBJ + pickle.INST
+# The first fills any stated length with zeros. The others use a registry of the whole process.
+_REFUSED = pickle.BYTEARRAY8 + pickle.EXT1 + pickle.EXT2 + pickle.EXT4
 
 
 class Unbuilt(dict[Any, Any]):
@@ -30,8 +35,40 @@ class Unbuilt(dict[Any, Any]):
         self.update(enumerate(items, len(self)))
 
 
-class _Plain(pickle.Unpickler):
+def _measuring(load: Callable[[Any], None]) -> Callable[[_Plain], None]:
+    def measured(reader: _Plain) -> None:
+        load(reader)
+        reader.measure(reader.stack[-1])
+
+    return measured
+
+
+def _refuse(_: _Plain) -> None:
+    raise FormatError("it holds a byte array or an extension's code, and is not plain data")
+
+
+class _Plain(pickle._Unpickler):
+    """The reader in Python. That in C takes gigabytes if five bytes name a far slot of its memo."""
+
     stand_ins: Mapping[str, Any]
+    stack: list[Any]
+    dispatch: ClassVar[dict[int, Callable[[Any], None]]] = {
+        **pickle._Unpickler.dispatch,
+        **{code: _measuring(pickle._Unpickler.dispatch[code]) for code in _MAKE_TUPLES},
+        **dict.fromkeys(_REFUSED, _refuse),
+    }
+
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file)
+        self._sizes: dict[int, int] = {}
+
+    def measure(self, made: Any) -> None:
+        """Hashing tuples that hold each other twice never ends. Deep ones overflow C's stack."""
+        if isinstance(made, tuple):
+            inner = (self._sizes.get(id(one), 0) for one in made if isinstance(one, tuple))
+            size = self._sizes[id(made)] = 1 + sum(inner)
+            if size > _MOST_TUPLES:
+                raise FormatError(f"one of its tuples holds more than {_MOST_TUPLES:,} others")
 
     def find_class(self, module: str, name: str) -> Any:
         """Every opcode that could run code first gets its callable here."""
@@ -63,7 +100,7 @@ class _Inert(_Plain):
 
 def read_plain(path: Path) -> Any:
     """Only numbers, texts, bytes, lists, tuples, sets and dictionaries are allowed."""
-    with open(path, "rb") as file:
+    with opened(path) as file:
         return read_with_stand_ins(file, {})
 
 

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from mindinsight.core.errors import FormatError, reason
-from mindinsight.core.files import opened
+from mindinsight.core.files import is_inside, opened
 from mindinsight.formats.event_names import SHADERS_FILE
 from mindinsight.formats.profiles.json_stream import document
 from mindinsight.formats.spirv.module import MOST_BYTES
@@ -68,10 +68,11 @@ def read_calls(folder: Path) -> Iterator[CallRecord]:
 
 
 def _content(folder: Path, part: str, name: str) -> bytes:
-    if not re.fullmatch(r"[\w-]+\.\w+", name, re.ASCII):
+    path = folder / part / name
+    if not re.fullmatch(r"[\w-]+\.\w+", name, re.ASCII) or not is_inside(path, folder):
         raise FormatError(f"{name!r} is no name of one of its files")
     try:
-        with opened(folder / part / name) as file:
+        with opened(path) as file:
             return file.read(MOST_BYTES + 1)
     except OSError as error:
         raise FormatError(reason(error)) from None

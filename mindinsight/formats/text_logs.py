@@ -14,7 +14,7 @@ import numpy as np
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.patterns import search_all
 from mindinsight.core.text import decoded
-from mindinsight.formats.profiles.json_stream import pieces
+from mindinsight.formats.text_files import pieces
 from mindinsight.model.series import Floats, Integers
 
 _LONGEST_LINE = 1 << 16

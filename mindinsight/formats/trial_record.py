@@ -4,7 +4,6 @@
 # ruff: noqa: UP045
 from __future__ import annotations
 
-import codecs
 import os
 from enum import Enum
 from pathlib import Path
@@ -14,6 +13,7 @@ import msgspec
 
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.event_names import TRIAL_FILE
+from mindinsight.formats.text_files import text_of
 from mindinsight.model.goal import Goal
 
 FORMAT_VERSION = 1
@@ -66,12 +66,12 @@ class _Versioned(msgspec.Struct):
 
 
 def read_trial(data: bytes) -> Trial:
-    data = data.removeprefix(codecs.BOM_UTF8)
+    text = text_of(data)
     try:
-        if msgspec.json.decode(data, type=_Versioned).version > FORMAT_VERSION:
+        if msgspec.json.decode(text, type=_Versioned).version > FORMAT_VERSION:
             raise FormatError("a newer MindInsight wrote it; upgrade MindInsight")
-        return msgspec.json.decode(data, type=Trial)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return msgspec.json.decode(text, type=Trial)
+    except (msgspec.DecodeError, RecursionError) as error:
         raise FormatError(f"it describes no trial ({error})") from None
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import Any
 import yaml
 
 from mindinsight.core.errors import FormatError
+from mindinsight.formats.text_files import text_of
 from mindinsight.model.values import Opaque
 
 MOST_VALUES = 100_000
@@ -28,6 +28,11 @@ _BAGS = ("Namespace", "Dict", "dict", "DotMap", "Munch")
 _BAG_FIELDS = ("dictitems", "state")
 # YAML 1.1 reads 1e-3 as text, which nobody who writes a learning rate expects.
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
+_SLIPS = {
+    r"(?m)^ *\t": "YAML is indented with spaces, not tabs",
+    "\xa0": "what looks like a space there is a no-break space, U+00A0",
+    "\uff1a": "a colon there is the full-width one, U+FF1A",
+}
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -42,16 +47,14 @@ class YamlDocument:
 
 def read_yaml(data: bytes) -> YamlDocument:
     """Decode one document, or raise FormatError with the line of the mistake."""
-    text = _text(data)
+    text = text_of(data)
     try:
         _check_depth(text)
         root = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
-        lines = text.splitlines()[mark.line : mark.line + 1] if mark else []
-        hint = (
-            "; YAML is indented with spaces, not tabs" if re.match(r" *\t", "".join(lines)) else ""
-        )
+        near = "\n".join(text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
+        hint = next((f"; {hint}" for slip, hint in _SLIPS.items() if re.search(slip, near)), "")
         place = f" in line {mark.line + 1}" if mark else ""
         raise FormatError(f"it is not valid YAML{place} ({error.problem}){hint}") from None
     except yaml.YAMLError:
@@ -59,15 +62,6 @@ def read_yaml(data: bytes) -> YamlDocument:
     builder = _Builder()
     builder.document.value = None if root is None else builder.build(root, ())
     return builder.document
-
-
-def _text(data: bytes) -> str:
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig").rstrip("\x1a")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FormatError(f"line {line} is not UTF-8; save the file in that encoding") from None
 
 
 def _check_depth(text: str) -> None:

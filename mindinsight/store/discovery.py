@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
-from mindinsight.core.files import Status
+from mindinsight.core.files import Status, is_inside
 from mindinsight.core.files import status as status_of
 from mindinsight.core.text import path_text
 from mindinsight.formats.dumps.places import Root, root_of
-from mindinsight.formats.event_names import Dialect, EventName, parse_name
+from mindinsight.formats.event_names import DOCUMENTS, Dialect, EventName, parse_name
 from mindinsight.formats.gradient_tables import is_table
 from mindinsight.formats.profiles.sources import is_candidate
 
@@ -27,6 +27,7 @@ PATTERNS = ("*summary.<time>*", "*tfevents*")
 
 # A folder's time stamp may be too coarse to reveal a change made soon after it was listed.
 _SETTLED_NS = 2_000_000_000
+_STRAY = "The link leads out of the base folder, and is not followed. Copy the file instead."
 _PACKAGES = re.compile(r"(site|dist)-packages|node_modules")
 
 
@@ -75,6 +76,7 @@ class _Contents(NamedTuple):
     links: list[str]
     candidates: list[str]
     tables: list[str]
+    strays: list[str]
 
 
 class Discovery:
@@ -110,6 +112,7 @@ class Discovery:
         return found
 
     def _note(self, found: Found, path: str, listed: _Contents, status: os.stat_result) -> None:
+        found.diagnostics += [Diagnostic(path_text(one), None, _STRAY) for one in listed.strays]
         if listed.candidates:
             found.candidates[path] = listed.candidates
         if root := root_of(path, listed.candidates):
@@ -127,7 +130,7 @@ class Discovery:
         if known and known.stamp == stamp:
             return known
         is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-        contents = _Contents(stamp if is_settled else None, [], [], [], [], [])
+        contents = _Contents(stamp if is_settled else None, [], [], [], [], [], [])
         # The models that come with a package are not the user's.
         is_installed = _PACKAGES.search(path, len(self._base))
         with os.scandir(path) as entries:
@@ -137,7 +140,9 @@ class Discovery:
                         contents.folders.append(entry.path)
                     continue
                 name = parse_name(entry.name)
-                if name and (name.dialect is not Dialect.MODEL or not is_installed):
+                if self._is_stray(entry):
+                    contents.strays.append(entry.path)
+                elif name and (name.dialect is not Dialect.MODEL or not is_installed):
                     contents.files.append((entry.name, name))
                 elif not is_installed and is_candidate(entry.name):
                     contents.candidates.append(entry.name)
@@ -146,6 +151,17 @@ class Discovery:
                 if entry.is_symlink():
                     contents.links.append(entry.path)
         return contents
+
+    def _is_stray(self, entry: os.DirEntry[str]) -> bool:
+        """Any text passes for such a file, so a stranger's link could put a private one on show."""
+        return (
+            entry.is_symlink()
+            and (
+                entry.name in DOCUMENTS
+                or (entry.name.endswith(".txt") and is_candidate(entry.name))
+            )
+            and not is_inside(entry.path, self._base, os.path.dirname(entry.path))
+        )
 
     def _leads_to_new_folder(self, link: str) -> bool:
         """A link to a folder above the base would bring in everything beside the base."""

@@ -7,6 +7,7 @@ import json
 import pytest
 
 import mindinsight as mi
+from mindinsight.formats import text_files
 from mindinsight.formats.profiles import json_stream
 from tests.support.traces import US, Trace, by_name, messages, opened, training, write_files
 
@@ -54,7 +55,7 @@ def test_a_plain_chrome_trace(tmp_path):
 def test_a_trace_however_it_was_saved_and_is_cut(tmp_path, monkeypatch, save, piece):
     trace = training().range('a name with }, {"ph": "X"} in it', 1, 1)
     expected = trace.open(tmp_path)
-    monkeypatch.setattr(json_stream, "_PIECE", piece)
+    monkeypatch.setattr(text_files, "_PIECE", piece)
     profile = opened(tmp_path, save(trace.text()), "any name.json")
     assert (profile.steps(), profile.operators()) == (expected.steps(), expected.operators())
     assert (profile.diagnostics, profile.memory().capacity_bytes) == ([], 16 * 10**9)
@@ -69,7 +70,7 @@ def test_an_endless_event_is_refused(tmp_path, monkeypatch):
 
 
 def test_a_document_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(json_stream, "MOST_DOCUMENT_BYTES", 1 << 20)
+    monkeypatch.setattr(text_files, "MOST_DOCUMENT_BYTES", 1 << 20)
     with pytest.raises(mi.FormatError, match="larger than 1 MiB"):
         opened(tmp_path, gzip.compress(b"[" + b"[-1, 1, 512, 0]," * 200_000), "timeline.gz")
 

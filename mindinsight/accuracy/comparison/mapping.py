@@ -10,9 +10,9 @@ from typing import Any
 from mindinsight.core.errors import FormatError, reason
 from mindinsight.core.text import path_text
 from mindinsight.formats.yaml_document import read_yaml
+from mindinsight.store.documents import small_file
 
 DEFAULT_FILE = "mapping.yaml"
-_MOST_BYTES = 4 << 20
 _PAIRS = ("calls", "names", "types")
 
 
@@ -37,9 +37,7 @@ class NameMapping:
 
 def read_mapping(path: Path) -> NameMapping:
     try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise FormatError("it is larger than 4 MiB")
-        document = read_yaml(path.read_bytes())
+        document = read_yaml(small_file(path))
         for keys in document.repeated:
             raise FormatError(f"it has {keys[-1]!r} twice")
         return _mapping(document.value or {})

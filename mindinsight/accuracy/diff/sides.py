@@ -26,13 +26,13 @@ from mindinsight.core.errors import (
     NotFoundError,
     reason,
 )
-from mindinsight.core.files import is_remote
+from mindinsight.core.files import is_inside, is_remote
 from mindinsight.core.text import counted, decoded, natural_order, path_text
 from mindinsight.formats import configurations, text_logs
 from mindinsight.formats.checkpoints import reading as checkpoints
 from mindinsight.formats.checkpoints.contents import Saved
 from mindinsight.formats.event_names import UNINDEXED, parse_name
-from mindinsight.formats.profiles.json_stream import pieces
+from mindinsight.formats.text_files import pieces
 from mindinsight.formats.text_logs import Curve
 from mindinsight.lineage.facts import facts_of
 from mindinsight.model.series import Kind, SeriesKey
@@ -227,13 +227,15 @@ def _log(name: str, path: Path, keyword: str | None, pattern: str | None) -> Sid
 
 
 def files_of(run: Run) -> dict[str, Path]:
-    """What can be compared in a run's folder, and in those directly in it."""
+    """What can be compared in a run's folder, and in those directly in it. No link leads out."""
     if is_remote(run.path):
         return {}
     paths = (path for pattern in ("*", "*/*") for path in run.path.glob(pattern))
     found = {
         path_text(path.relative_to(run.path)): path
         for path in paths
-        if path.name.lower().endswith(_OFFERED) and os.path.isfile(path)
+        if path.name.lower().endswith(_OFFERED)
+        and os.path.isfile(path)
+        and is_inside(path, run.path)
     }
     return {name: found[name] for name in sorted(found, key=natural_order)[:_MOST_FILES]}

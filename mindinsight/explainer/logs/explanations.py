@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError, reason
-from mindinsight.core.files import is_file, opened, real_path
+from mindinsight.core.files import is_file, is_inside, opened, real_path
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.explainer.logs import confusion
 from mindinsight.explainer.logs.findings import findings
@@ -115,8 +115,7 @@ class Explanations:
     def picture(self, path: str) -> Image:
         """The bytes of a sample's or a map's `image`. No other file of the machine is read."""
         folder, parts = real_path(self.path.parent), PurePosixPath(path.replace("\\", "/")).parts
-        is_plain = "\0" not in path and ".." not in parts
-        if not is_plain or not (file := real_path(Path(folder, *parts))).is_relative_to(folder):
+        if ".." in parts or not is_inside(file := Path(folder, *parts), folder):
             raise InvalidValueError(f"The picture {path!r} is outside {path_text(folder)}.")
         if not is_file(file):
             raise NotFoundError(f"The picture {path_text(file)} is missing.")

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from mindinsight.core.errors import FormatError
+from mindinsight.core.files import opened
 from mindinsight.formats.checkpoints import mindspore, safetensors, torch
 from mindinsight.formats.checkpoints.contents import Checkpoint
 from mindinsight.formats.profiles.json_stream import document
@@ -39,7 +40,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
 
 
 def _read(path: Path, into: Checkpoint) -> None:
-    with open(path, "rb") as file:
+    with opened(path) as file:
         head = file.read(32)
         file.seek(0)
         if torch.is_torch(head):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import io
 import math
-import os
 import re
 import struct
 import zipfile
@@ -18,6 +17,7 @@ import ml_dtypes
 import numpy as np
 
 from mindinsight.core.errors import FormatError
+from mindinsight.core.files import is_inside, opened, unbuffered
 from mindinsight.formats.dumps.figures import PIECE, pieces_of
 from mindinsight.formats.plain_pickle import read_with_stand_ins
 from mindinsight.model.dump import Value
@@ -26,6 +26,7 @@ from mindinsight.model.trace import Array
 _MOST_HEADER, _MOST_DIMENSIONS = 1 << 16, 32
 # Beside the step's other files, or in the same step of another of MindSpore's graphs.
 _INSIDE = re.compile(r"(?:dump_tensor_data/|\.\./\.\./\d+/\d+/)?[^/\0]+")
+_GRAPH_STEP = re.compile(r"/rank_\d+/[^/]+/\d+/\d+$")
 _NARROW = ("bfloat16", "float8_e4m3fn", "float8_e5m2", "float8_e4m3fnuz", "float8_e5m2fnuz")
 _PLAIN = ("bool", "complex64", "complex128", "float16", "float32", "float64")
 _TYPES: dict[str, np.dtype[Any]] = {
@@ -98,19 +99,21 @@ def numpy_type(name: str) -> np.dtype[Any]:
 def layout_of(folder: Path, value: Value) -> Layout:
     """Raises OSError or FormatError."""
     assert value.stored
-    if not _INSIDE.fullmatch(name := value.stored.file):
-        raise FormatError("it is outside its step's folder")
-    path = folder / name
+    path = folder / value.stored.file
+    home = folder.parent.parent if _GRAPH_STEP.search(folder.as_posix()) else folder
+    if not _INSIDE.fullmatch(value.stored.file) or not is_inside(path, home):
+        raise FormatError("it is outside its step's folder, or a link that leads out of it")
     if value.stored.offset is None and path.suffix == ".pt":
-        status = path.stat()
-        layout = _torch(path, (status.st_ino, status.st_size, status.st_ctime_ns))
-        return checked(layout, status.st_size)
-    with open(path, "rb", buffering=0) as file:
+        state = path.stat()
+        layout = _torch(path, (state.st_ino, state.st_size, state.st_ctime_ns))
+        return checked(layout, state.st_size)
+    file, status = unbuffered(path)
+    with file:
         if value.stored.offset is not None:
             layout = Layout(path, value.stored.offset, numpy_type(value.dtype), value.shape)
         else:
             layout = _numpy(path, file, value.dtype)
-        return checked(layout, os.fstat(file.fileno()).st_size)
+        return checked(layout, status.size)
 
 
 def checked(layout: Layout, end: int) -> Layout:
@@ -216,7 +219,7 @@ def _torch(path: Path, _state: object) -> Layout:
     It is remembered for the file's state, since opening a zip costs more than most tensors do.
     """
     try:
-        with open(path, "rb") as file, zipfile.ZipFile(file) as archive:
+        with opened(path) as file, zipfile.ZipFile(file) as archive:
             members = torch_members(archive)
             with archive.open(members["data.pkl"]) as pickled:
                 view = read_with_stand_ins(io.BytesIO(pickled.read(_MOST_HEADER)), TORCH_STAND_INS)

@@ -90,7 +90,7 @@ class _Step:
 
     def _row(self, graph: int, row: Row) -> None:
         key = _Key(graph, row.text("Op Name"), f"{row.text('Task ID')}.{row.text('Stream ID')}")
-        if (side := row.text("IO")) not in ("input", "output"):
+        if (side := row.text("IO").lower()) not in ("input", "output"):
             raise ValueError("it is neither an input nor an output")
         figures, shape = _figures(row), re.findall(r"\d{1,12}", row.text("Shape"))
         time, slot = row.integer("Timestamp") or 0, row.integer("Slot") or 0

@@ -7,17 +7,18 @@ import re
 from pathlib import Path
 from typing import Any
 
-from mindinsight.formats.profiles.json_stream import whole_text
+from mindinsight.core.files import opened
 from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.text_files import text_of, whole_text
 
 _NAME = re.compile(r"([A-Za-z]+)_(.+)_(\d+)_(forward|backward)_(input|output|stack_info)[.\d]*")
-_START = re.compile(rb'(?:\xef\xbb\xbf)?\s*\["[A-Za-z]+_\w+_(?:forward|backward)_')
+_START = re.compile(r'\s*\["[A-Za-z]+_\w+_(?:forward|backward)_')
 
 
 def is_dump(path: Path) -> bool:
     try:
-        with open(path, "rb") as file:
-            return bool(_START.match(file.read(256)))
+        with opened(path) as file:
+            return bool(_START.match(text_of(file.read(256), "ignore")))
     except OSError:
         return False
 

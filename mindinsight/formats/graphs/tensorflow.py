@@ -12,6 +12,7 @@ from mindinsight.core.text import decoded
 from mindinsight.formats.graphs import torchscript
 from mindinsight.formats.graphs.attributes import plain, shape_of, small_tensor, tensor_text
 from mindinsight.formats.graphs.builder import GraphBuilder, Reference, check_size
+from mindinsight.formats.text_files import text_of
 from mindinsight.formats.value_types import TENSORFLOW_NAMES, TENSORFLOW_WORDS
 from mindinsight.formats.wire import message, parse
 from mindinsight.model.graph import CONTROL, Graph, Model, Node, Origin, Role, Shape, TensorType
@@ -53,7 +54,7 @@ def from_text(name: str, data: bytes) -> bytes:
     """A message in protobuf's text form, as bytes."""
     from google.protobuf import text_format  # Importing it would slow every start.
 
-    text = data.decode("utf-8-sig", "replace")
+    text = text_of(data, "replace")
     text = _TYPE_WORD.sub(lambda found: f" {TENSORFLOW_WORDS.get(found[1], 0)}", text)
     try:
         parsed = text_format.Parse(text, message(name)(), allow_unknown_field=True)

@@ -6,10 +6,7 @@ was right. Otherwise its events are taken one by one, so that a bad one costs on
 
 from __future__ import annotations
 
-import codecs
-import io
 import json
-import os
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -21,14 +18,12 @@ import msgspec
 
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.text_files import pieces, whole_text
 
 T = TypeVar("T")
 
 MOST_EVENT_BYTES = 64 << 20
-MOST_DOCUMENT_BYTES = 256 << 20
-_PIECE = 1 << 20
 _WINDOW = 1 << 16
-_GZIP = b"\x1f\x8b"
 _START = re.compile(rb'\A\s*\[|"traceEvents"\s*:\s*\[')
 _BETWEEN = re.compile(rb'\}(?=[\s,]*\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id|bp)"\s*:)')
 _LAST = re.compile(rb'\}(?=[\s,]*\]\s*(?:\Z|\}\s*\Z|,\s*"))')
@@ -42,48 +37,6 @@ _STRING_OR_SLIP = re.compile(
 _BAD = (msgspec.DecodeError, UnicodeError, RecursionError)
 _LENIENT = json.JSONDecoder(parse_float=Decimal, strict=False)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
-
-
-def pieces(path: Path, report: Callable[[float], None] = lambda _: None) -> Iterator[bytes]:
-    """A file's text as UTF-8, gzipped or not. Damaged compression raises after what precedes it."""
-    with open(path, "rb") as file:
-        size, is_packed = os.fstat(file.fileno()).st_size, file.peek(2).startswith(_GZIP)
-        recode: Callable[[bytes], bytes] | None = None
-        for piece in _unpacked(file) if is_packed else iter(lambda: file.read(_PIECE), b""):
-            if recode is None:
-                recode = _recoder(piece)
-                piece = piece.removeprefix(codecs.BOM_UTF8)
-            yield recode(piece)
-            report(min(file.tell() / max(size, 1), 1))
-
-
-def _unpacked(file: io.BufferedReader) -> Iterator[bytes]:
-    inflater, packed = zlib.decompressobj(31), b""
-    while packed := packed or file.read(_WINDOW):
-        if inflater.eof:
-            if not packed.startswith(_GZIP):
-                return
-            inflater = zlib.decompressobj(31)
-        if piece := inflater.decompress(packed, _PIECE):
-            yield piece
-        packed = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-    yield inflater.flush()
-
-
-def _recoder(head: bytes) -> Callable[[bytes], bytes]:
-    if not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return bytes
-    decoder = codecs.getincrementaldecoder("utf-16")("replace")
-    return lambda piece: decoder.decode(piece).encode()
-
-
-def whole_text(path: Path) -> bytearray:
-    text = bytearray()
-    for piece in pieces(path):
-        text += piece
-        if len(text) > MOST_DOCUMENT_BYTES:
-            raise FormatError(f"it is larger than {MOST_DOCUMENT_BYTES >> 20} MiB")
-    return text
 
 
 def document(path: Path, shape: type[T]) -> T:

@@ -1,11 +1,14 @@
 """Files that are only about memory: PyTorch's snapshots and timelines, and MindSpore's."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from operator import length_hint
 from pathlib import Path
-from typing import Annotated, Optional
+from typing import Annotated, Any, Optional
 
 import msgspec
 
+from mindinsight.core.errors import FormatError
 from mindinsight.formats.plain_pickle import read_plain
 from mindinsight.formats.profiles.ascend_text import add_block
 from mindinsight.formats.profiles.json_stream import document
@@ -18,6 +21,7 @@ _Size = Annotated[int, msgspec.Meta(gt=-(2**52), lt=2**52)]
 _Time = Annotated[int, msgspec.Meta(gt=-FARTHEST, lt=FARTHEST)]
 _Gibibytes = Annotated[float, msgspec.Meta(ge=0, lt=2**22)]
 
+_MOST_FRAMES = 1000
 _CATEGORIES = (
     "Parameters",
     "Optimizer state",
@@ -38,12 +42,16 @@ class _Frame(msgspec.Struct, frozen=True):
     name: str = ""
 
 
+_Frames = Any
+"""A list of them, as it was pickled. Many entries share one, so it is looked into only once."""
+
+
 class _Block(msgspec.Struct):
     size: _Size
     state: str
     address: Optional[int] = None
     requested_size: Optional[_Size] = None
-    frames: tuple[_Frame, ...] = ()
+    frames: _Frames = ()
 
 
 class _Segment(msgspec.Struct):
@@ -58,7 +66,7 @@ class _Action(msgspec.Struct):
     size: _Size = 0
     addr: int = 0
     time_us: Optional[_Size] = None
-    frames: tuple[_Frame, ...] = ()
+    frames: _Frames = ()
 
 
 class _Snapshot(msgspec.Struct):
@@ -66,18 +74,36 @@ class _Snapshot(msgspec.Struct):
     device_traces: list[list[_Action]] = []
 
 
+class _SegmentOutline(msgspec.Struct):
+    blocks: Any
+
+
+class _Outline(msgspec.Struct):
+    segments: list[_SegmentOutline]
+    device_traces: list[Any] = []
+
+
 def read_snapshot(path: Path, recording: Recording) -> None:
     """It has the allocator's last state, and the last of the actions that led there."""
     with recording.problems.reading(path):
-        data = read_plain(path)
-        snapshot = msgspec.convert(
-            {"segments": data} if isinstance(data, list) else data, _Snapshot
-        )
+        snapshot, segments = _snapshot(path), defaultdict(list)
         recording.platform, traces = Platform.CUDA, dict(enumerate(snapshot.device_traces))
-        for device in sorted({*traces, *(segment.device for segment in snapshot.segments)}):
-            segments = [segment for segment in snapshot.segments if segment.device == device]
-            if segments or traces.get(device):
-                _replay(f"GPU {device}", segments, traces.get(device, []), recording)
+        for segment in snapshot.segments:
+            segments[segment.device].append(segment)
+        for device in sorted({*traces, *segments}):
+            if segments[device] or traces.get(device):
+                _replay(f"GPU {device}", segments[device], traces.get(device, []), recording)
+
+
+def _snapshot(path: Path) -> _Snapshot:
+    """A pickle can name one list again and again, and so stand for far more than it holds."""
+    data = read_plain(path)
+    data = {"segments": data} if isinstance(data, list) else data
+    outline = msgspec.convert(data, _Outline)
+    lists = [*outline.device_traces, *(segment.blocks for segment in outline.segments)]
+    if sum(map(length_hint, lists)) > path.stat().st_size:
+        raise FormatError("it repeats its entries more often than it has bytes")
+    return msgspec.convert(data, _Snapshot)
 
 
 def _replay(
@@ -89,11 +115,7 @@ def _replay(
     alive = {address: (FARTHEST, size, frames) for address, size, frames in _in_use(segments)}
     allocated = sum(size for _, size, _ in alive.values())
     reserved = sum(segment.total_size for segment in segments)
-    levels, time = [], 1
-
-    def add(start: int, end: int, size: int, frames: tuple[_Frame, ...]) -> None:
-        recording.blocks.add(pool, start, end, size, recording.labels[_allocator(frames)])
-
+    levels, time, add = [], 1, _block_adder(recording, pool)
     for place, action in reversed(list(enumerate(trace, 1))):
         time = (action.time_us or 0) * MICROSECOND if is_timed else place
         to_allocated, to_reserved = _GROWTH.get(action.action, (0, 0))
@@ -117,7 +139,19 @@ def _replay(
         recording.levels.add(pool, *level)
 
 
-def _in_use(segments: list[_Segment]) -> list[tuple[int, int, tuple[_Frame, ...]]]:
+def _block_adder(recording: Recording, pool: int) -> Callable[[int, int, int, _Frames], None]:
+    labels: dict[int, int] = {}
+
+    def add(start: int, end: int, size: int, frames: _Frames) -> None:
+        if id(frames) not in labels:
+            stack = msgspec.convert(frames, tuple[_Frame, ...])
+            labels[id(frames)] = recording.labels[_allocator(stack[:_MOST_FRAMES])]
+        recording.blocks.add(pool, start, end, size, labels[id(frames)])
+
+    return add
+
+
+def _in_use(segments: list[_Segment]) -> list[tuple[int, int, _Frames]]:
     """The trace counts the bytes that were asked for, so these do too."""
     used = []
     for segment in segments:

@@ -193,7 +193,7 @@ def operator_facts(
         )
 
     def take_flops(row: Row) -> None:
-        counts = [name for name in row.columns if name == "FLOPs" or name.startswith("MFLOPs")]
+        counts = [name for name in row.columns if re.match("flops$|mflops", name, re.I)]
         facts[row.text(*columns)]["flops"] = sum(row.number(name) or 0 for name in counts) * 1e6
 
     for paths, take in ((frameworks, take_inputs), (flops, take_flops)):

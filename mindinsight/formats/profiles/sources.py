@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from mindinsight.core import files
 from mindinsight.core.text import natural_order
+from mindinsight.formats.text_files import GZIP, text_of
 from mindinsight.model.trace import MARKS_FILE
 
 
@@ -91,7 +92,7 @@ _TRACE = re.compile(
     rb'\{\s*"schemaVersion".*?"distributedInfo")',
     re.DOTALL,
 )
-_TIMELINE = re.compile(rb"\[\s*(?:\[-1, ?1, ?\d+, ?\d\]|\[\d{16,19}, ?[2-4], ?-?\d+, ?\d\])")
+_TIMELINE = re.compile(rb"\s*\[\s*\[\s*(?:-1,\s*1|\d{16,19},\s*[2-4]),\s*-?\d+,\s*\d\s*\]")
 _SNAPSHOT = re.compile(rb"\x80[\x02-\x05].*(?:segment_type|device_traces|total_size)", re.DOTALL)
 
 
@@ -149,12 +150,12 @@ def _by_content(path: str) -> list[Member]:
         head = file.read(_HEAD)
     if head.startswith(b"SQLite format 3"):
         return _database(path)
-    if head.startswith(b"\x1f\x8b"):
+    if head.startswith(GZIP):
         head = zlib.decompressobj(31).decompress(head, _HEAD)
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        head = head.decode("utf-16", "ignore").encode()
-    head = head.removeprefix(b"\xef\xbb\xbf")
-    patterns = {Role.TRACE: _TRACE, Role.TIMELINE: _TIMELINE, Role.SNAPSHOT: _SNAPSHOT}
+    if _SNAPSHOT.match(head):
+        return [Member(Role.SNAPSHOT, path)]
+    head = text_of(head, "ignore").encode()
+    patterns = {Role.TRACE: _TRACE, Role.TIMELINE: _TIMELINE}
     rank = int(found[1]) if (found := _RANK.search(head)) else None
     return [Member(role, path, None, rank) for role, form in patterns.items() if form.match(head)]
 

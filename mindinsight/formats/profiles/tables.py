@@ -6,37 +6,39 @@ import csv
 import math
 import re
 import sqlite3
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
+from mindinsight.formats import text_files
+from mindinsight.formats.numerals import decimal_mark, plain_number
 from mindinsight.formats.profiles.problems import Problems
 from mindinsight.formats.profiles.recording import FARTHEST
 from mindinsight.formats.profiles.times import nanoseconds
 
 _SEPARATORS = ",;\t|"
-_TITLE_LINES = 20
-_LONGEST_FIELD = 64 << 20
+_TITLE_LINES, _JUDGED_LINES = 20, 200
+_LONGEST_NAME, _MOST_COLUMNS = 1000, 100_000
 _BLANK = ("", "N/A", "None")
 _ROUNDED = re.compile(r"\d\.\d{0,9}E\+1\d", re.I)
-_DECIMAL_COMMA = re.compile(r"-?(?:\d+|\d{1,3}(?:[.\s]\d{3})+),\d+(?:E[+-]?\d+)?", re.I)
-_GROUPED = re.compile(r"-?\d{1,3}(?:[,\s]\d{3})+(?:\.\d+)?")
 _TOTALS = ("total", "grand total")
-_BAD_ROW = (ValueError, IndexError, OverflowError)
+_BAD_ROW = (ValueError, IndexError, OverflowError, RecursionError)
 
 
 class Row:
-    """A cell is asked for by the names that its column has had. Case and spaces do not count."""
+    """A cell is asked for by the names that its column has had. Case and spacing do not count."""
 
-    def __init__(self, names: list[str], has_decimal_comma: bool) -> None:
+    def __init__(self, names: list[str], mark: str | None) -> None:
         self.columns = [name.strip() for name in names if name.strip()]
         self.cells: list[str] = []
         self._places = {_key(name): place for place, name in reversed(list(enumerate(names)))}
-        self._has_decimal_comma = has_decimal_comma
+        self._mark = mark
 
     def text(self, *names: str) -> str:
         """Empty if there is no such column, or if the cell says that it has no value."""
@@ -73,20 +75,12 @@ class Row:
         return self.time(unit, *names) if self.text(*names) else None
 
     def _digits(self, names: Sequence[str]) -> str:
-        text = self.text(*names)
-        if self._has_decimal_comma and _DECIMAL_COMMA.fullmatch(text):
-            return re.sub(r"[.\s]", "", text).replace(",", ".")
-        return re.sub(r"[,\s]", "", text) if _GROUPED.fullmatch(text) else text
+        return plain_number(self.text(*names), self._mark)
 
 
+@lru_cache(1024)
 def _key(name: str) -> str:
-    return name.strip().lower()
-
-
-def _opened(path: Path) -> TextIO:
-    with open(path, "rb") as file:
-        encoding = "utf-16" if file.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return open(path, encoding=encoding, errors="backslashreplace", newline="")
+    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", name[:_LONGEST_NAME])).lower()
 
 
 def each_row(
@@ -97,13 +91,13 @@ def each_row(
     may_be_short: bool = False,
 ) -> None:
     """The header is the first line that has one of these columns, whatever separates them."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))
-    with problems.reading(path), _opened(path) as file:
-        head = list(islice(file, _TITLE_LINES))
-        skipped, separator, names = _header(head, columns)
-        row = Row(names, has_decimal_comma=separator != ",")
+    csv.field_size_limit(max(csv.field_size_limit(), text_files.LONGEST_LINE))
+    with problems.reading(path), closing(text_files.lines(path)) as file:
+        skipped, separator, names = _header(file, columns)
+        head = list(islice(file, _JUDGED_LINES))
+        row = Row(names, _decimal_mark(names, head, separator))
         width = max(place for place, name in enumerate(names) if name.strip()) + 1
-        rows = csv.reader(chain(head[skipped:], file), delimiter=separator)
+        rows = csv.reader(chain(head, file), delimiter=separator)
         for cells in rows:
             if any(cell.strip() for cell in cells) and cells != names:
                 with _row(problems, skipped + rows.line_num):
@@ -115,18 +109,27 @@ def each_row(
                     take(row)
 
 
-def _header(lines: list[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    wanted = set(map(_key, columns))
-    for number, line in enumerate(lines, 1):
+def _header(lines: Iterator[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
+    wanted, number = set(map(_key, columns)), 0
+    for number, line in enumerate(islice(lines, _TITLE_LINES), 1):
         for separator in _SEPARATORS:
+            if line.count(separator) >= _MOST_COLUMNS:
+                raise FormatError(f"line {number} has more than {_MOST_COLUMNS:,} columns")
             names = next(csv.reader([line], delimiter=separator), [])
             if len(names) > 1 and wanted & set(map(_key, names)):
                 return number, separator, names
-    raise FormatError(f"it has no column {columns[0]!r}" if lines else "it is empty")
+    raise FormatError(f"it has no column {columns[0]!r}" if number else "it is empty")
+
+
+def _decimal_mark(names: list[str], lines: list[str], separator: str) -> str | None:
+    """A shape such as `8,4` is no number. Between commas a point is the rule."""
+    rows = csv.reader(lines, delimiter=separator)
+    cells = (cell for row in rows for name, cell in zip(names, row) if "shape" not in _key(name))
+    return decimal_mark(map(str.strip, cells)) or ("." if separator == "," else None)
 
 
 def each_line(path: Path, problems: Problems, take: Callable[[str], None]) -> None:
-    with problems.reading(path), _opened(path) as file:
+    with problems.reading(path), closing(text_files.lines(path)) as file:
         for number, line in enumerate(file, 1):
             if line.strip():
                 with _row(problems, number):
@@ -138,7 +141,7 @@ def _row(problems: Problems, line: int) -> Iterator[None]:
     try:
         yield
     except _BAD_ROW as error:
-        cause = error if isinstance(error, ValueError) else "it has too few values"
+        cause = "it has too few values" if isinstance(error, IndexError) else error
         problems.count("row", "skipped", first=f"line {line}: {cause}")
 
 
@@ -147,7 +150,10 @@ class Database:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
-        listed = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        # Views and virtual tables, which have no pages of their own, would run the file's SQL.
+        listed = connection.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
+        )
         self.tables = {name for (name,) in listed}
 
     def rows(self, table: str, **columns: type) -> Iterator[Any]:
