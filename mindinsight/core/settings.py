@@ -67,6 +67,8 @@ class ServerSettings:
     """Where trainings attach. None if they cannot."""
     debugger_memory_mb: int = DEFAULT_DEBUGGER_MEMORY_MB
     debugger_sessions: int = 2
+    source_dirs: tuple[str, ...] = ()
+    """Where, beside the base folder, the Python files that a dump names may be shown from."""
 
     def __post_init__(self) -> None:
         if not self.token and not is_loopback(self.host):

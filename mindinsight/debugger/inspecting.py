@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from mindinsight.core.errors import NotFoundError
+from mindinsight.core.files import is_inside, real_path
 from mindinsight.debugger.dump import Dump, call_in, value_in
 from mindinsight.formats.dumps.own import source_path
 from mindinsight.model.dump import Call, Frame, Side, Value, parse_line
@@ -30,25 +32,34 @@ def users_of(frame: Frame, name: str) -> list[tuple[Call, Value]]:
     return [(call, value) for call, value in pairs if value.source and value.source[0] == name]
 
 
-def source_text(dump: Dump, frame: Frame, file: str) -> tuple[dict[int, str], bool]:
+def source_text(
+    dump: Dump, frame: Frame, file: str, allowed: Sequence[str]
+) -> tuple[dict[int, str], bool]:
     """By line, and whether that is all of the file.
 
-    It is the dump's copy, or the Python file itself if its lines still agree. Otherwise it has only
-    the lines that the dump quotes.
+    It is the dump's copy, or the Python file itself if that is in an `allowed` folder and its lines
+    still agree. Otherwise it has only the lines that the dump quotes. An attached training has
+    shown its token, so its files may be anywhere.
     """
     lines = {text for call in frame.calls for text in call.lines}
     quoted = {one.number: one.text for one in map(parse_line, lines) if one and one.file == file}
     if not quoted:
         raise NotFoundError(f"No call of step {frame.step} comes from {file}.")
-    copies = [source_path(dump.folder, file)] if dump.folder else []
-    for path in copies + [Path(file)] * file.endswith(".py"):
-        with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError):
+        for path in _sources(dump, file, allowed):
             if path.is_file() and path.stat().st_size <= _MOST_SOURCE:
                 whole = dict(enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1))
                 agrees = (_is_quoted(whole.get(n, ""), text) for n, text in quoted.items())
                 if any(quoted.values()) and all(agrees):
                     return whole, True
     return dict(sorted(quoted.items())), False
+
+
+def _sources(dump: Dump, file: str, allowed: Sequence[str]) -> Iterator[Path]:
+    if dump.folder and is_inside(copy := source_path(dump.folder, file), dump.folder):
+        yield copy
+    if (path := real_path(file)).suffix == ".py" and (not dump.folder or is_inside(path, *allowed)):
+        yield path
 
 
 def _is_quoted(line: str, quote: str) -> bool:

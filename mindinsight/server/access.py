@@ -38,7 +38,8 @@ def protect(app: Flask, settings: ServerSettings) -> None:
     @app.before_request
     def check() -> None:
         _check_host(settings)
-        if request.method == "POST" and request.headers.get("Sec-Fetch-Site") == "cross-site":
+        # Another site may link to the page, and do nothing else: even a GET can start long work.
+        if request.headers.get("Sec-Fetch-Site") == "cross-site" and request.path != "/":
             raise CodedError(Code.PERMISSION, "Other sites may not send requests here.", 403)
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
         offered = (bearer, request.args.get("token"), request.cookies.get(cookie))

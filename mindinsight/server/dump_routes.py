@@ -239,11 +239,18 @@ def call_details(
 
 
 def source(
-    dumps: Dumps, sessions: Sessions, name: str, step: int, rank: int, file: str
+    dumps: Dumps,
+    sessions: Sessions,
+    settings: ServerSettings,
+    name: str,
+    step: int,
+    rank: int,
+    file: str,
 ) -> SourceFile:
     """A file that some call of the step comes from."""
     dump = review_of(dumps, sessions, name).dump
-    lines, is_whole = inspecting.source_text(dump, dump.frame(step, rank), file)
+    allowed = (settings.base_dir, *settings.source_dirs)
+    lines, is_whole = inspecting.source_text(dump, dump.frame(step, rank), file, allowed)
     return SourceFile(file, list(lines), list(lines.values()), is_whole)
 
 

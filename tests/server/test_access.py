@@ -1,10 +1,14 @@
 """Who is let in, and what can be reached. Foreign hosts are only names in a header."""
 
-import pytest
+import itertools
 
+import pytest
+from marshmallow import fields
+
+import mindinsight as mi
 from mindinsight.core.settings import ServerSettings
 from tests.server.test_routes import ALL_ROUTES
-from tests.support.events import MINDSPORE, TENSORBOARD, tensorboard_record
+from tests.support.events import MINDSPORE, TENSORBOARD, tensorboard_record, write_run
 
 REQUESTS = [(route.method, route.path) for route in ALL_ROUTES] + [
     ("GET", "/"),
@@ -43,14 +47,10 @@ def test_another_address_is_impossible_without_a_token():
         ServerSettings("", "", host="0.0.0.0")
 
 
-def test_other_sites_cannot_post(tmp_path, client_for):
-    client = client_for(tmp_path)
-    assert (
-        client.post(
-            "/api/tags", json={"runs": {}}, headers={"Sec-Fetch-Site": "cross-site"}
-        ).status_code
-        == 403
-    )
+def test_other_sites_can_only_link_to_the_page(tmp_path, client_for):
+    client, foreign = client_for(tmp_path), {"Sec-Fetch-Site": "cross-site"}
+    answers = {path: client.open(path, method=method, headers=foreign) for method, path in REQUESTS}
+    assert [path for path, answer in answers.items() if answer.status_code != 403] == ["/"]
     assert (
         client.post("/api/tags", data='{"runs": {}}', content_type="text/plain").status_code == 415
     )
@@ -75,6 +75,49 @@ def test_no_route_reaches_outside_the_base_folder(tmp_path, client_for):
     assert {client.get(f"/assets/{name}").status_code for name in ("..", "..%2F..%2Fapp.py")} == {
         404
     }
+
+
+def test_a_path_in_any_argument_of_any_route_shows_nothing(tmp_path, client_for):
+    secret = tmp_path / "secret"
+    write_run(secret, {"hidden-setting": 1}, loss=1)
+    (secret / "notes.py").write_text("hidden-setting = 1")
+    write_run(tmp_path / "base" / "a", loss=1)
+    paths = ["../secret", "a/../../secret", str(secret), str(secret / "notes.py")]
+
+    def showing(client, names):
+        for route, name in itertools.product(ALL_ROUTES, names):
+            schema = route.request().fields if route.request else {}
+            given = {key: filled(field, name) for key, field in schema.items() if field.required}
+            sent = {"query_string" if route.method == "GET" else "json": given}
+            answer = client.open(route.path, method=route.method, **sent)
+            assert answer.status_code < 500, (route.path, given)
+            if b"hidden-setting" in answer.data:
+                yield route.path
+
+    assert "/api/run" in showing(client_for(tmp_path), ["secret"])
+    assert list(showing(client_for(tmp_path / "base"), paths)) == []
+
+
+def filled(field, text):
+    """A value of the field's type, with this text wherever a text fits."""
+    if isinstance(field, fields.List):
+        return [filled(field.inner, text)]
+    if isinstance(field, fields.Nested):
+        parts = field.schema.fields.items()
+        return {key: filled(part, text) for key, part in parts if part.required}
+    if isinstance(field, fields.Dict):
+        return {text: None}
+    return text if isinstance(field, fields.String) else 1
+
+
+def test_a_link_to_a_private_file_is_not_followed(tmp_path, client_for):
+    (tmp_path / "private.yaml").write_text("password: hidden")
+    write_run(tmp_path / "base" / "a", loss=1)
+    (tmp_path / "base" / "a" / "hparams.yaml").symlink_to(tmp_path / "private.yaml")
+    client = client_for(tmp_path / "base")
+    assert client.get("/api/run?run=a").json["hyperparameters"] == {}
+    assert "hparams.yaml" not in client.get("/api/diff/choices?run=a").text
+    assert "leads out of the base folder" in mi.open(tmp_path / "base").diagnostics[0].message
 
 
 def test_a_picture_that_is_a_script_is_not_served_as_one(tmp_path, client_for):

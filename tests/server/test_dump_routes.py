@@ -1,6 +1,7 @@
 """The debugger's routes."""
 
 import io
+import os
 
 import ml_dtypes
 import numpy as np
@@ -75,6 +76,17 @@ def test_only_files_that_the_dump_quotes_are_served(client_for, tmp_path):
     source = ask(client, "/api/dump/source", **LOG, file=str(other))
     assert (source["is_whole"], "secret" in str(source["texts"])) == (False, False)
     assert client.get("/api/dump/source", query_string={**LOG, "file": __file__}).status_code == 404
+
+
+def test_source_comes_only_from_allowed_folders(client_for, tmp_path):
+    captured(tmp_path / "log", "log", "torch", 1)
+    for copy in (tmp_path / "log" / "sources").iterdir():
+        copy.unlink()
+        copy.symlink_to(faults.__file__)
+    for allowed in ((), (os.path.dirname(faults.__file__),)):
+        client = client_for(tmp_path, source_dirs=allowed)
+        source = ask(client, "/api/dump/source", **LOG, file=faults.__file__)
+        assert source["is_whole"] == bool(allowed)
 
 
 def test_a_tensor(client):
