@@ -15,17 +15,24 @@ if TYPE_CHECKING:
     from mindinsight.api.clusters import Job, open_job
     from mindinsight.api.comparing import Table
     from mindinsight.api.diagnosing import diagnose, dismiss, watch, write_report
+    from mindinsight.api.frames import to_arrow, to_pandas
     from mindinsight.api.graphs import Graph, open_graph
     from mindinsight.api.profiles import Profile, open_profile, open_profiles, write_dlprof_reports
     from mindinsight.api.reading import Experiment, Run, open  # noqa: A004
+    from mindinsight.api.showing import Dashboard, show
     from mindinsight.api.tools import hardware, tune
     from mindinsight.collect.capture_collector import CaptureCollector as CaptureCollector
     from mindinsight.collect.capturing import capture
     from mindinsight.collect.collector import SummaryCollector as SummaryCollector
     from mindinsight.collect.dump_config import dump_config
+    from mindinsight.collect.lightning_collector import LightningCollector as LightningCollector
     from mindinsight.collect.profile_collector import ProfileCollector as ProfileCollector
     from mindinsight.collect.profiling import ProfileRecord, annotate_nvtx
     from mindinsight.collect.record import SummaryRecord
+    from mindinsight.collect.transformers_collector import (
+        TransformersCollector as TransformersCollector,
+    )
+    from mindinsight.collect.writer import SummaryWriter
     from mindinsight.core.diagnostics import Diagnostic
     from mindinsight.core.errors import (
         FilterError,
@@ -54,6 +61,7 @@ _MODULES = {
     "Accelerator": "model.hardware",
     "Annotation": "model.annotation",
     "CaptureCollector": "collect.capture_collector",
+    "Dashboard": "api.showing",
     "Diagnosis": "doctor.results",
     "Diagnostic": "core.diagnostics",
     "Entry": "summary.readers",
@@ -73,6 +81,7 @@ _MODULES = {
     "Image": "model.values",
     "Importance": "lineage.importance",
     "Job": "api.clusters",
+    "LightningCollector": "collect.lightning_collector",
     "MindInsightError": "core.errors",
     "NotFoundError": "core.errors",
     "Points": "model.series",
@@ -86,9 +95,11 @@ _MODULES = {
     "SummaryCollector": "collect.collector",
     "SummaryLandscape": "landscape.summary_landscape",
     "SummaryRecord": "collect.record",
+    "SummaryWriter": "collect.writer",
     "Symptom": "doctor.results",
     "Table": "api.comparing",
     "Tensor": "model.values",
+    "TransformersCollector": "collect.transformers_collector",
     "WriteError": "core.errors",
     "annotate_nvtx": "collect.profiling",
     "capture": "collect.capturing",
@@ -101,16 +112,20 @@ _MODULES = {
     "open_job": "api.clusters",
     "open_profile": "api.profiles",
     "open_profiles": "api.profiles",
+    "show": "api.showing",
+    "to_arrow": "api.frames",
+    "to_pandas": "api.frames",
     "tune": "api.tools",
     "watch": "api.diagnosing",
     "write_dlprof_reports": "api.profiles",
     "write_report": "api.diagnosing",
 }
 
-# The collectors are left out, so that `import *` works without MindSpore.
+# The collectors are left out, so that `import *` works without their frameworks.
 __all__ = [
     "Accelerator",
     "Annotation",
+    "Dashboard",
     "Diagnosis",
     "Diagnostic",
     "Entry",
@@ -141,6 +156,7 @@ __all__ = [
     "Study",
     "SummaryLandscape",
     "SummaryRecord",
+    "SummaryWriter",
     "Symptom",
     "Table",
     "Tensor",
@@ -157,6 +173,9 @@ __all__ = [
     "open_job",
     "open_profile",
     "open_profiles",
+    "show",
+    "to_arrow",
+    "to_pandas",
     "tune",
     "watch",
     "write_dlprof_reports",

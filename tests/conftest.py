@@ -79,7 +79,7 @@ def mindspore_runs(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def client_for():
     """Gives a test client for the runs in a folder."""
 

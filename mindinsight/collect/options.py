@@ -79,15 +79,20 @@ def selection(specified: Mapping[str, Any] | None, keep_defaults: bool) -> dict[
     chosen = known_keys("collect_specified_data", specified, keys)
     for switch in _SWITCHES:
         checked(switch, chosen.get(switch, True), bool)
-    if (pattern := chosen.get("histogram_regular")) is not None:
+    histogram_pattern(chosen.get("histogram_regular"))
+    checked("keep_default_action", keep_defaults, bool)
+    return {**_DEFAULT_SELECTION, **chosen} if keep_defaults else chosen
+
+
+def histogram_pattern(pattern: str | None) -> str | None:
+    if pattern is not None:
         try:
             re.compile(checked("histogram_regular", pattern, str))
         except re.error as error:
             raise InvalidValueError(
                 f"histogram_regular is no regular expression: {error}."
             ) from None
-    checked("keep_default_action", keep_defaults, bool)
-    return {**_DEFAULT_SELECTION, **chosen} if keep_defaults else chosen
+    return pattern
 
 
 def checked(name: str, value: Any, expected: type) -> Any:

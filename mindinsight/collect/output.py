@@ -79,6 +79,8 @@ class Output:
                 lineages.append(lineage_encoding.record(step.wall_time, field, content))
             elif plugin == "origin":
                 summaries.append(mindspore_encoding.origin(step.wall_time, step.step, content))
+            elif plugin == "gap":
+                summaries.append(mindspore_encoding.gap(step.wall_time, content, name))
             elif plugin == "graph":
                 summaries.append(mindspore_encoding.graph(step.wall_time, step.step, name, content))
             else:

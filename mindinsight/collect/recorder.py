@@ -55,7 +55,9 @@ class Recorder:
     def path(self) -> Path:
         return self._output.summary.path
 
-    def submit(self, step: int, values: dict[tuple[str, str], Any]) -> None:
+    def submit(
+        self, step: int, values: dict[tuple[str, str], Any], wall_time: float | None = None
+    ) -> None:
         """Queue prepared values. The recorder keeps the dictionary."""
         if self._process != os.getpid():
             self._begin()
@@ -64,7 +66,7 @@ class Recorder:
             self._begin_extras(values)
         size = _STEP_BYTES + sum(map(size_of, values.values()))
         with self._state_lock:
-            self._queue.append(Step(step, time.time(), values))
+            self._queue.append(Step(step, time.time() if wall_time is None else wall_time, values))
             self._backlog += size
             must_start, self._is_running = not self._is_running, True
         if must_start:

@@ -44,7 +44,7 @@ def prepared(plugin: str, name: str, value: Any) -> Any:
 
 def size_of(content: Any) -> int:
     """Roughly how much memory a prepared value holds."""
-    if type(content) is float:
+    if type(content) in (float, int):
         return 0
     array = content.values if isinstance(content, Tensor) else content
     return array.nbytes if isinstance(array, np.ndarray) else len(array)
