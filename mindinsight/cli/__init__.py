@@ -35,7 +35,9 @@ COMMANDS = (
     "vulkan",
     "export",
     "parse_summary",
+    "completion",
 )
+PROGRAMS = ("mindinsight", "mindconverter", "mindwizard", "mindoptimizer")
 SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
@@ -63,7 +65,10 @@ class _Commands(click.Group):
 @click.version_option(VERSION, message="mindinsight (%(version)s)")
 @click.pass_context
 def main(context: click.Context) -> None:
-    """See how a training is going: every point, live, from MindSpore and TensorBoard files."""
+    """See how a training is going: every point, live, from MindSpore and TensorBoard files.
+
+    Example: mindinsight start runs
+    """
     if context.invoked_subcommand is None:
         click.echo(context.get_help())
 
@@ -72,5 +77,8 @@ def main(context: click.Context) -> None:
 @click.argument("name", required=False, type=click.Choice(COMMANDS))
 @click.pass_context
 def _help(context: click.Context, name: str | None) -> None:
-    """Show the usage."""
+    """Show the usage.
+
+    Example: mindinsight help doctor
+    """
     main([name, "--help"] if name else ["--help"], context.find_root().info_name)

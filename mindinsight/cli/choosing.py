@@ -19,7 +19,7 @@ def repeatable(flag: str, metavar: str, text: str) -> Callable[[options.Command]
 
 
 run_options = options.together(
-    click.argument("folder", metavar="DIR"),
+    click.argument("folder", type=options.PATH, metavar="DIR"),
     repeatable("--where", "FILTER", "Only runs that pass, such as 'learning_rate < 0.01'."),
     repeatable("--run", "NAME", "Only this run."),
     click.option("--archived", is_flag=True, help="Take in archived runs too."),

@@ -38,7 +38,7 @@ _COLUMNS = {
 
 
 @click.command("cluster")
-@click.argument("path", metavar="PATH")
+@click.argument("path", type=options.PATH, metavar="PATH")
 @click.option("--name", metavar="JOB", help="Only this job, where there are several.")
 @click.option("--steps", metavar="FIRST:LAST", help="Only these steps.")
 @click.option("--show", type=click.Choice(list(_TABLES)), multiple=True, help="Print this table.")

@@ -22,18 +22,39 @@ _COLORS = {"same": "green", "differs": "red", "incomplete": "yellow"}
 
 
 @click.command("compare")
-@click.argument("target", required=False)
-@click.argument("golden", required=False)
-@click.option("-tp", "--target_path", metavar="DUMP", help="TARGET, as msprobe takes it.")
-@click.option("-gp", "--golden_path", metavar="DUMP", help="GOLDEN, as msprobe takes it.")
-@click.option("-i", "--input_path", metavar="FILE", help="msprobe's JSON file that names both.")
-@click.option("--noise", metavar="DUMP", help="A second golden run, which sets the noise floor.")
-@click.option("--mapping", metavar="FILE", help="A YAML file of names that do not match otherwise.")
+@click.argument("target", type=options.PATH, required=False)
+@click.argument("golden", type=options.PATH, required=False)
+@click.option(
+    "-tp", "--target_path", type=options.PATH, metavar="DUMP", help="TARGET, as msprobe takes it."
+)
+@click.option(
+    "-gp", "--golden_path", type=options.PATH, metavar="DUMP", help="GOLDEN, as msprobe takes it."
+)
+@click.option(
+    "-i",
+    "--input_path",
+    type=options.PATH,
+    metavar="FILE",
+    help="msprobe's JSON file that names both.",
+)
+@click.option(
+    "--noise",
+    type=options.PATH,
+    metavar="DUMP",
+    help="A second golden run, which sets the noise floor.",
+)
+@click.option(
+    "--mapping",
+    type=options.PATH,
+    metavar="FILE",
+    help="A YAML file of names that do not match otherwise.",
+)
 @click.option("--step", type=int, multiple=True, metavar="N", help="Only this step of the target.")
 @click.option("--rank", type=int, multiple=True, metavar="N", help="Only this rank of the target.")
 @click.option(
     "-o",
     "--output_path",
+    type=options.PATH,
     metavar="PATH",
     help="Write every tensor's row to this .csv or .xlsx file, or to a new file in this folder.",
 )

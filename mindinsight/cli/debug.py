@@ -24,7 +24,7 @@ _EXTENT_COLUMNS = "name dtype made overflows underflows peak float16_share step"
 
 
 @click.command("debug")
-@click.argument("path", metavar="DUMP")
+@click.argument("path", type=options.PATH, metavar="DUMP")
 @click.option(
     "--watch",
     metavar="CONDITION[:NAME=VALUE,…]",

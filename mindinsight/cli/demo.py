@@ -21,6 +21,7 @@ from mindinsight.cli import options
 from mindinsight.cli.output import Failure, warn
 from mindinsight.cli.start import announce, start_failures
 from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
+from mindinsight.core.signals import interrupt_on_signals
 from mindinsight.demo import profiles, study
 from mindinsight.demo.processes import avoid_slow_kernels, run_module
 from mindinsight.demo.recipes import FINISHED, LIVE, MODELS, SWEEP, VIEWS
@@ -36,6 +37,7 @@ _LIVE_STEP_SECONDS = 0.5
 @click.option(
     "--summary-base-dir",
     "--logdir",
+    type=options.PATH,
     metavar="DIR",
     help="Folder to train into.  [default: a new one in the workspace]",
 )
@@ -104,7 +106,7 @@ def _train(
     from rich import progress
     from rich.console import Console
 
-    _stop_on_signals()
+    interrupt_on_signals()
     columns = (
         progress.TextColumn("{task.description}"),
         progress.BarColumn(),
@@ -117,7 +119,7 @@ def _train(
         from mindinsight.demo import networks, sweep  # Importing MindSpore takes seconds.
         from mindinsight.demo.training import Trainer
 
-        _stop_on_signals()  # MindSpore has put in handlers of its own.
+        interrupt_on_signals()  # MindSpore has put in handlers of its own.
         networks.record_graphs(folder / MODELS)
         _train_apart(folder)
         trainer = Trainer()
@@ -141,7 +143,7 @@ def _train(
             trainer.train(recipe, folder, partial(advance, task))
 
     def pace(step: int) -> None:
-        _stop_on_signals()  # Each training puts MindSpore's in again.
+        interrupt_on_signals()  # Each training puts MindSpore's in again.
         if step == _LIVE_HEAD_START:
             show()
         if not is_served():
@@ -149,15 +151,10 @@ def _train(
         time.sleep(_LIVE_STEP_SECONDS if step > _LIVE_HEAD_START else 0)
 
     trainer.train(LIVE, folder, pace)
-    _stop_on_signals()
+    interrupt_on_signals()
 
 
 def _train_apart(folder: Path) -> None:
     for name, what in (("port", "port"), ("explained", "explanation")):
         if failure := run_module(f"mindinsight.demo.{name}", folder):
             warn(f"The demo's {what} failed: {failure}")
-
-
-def _stop_on_signals() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)

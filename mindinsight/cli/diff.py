@@ -42,8 +42,8 @@ _COUNTED = {
 
 
 @click.command("diff")
-@click.argument("target")
-@click.argument("golden")
+@click.argument("target", type=options.PATH)
+@click.argument("golden", type=options.PATH)
 @click.option(
     "--tag",
     metavar="NAME",

@@ -29,7 +29,7 @@ _RELATIONS = {None: "", "coincides": "coincides with ", "follows": "leads to ", 
 
 
 @click.command("doctor")
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=options.PATH, metavar="DIR")
 @repeatable("--run", "NAME", "Only this run.")
 @rule_options
 @click.option("--save", is_flag=True, help="Keep --off, --on, --set, --tag and --golden for DIR.")

@@ -26,7 +26,7 @@ def _weights(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> d
 
 
 @click.command("explain")
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=options.PATH, metavar="DIR")
 @click.option("--label", metavar="NAME", help="List the samples of this label.")
 @click.option(
     "--outcome",

@@ -22,7 +22,7 @@ _FORMATS = ("csv", "json", "parquet")
 
 
 @click.command("export")
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=options.PATH, metavar="DIR")
 @click.option("--run", "names", multiple=True, metavar="NAME", help="Only this run. Repeatable.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only this tag. Repeatable.")
 @click.option(
@@ -31,7 +31,9 @@ _FORMATS = ("csv", "json", "parquet")
     type=click.Choice(_FORMATS, case_sensitive=False),
     help="By default what the name of FILE ends in, or else csv.",
 )
-@click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
+@click.option(
+    "-o", "--output", type=options.PATH, metavar="FILE", help="Write here, not to standard output."
+)
 @click.option(
     "--superseded", is_flag=True, help="All points in the order written, superseded or not."
 )

@@ -24,8 +24,13 @@ _COLUMNS = "name shape median_norm greatest_norm step last_norm median_update_ra
 
 
 @click.command("gradients")
-@click.argument("folder", metavar="DIR")
-@click.option("--against", metavar="DIR", help="Compare the directions with those of this run.")
+@click.argument("folder", type=options.PATH, metavar="DIR")
+@click.option(
+    "--against",
+    type=options.PATH,
+    metavar="DIR",
+    help="Compare the directions with those of this run.",
+)
 @click.option(
     "--top", type=click.IntRange(0), default=16, metavar="N", help="Rows of each table. 0 is all."
 )

@@ -22,7 +22,7 @@ _MOST_NAMED = 10
 
 
 @click.command("graph")
-@click.argument("path", metavar="PATH")
+@click.argument("path", type=options.PATH, metavar="PATH")
 @click.option("--name", metavar="GRAPH", help="Which graph, where there are several.")
 @click.option("--function", metavar="NAME", help="This function's graph. '' is the main graph.")
 @click.option("--scopes", type=click.IntRange(1), metavar="DEPTH", help="List the scopes.")
@@ -31,7 +31,9 @@ _MOST_NAMED = 10
 @click.option("--downstream", metavar="NODE", help="List all that this node's data goes into.")
 @click.option("--precision", is_flag=True, help="List operators that compute in lower precision.")
 @click.option("--parallel", is_flag=True, help="List sharded and communication operators.")
-@click.option("--baseline", metavar="PATH", help="List what differs from this graph.")
+@click.option(
+    "--baseline", type=options.PATH, metavar="PATH", help="List what differs from this graph."
+)
 @click.option("--baseline-name", metavar="GRAPH", help="Which of the baseline's graphs.")
 @options.graph_limit(MOST_GRAPH_NODES)
 @options.workspace

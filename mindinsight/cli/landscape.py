@@ -17,7 +17,7 @@ _HEADER = ["run", "landscape", "directions", "grid", "final loss", "least", "gre
 
 
 @click.command("landscape")
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=options.PATH, metavar="DIR")
 @options.workspace
 @options.as_json
 def command(folder: str, workspace: str, as_json: bool) -> None:

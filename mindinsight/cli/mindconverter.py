@@ -42,9 +42,15 @@ def _shapes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 
 @click.command("mindconverter", cls=_Command, context_settings=SETTINGS, no_args_is_help=True)
 @click.version_option(VERSION, message="mindconverter (%(version)s)")
-@click.option("--in_file", metavar="FILE", help="PyTorch source to rewrite. It is never run.")
+@click.option(
+    "--in_file",
+    type=options.PATH,
+    metavar="FILE",
+    help="PyTorch source to rewrite. It is never run.",
+)
 @click.option(
     "--model_file",
+    type=options.PATH,
     metavar="FILE",
     help="ONNX, a frozen graph of TensorFlow, or TorchScript. TorchScript is a program: convert "
     "only files that you trust.",
@@ -59,21 +65,39 @@ def _shapes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 )
 @click.option("--input_nodes", multiple=True, metavar="NAME…", help="Begin at these tensors.")
 @click.option("--output_nodes", multiple=True, metavar="NAME…", help="End at these tensors.")
-@click.option("--inputs", metavar="NPZ", help="Arrays to check with, in place of random ones.")
+@click.option(
+    "--inputs",
+    type=options.PATH,
+    metavar="NPZ",
+    help="Arrays to check with, in place of random ones.",
+)
 @click.option(
     "--output",
     "output_dir",
     default="output",
     show_default=True,
+    type=options.PATH,
     metavar="DIR",
     help="Where the script and its weights go.",
 )
-@click.option("--report", "report_dir", metavar="DIR", help="Where the report goes, if not there.")
+@click.option(
+    "--report",
+    "report_dir",
+    type=options.PATH,
+    metavar="DIR",
+    help="Where the report goes, if not there.",
+)
 @click.option("--overwrite", is_flag=True, help="Replace a script that has been edited.")
 @click.option("--no_verify", is_flag=True, help="Run neither the model nor the script.")
-@click.option("--check", metavar="SCRIPT", help="Only verify this script against the model.")
+@click.option(
+    "--check",
+    type=options.PATH,
+    metavar="SCRIPT",
+    help="Only verify this script against the model.",
+)
 @click.option(
     "--fix_checkpoint",
+    type=options.PATH,
     metavar="SCRIPT",
     help="Run a script whose layers were renamed, and rename its weights to match.",
 )

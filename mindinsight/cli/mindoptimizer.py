@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import signal
 import sys
 from collections import Counter
 from typing import Any
@@ -11,6 +10,7 @@ import click
 
 from mindinsight.cli import SETTINGS, options
 from mindinsight.cli.output import Failure, failures, print_json
+from mindinsight.core.signals import interrupt_on_signals
 from mindinsight.core.text import path_text, terminal_text
 from mindinsight.core.version import VERSION
 from mindinsight.formats.trial_record import State, Trial
@@ -31,7 +31,13 @@ _COUNT: dict[str, Any] = {
 
 @click.command("mindoptimizer", context_settings=SETTINGS, no_args_is_help=True)
 @click.version_option(VERSION, message="mindoptimizer (%(version)s)")
-@click.option("--config", required=True, metavar="YAML", help="The file that describes the study.")
+@click.option(
+    "--config",
+    required=True,
+    type=options.PATH,
+    metavar="YAML",
+    help="The file that describes the study.",
+)
 @click.option("--iter", "iterations", help="How many trials to run.", **_COUNT)
 @click.option("--parallel", help="How many trials run at once.", **_COUNT)
 @click.option("--keep-going", is_flag=True, help="Go on after a trial has failed.")
@@ -57,9 +63,7 @@ def main(config: str, quiet: bool, as_json: bool, **given: Any) -> None:
                 _say(f"  | {line.expandtabs()}")
             _say(f"  Its whole output is in {path_text(study.base_dir / run / LOG_FILE)}")
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # Mind nohup.
-            signal.signal(number, signal.default_int_handler)
+    interrupt_on_signals()
     echo = None if quiet or as_json or given["parallel"] > 1 else _echo
     with failures():
         study = read_config(config)

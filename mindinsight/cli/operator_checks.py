@@ -37,7 +37,11 @@ shared_options = options.together(
         help="Leave out a call with more.",
     ),
     click.option(
-        "-o", "--output", metavar="PATH", help="A folder or a .jsonl file for the results."
+        "-o",
+        "--output",
+        type=options.PATH,
+        metavar="PATH",
+        help="A folder or a .jsonl file for the results.",
     ),
     click.option("--resume", is_flag=True, help="Keep the calls that the results have already."),
     click.option("--serial", is_flag=True, help="Use one process, and not one for each core."),

@@ -19,6 +19,8 @@ from mindinsight.core.settings import (
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 PORT = click.IntRange(1, 65535)
+PATH = click.Path(readable=False)
+"""Lets a shell complete it, and checks nothing: it may be a URL, and readers say what is wrong."""
 
 
 class _Setting(click.Option):
@@ -41,6 +43,7 @@ def setting(flag: str, *aliases: str, **attributes: Any) -> Callable[[Command], 
 
 workspace = setting(
     "--workspace",
+    type=PATH,
     metavar="DIR",
     help="Folder for the cache and the logs.  [default: ~/mindinsight]",
 )

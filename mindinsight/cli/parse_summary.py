@@ -18,12 +18,18 @@ from mindinsight.summary.unpacking import unpack
 
 @click.command("parse_summary")
 @click.option(
-    "--summary-dir", default=".", show_default=True, metavar="DIR", help="The run's folder."
+    "--summary-dir",
+    default=".",
+    show_default=True,
+    type=options.PATH,
+    metavar="DIR",
+    help="The run's folder.",
 )
 @click.option(
     "--output",
     default=".",
     show_default=True,
+    type=options.PATH,
     metavar="DIR",
     help="Where to create output_<time>/.",
 )

@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from mindinsight.accuracy.operators.trying import DEFAULT_MODES, MODES, perturb
+from mindinsight.cli import options
 from mindinsight.cli.operator_checks import finish, report_of, shared_options
 
 
 @click.command("perturb")
-@click.argument("path", metavar="DUMP")
+@click.argument("path", type=options.PATH, metavar="DUMP")
 @click.option(
     "--mode",
     "modes",

@@ -48,11 +48,24 @@ _analysis_options = options.together(
         metavar="N",
         help="Rows of each table. 0 is all.  [default: 10, and 40 with --show]",
     ),
-    click.option("--baseline", metavar="PATH", help="Say what changed since this profile."),
-    click.option("--export", metavar="FILE", help="Write the timeline as a trace for Perfetto."),
+    click.option(
+        "--baseline", type=options.PATH, metavar="PATH", help="Say what changed since this profile."
+    ),
+    click.option(
+        "--export",
+        type=options.PATH,
+        metavar="FILE",
+        help="Write the timeline as a trace for Perfetto.",
+    ),
     click.option("--reports", metavar="LIST", help=f"DLProf's: all, {', '.join(dlprof.REPORTS)}."),
     click.option("--formats", metavar="LIST", default="csv", help="csv (default), json or both."),
-    click.option("--output_path", metavar="DIR", default=".", help="Folder for the reports."),
+    click.option(
+        "--output_path",
+        type=options.PATH,
+        metavar="DIR",
+        default=".",
+        help="Folder for the reports.",
+    ),
     click.option("--profile_name", metavar="NAME", default="dlprof", help="Starts their names."),
     click.option(
         "--key_node", "--key_op", metavar="NAME", help="Each end of it ends an iteration."
@@ -99,7 +112,7 @@ class _Profile(click.Command):
 
 
 @click.command("profile", cls=_Profile)
-@click.argument("path", metavar="PATH")
+@click.argument("path", type=options.PATH, metavar="PATH")
 @_analysis_options
 def command(path: str, **given: Any) -> None:
     """Say why a step is slow, from a profile or all those below a folder.

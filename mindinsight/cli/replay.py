@@ -10,6 +10,7 @@ import click
 
 from mindinsight.accuracy.operators.report import OperatorReport, open_operator_report
 from mindinsight.accuracy.operators.trying import replay
+from mindinsight.cli import options
 from mindinsight.cli.operator_checks import described, finish, report_of, shared_options, tally
 from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_rows
@@ -21,10 +22,12 @@ _COLUMNS = "name tensor source dtype standard status failed step rank"
 
 
 @click.command("replay")
-@click.argument("path", metavar="DUMP|RESULTS")
+@click.argument("path", type=options.PATH, metavar="DUMP|RESULTS")
 @click.option("--against", metavar="RESULTS", help="Compare with a trusted device's results.")
-@click.option("--scripts", metavar="DIR", help="Write scripts that repeat the worst calls.")
-@click.option("--csv", metavar="DIR", help="Write msprobe's CSV files too.")
+@click.option(
+    "--scripts", type=options.PATH, metavar="DIR", help="Write scripts that repeat the worst calls."
+)
+@click.option("--csv", type=options.PATH, metavar="DIR", help="Write msprobe's CSV files too.")
 @shared_options
 def command(path: str, against: str | None, scripts: str | None, **given: Any) -> None:
     """Call a dump's operators again, and check them against float64 on the CPU.

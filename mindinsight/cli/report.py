@@ -18,9 +18,15 @@ from mindinsight.lineage.table import RunTable
 
 
 @click.command("report")
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=options.PATH, metavar="DIR")
 @click.option(
-    "-o", "--output", default="report.html", show_default=True, metavar="FILE", help="Write here."
+    "-o",
+    "--output",
+    default="report.html",
+    show_default=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="Write here.",
 )
 @repeatable("--run", "NAME", "Only this run.")
 @repeatable("--where", "FILTER", "Only runs that pass, such as 'learning_rate < 0.01'.")

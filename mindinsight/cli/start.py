@@ -43,11 +43,12 @@ def _token(text: str) -> str:
 
 
 @click.command("start")
-@click.argument("folder", metavar="[DIR]", required=False)
+@click.argument("folder", type=options.PATH, metavar="[DIR]", required=False)
 @setting(
     "--summary-base-dir",
     "--logdir",
     default=".",
+    type=options.PATH,
     metavar="DIR",
     help="Folder that holds the runs, at any depth.",
 )
@@ -95,6 +96,13 @@ def _token(text: str) -> str:
     default=DEFAULT_DEBUGGER_PORT,
     metavar="PORT",
     help="Where they attach.",
+)
+@setting(
+    "--source-dir",
+    multiple=True,
+    type=options.PATH,
+    metavar="DIR",
+    help="Show the Python files in here that a dump names. Repeatable.",
 )
 @options.debugger_memory
 @setting(
@@ -170,6 +178,7 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
         debugger_port=given["debugger_port"] if given["enable_debugger"] else None,
         debugger_memory_mb=given["offline_debugger_mem_limit"],
         debugger_sessions=given["max_offline_debugger_session_num"],
+        source_dirs=tuple(map(os.path.abspath, given["source_dir"])),
     )
 
 

@@ -33,7 +33,14 @@ def command() -> None:
 
 
 @command.command("run", context_settings={"allow_interspersed_args": False})
-@click.option("-o", "--output", required=True, metavar="DIR", help="The folder for the capture.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=options.PATH,
+    metavar="DIR",
+    help="The folder for the capture.",
+)
 @click.option(
     "--analyses", metavar="NAMES", help=f"Of {', '.join(ANALYSES)}.  [default: all]", **_LIST
 )
@@ -82,12 +89,23 @@ def _run(
 
 
 @command.command("report")
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", type=options.PATH, metavar="DIR")
 @click.option(
     "--shader", metavar="NAME", help="List this one's code: by its id, its file or its stage."
 )
-@click.option("--baseline", metavar="DIR", help="Put the shaders of this capture beside them.")
-@click.option("--csv", "csv_folder", metavar="DIR", help="Also write VulkanVision's files here.")
+@click.option(
+    "--baseline",
+    type=options.PATH,
+    metavar="DIR",
+    help="Put the shaders of this capture beside them.",
+)
+@click.option(
+    "--csv",
+    "csv_folder",
+    type=options.PATH,
+    metavar="DIR",
+    help="Also write VulkanVision's files here.",
+)
 @options.as_json
 def _report(
     folder: str, shader: str | None, baseline: str | None, csv_folder: str | None, as_json: bool
@@ -116,8 +134,15 @@ def _report(
 
 
 @command.command("instrument")
-@click.argument("path", metavar="FILE")
-@click.option("-o", "--output", required=True, metavar="FILE", help="The instrumented module.")
+@click.argument("path", type=options.PATH, metavar="FILE")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=options.PATH,
+    metavar="FILE",
+    help="The instrumented module.",
+)
 @click.option("--entry", metavar="NAME", help="The entry point, if not the first.")
 @click.option(
     "--set",
