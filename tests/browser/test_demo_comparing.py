@@ -35,8 +35,12 @@ def headers(page):
     return page.get_by_role("table", name="Table").locator("thead .name")
 
 
+def heading(page, column):
+    return page.get_by_title(re.compile(f"^{column}\\n".replace("/", r"\/")))
+
+
 def choose(page, column, action):
-    page.get_by_role("button", name=column, exact=True).hover()
+    heading(page, column).hover()
     page.get_by_role("button", name=f"Options for {column}", exact=True).click()
     page.get_by_role("menuitem", name=action).click()
 
@@ -102,14 +106,14 @@ def test_from_filter_to_brush_to_groups_to_a_view_that_survives_a_restart(
 def test_sorting_pinning_hiding_and_downloading(page, demo, experiment):
     compare(page, demo, "differing=1")
     expect(headers(page).first).to_have_text("eval/accuracy")
-    page.get_by_role("button", name=ACCURACY, exact=True).click()
+    heading(page, ACCURACY).click()
     ranked = experiment.table(SWEEP, f"-{ACCURACY}").runs
     expect(row_names(page).first).to_have_text(ranked[0])
-    expect(page.get_by_role("button", name="batch_size", exact=True)).to_have_count(0)
+    expect(heading(page, "batch_size")).to_have_count(0)
     choose(page, "seed", "Pin")
     choose(page, "optimizer", "Hide")
     choose(page, ACCURACY, "Add the other scalars at its best step")
-    expect(page.get_by_role("button", name="best_step:eval/accuracy", exact=True)).to_be_attached()
+    expect(heading(page, "best_step:eval/accuracy")).to_be_attached()
     page.wait_for_url(re.compile("objective="))
     page.reload()
     expect(headers(page).first).to_have_text("seed")

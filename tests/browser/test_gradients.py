@@ -28,7 +28,7 @@ def server(folder):
 
 
 def choose(page, label, name):
-    page.get_by_role("button", name=label, exact=True).click()
+    page.get_by_role("button", name=re.compile(f"^{label} ")).click()
     page.get_by_role("dialog").get_by_text(name, exact=True).click()
 
 

@@ -15,6 +15,8 @@ BRUSH = '{"column":"best:eval/accuracy","range":[0.85,1],"values":[]}'
 PATHS = "aside footer p + p, .line > span:not(.number), .notes .at-start"
 WITHOUT_PREFIX = """prefix => document.querySelectorAll('p[lang=en]').forEach(
     (one) => (one.textContent = one.textContent.replaceAll(prefix, '')))"""
+PICTURES_IN_VIEW_ARE_THERE = """() => [...document.images].every(
+    (one) => one.complete || one.getBoundingClientRect().top > innerHeight)"""
 AWAITED = {
     "doctor": "sgd/diverges",
     "scalars": "Findings",
@@ -73,6 +75,7 @@ def take_shaders(browser, scratch):
         vulkan.counted(command, scratch / "captures/mandelbrot")
     with serving(scratch / "captures") as server:
         page = new_page(browser, "light")
+        page.set_viewport_size({"width": 1360, "height": 1010})
         page.goto(f"{server.url}/#/shaders")
         page.get_by_role("link", name="Show").first.click()
         page.locator(".marked").wait_for()
@@ -101,6 +104,7 @@ def main():
                 page.get_by_role("searchbox").press("Enter")
                 page.get_by_role("searchbox").fill("")
                 page.wait_for_timeout(1000)
+            page.wait_for_function(PICTURES_IN_VIEW_ARE_THERE)
             page.add_style_tag(content=f"{PATHS} {{ visibility: hidden }}")
             page.evaluate(WITHOUT_PREFIX, f"{ROOT}/")
             page.screenshot(path=IMAGES / f"{name}.png")

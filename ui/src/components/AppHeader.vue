@@ -1,11 +1,11 @@
 <script setup lang="ts">
-import { Check, Link, Moon, Sun, TriangleAlert, Unplug } from '@lucide/vue'
-import { useClipboard } from '@vueuse/core'
-import { computed } from 'vue'
-import { RouterLink, useRoute } from 'vue-router'
+import { Check, Link, Moon, Search, Sun, TriangleAlert, Unplug } from '@lucide/vue'
+import { onKeyStroke, useClipboard } from '@vueuse/core'
+import { computed, defineAsyncComponent, ref } from 'vue'
+import { RouterLink } from 'vue-router'
+import { useTabs } from '@/features/navigation/useTabs'
 import SavedViews from '@/features/runs/SavedViews.vue'
 import { formatBytes, formatCount } from '@/lib/format'
-import { TOOLS, VIEWS } from '@/router'
 import { useAddress } from '@/state/address'
 import { useAppearance } from '@/state/appearance'
 import { useServer } from '@/state/server'
@@ -14,36 +14,25 @@ import DiagnosticList from './DiagnosticList.vue'
 import IconButton from './IconButton.vue'
 import PopoverPanel from './PopoverPanel.vue'
 
-const route = useRoute()
 const server = useServer()
 const address = useAddress()
 const appearance = useAppearance()
 const tags = useTags()
 const { copy, copied } = useClipboard({ legacy: true })
+const { views: tabs, tools } = useTabs()
 
-const tabs = computed(() =>
-  VIEWS.filter(
-    ({ kind, path }) => path === route.path || kind === 'scalar' || tags.of(kind).length,
-  ),
+const CommandPalette = defineAsyncComponent(
+  () => import('@/features/navigation/CommandPalette.vue'),
 )
-const tools = computed(() => {
-  const runs = [...server.runs.values()]
-  const isOffered = {
-    doctor: runs.length > 0 || !!server.status?.profile_count || !!server.status?.dump_count,
-    graph: runs.some((run) => run.has_graph),
-    profile: !!server.status?.profile_count,
-    debug: !!server.status?.dump_count,
-    accuracy:
-      runs.length > 0 || !!server.status?.dump_count || !!server.status?.gradient_table_count,
-    explain: runs.some((run) => run.has_explanations),
-    landscape: runs.some((run) => run.has_landscapes),
-    shaders: runs.some((run) => run.has_shaders),
-    compare: runs.length > 0,
-    tuning: runs.some((run) => run.is_trial),
-    hardware: true,
-  }
-  return TOOLS.filter(({ name, path }) => path === route.path || isOffered[name])
-})
+const showsPalette = ref(false)
+onKeyStroke(
+  (event) => event.key === 'k' && (event.ctrlKey || event.metaKey),
+  (event) => {
+    event.preventDefault()
+    showsPalette.value = !showsPalette.value
+  },
+)
+
 const progress = computed(() => server.status?.progress)
 
 async function copyLink() {
@@ -103,6 +92,8 @@ async function copyLink() {
       </template>
       <DiagnosticList :diagnostics="server.status.diagnostics" />
     </PopoverPanel>
+    <IconButton :icon="Search" :label="$t('palette.open')" @click="showsPalette = true" />
+    <CommandPalette v-if="showsPalette" @close="showsPalette = false" />
     <SavedViews
       v-if="server.runs.size || server.status?.profile_count || server.status?.dump_count"
     />
@@ -217,8 +208,8 @@ progress {
   }
 }
 @media (width < 1340px) {
-  nav:has(a:nth-of-type(16)) a {
-    padding: 0 6px;
+  nav:has(a:nth-of-type(15)) a {
+    padding: 0 5px;
   }
 }
 </style>

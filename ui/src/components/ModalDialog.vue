@@ -1,16 +1,17 @@
 <script setup lang="ts">
-/** Open for as long as it is mounted. A `sheet` slides in at the side; otherwise it fills the window. */
+/** Open for as long as it is mounted. A `sheet` is at the side and a `palette` at the top. Others fill the window. */
 import { X } from '@lucide/vue'
 import { DialogContent, DialogOverlay, DialogPortal, DialogRoot, DialogTitle } from 'reka-ui'
 import IconButton from './IconButton.vue'
 
-defineProps<{ title: string; sheet?: boolean }>()
+defineProps<{ title: string; sheet?: boolean; palette?: boolean }>()
 const emit = defineEmits<{ close: [] }>()
 
 /** Not its first button, which would then look chosen. */
 function focusDialog(event: Event) {
   event.preventDefault()
-  ;(event.target as HTMLElement).focus()
+  const dialog = event.target as HTMLElement
+  ;(dialog.querySelector<HTMLElement>('[autofocus]') ?? dialog).focus()
 }
 </script>
 
@@ -20,7 +21,7 @@ function focusDialog(event: Event) {
       <DialogOverlay class="dialog-overlay" />
       <DialogContent
         class="dialog floating"
-        :class="{ sheet }"
+        :class="{ sheet, palette }"
         :aria-describedby="undefined"
         @open-auto-focus="focusDialog"
       >
@@ -60,6 +61,12 @@ function focusDialog(event: Event) {
   padding: 16px 20px;
   overflow: auto;
   overflow-wrap: anywhere;
+}
+.dialog.palette {
+  inset: 12vh auto auto 50%;
+  width: min(640px, 92vw);
+  max-height: 72vh;
+  translate: -50%;
 }
 .dialog.sheet > header {
   font-size: 16px;

@@ -49,7 +49,8 @@ export const debugEn = {
     passedOn: 'No later call has one. | {0} later call passes it on. | {0} later calls pass it on.',
     quiet: 'No value is non-finite, and the recommended watchpoints find nothing.',
     quoted: 'Quoted lines only',
-    quotedHelp: 'The file is not on this machine, or it has changed since.',
+    quotedHelp:
+      'The file is not on this machine, has changed since, or is in no folder that --source-dir allows.',
     rangesHelp:
       'Over all steps and ranks. float16 ends at 65,504, and loses digits below 6.1e−5. A call makes an overflow if its inputs were finite.',
     rank: 'Rank',

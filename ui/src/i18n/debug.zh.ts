@@ -50,7 +50,7 @@ export const debugZh: typeof debugEn = {
     passedOn: '之后有 {0} 个调用传递了它。',
     quiet: '没有非有限值，推荐的监测点也未发现问题。',
     quoted: '仅引用的行',
-    quotedHelp: '该文件不在本机，或此后已被修改。',
+    quotedHelp: '该文件不在本机、此后已被修改，或不在 --source-dir 允许的文件夹中。',
     rangesHelp:
       '统计所有步和 rank。float16 的上限是 65,504，低于 6.1e−5 时会损失精度。输入有限而输出非有限，才算该调用产生了溢出。',
     rank: 'Rank',

@@ -6,6 +6,7 @@ import { gradientEn } from './gradient.en'
 import { explainEn } from './explain.en'
 import { landscapeEn } from './landscape.en'
 import { jobEn } from './job.en'
+import { navigationEn } from './navigation.en'
 import { operatorEn } from './operator.en'
 import { profileEn } from './profile.en'
 import { shadersEn } from './shaders.en'
@@ -20,6 +21,7 @@ export const en = {
   ...diffEn,
   ...doctorEn,
   ...landscapeEn,
+  ...navigationEn,
   ...shadersEn,
   ...explainEn,
   rules: {

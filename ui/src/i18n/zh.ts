@@ -7,6 +7,7 @@ import { gradientZh } from './gradient.zh'
 import { explainZh } from './explain.zh'
 import { landscapeZh } from './landscape.zh'
 import { jobZh } from './job.zh'
+import { navigationZh } from './navigation.zh'
 import { operatorZh } from './operator.zh'
 import { profileZh } from './profile.zh'
 import { shadersZh } from './shaders.zh'
@@ -21,6 +22,7 @@ export const zh: typeof en = {
   ...diffZh,
   ...doctorZh,
   ...landscapeZh,
+  ...navigationZh,
   ...shadersZh,
   ...explainZh,
   rules: {

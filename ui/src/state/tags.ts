@@ -87,5 +87,6 @@ export const useTags = defineStore('tags', () => {
     const members = new Set(lists.flat())
     return selection.runs.filter((run) => members.has(run))
   }
-  return { of, runsWith, isLoading }
+  const has = (run: string, kind: Kind) => !!known.value.get(run)?.tags[kind]?.length
+  return { of, has, runsWith, isLoading }
 })

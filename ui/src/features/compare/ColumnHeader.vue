@@ -50,7 +50,6 @@ const actions = computed(() => {
     <button
       class="sorts"
       :title="`${column.name}\n${$t('table.sortHelp')}`"
-      :aria-label="column.name"
       @click="settings.cycleSort(column, $event.shiftKey)"
     >
       <span class="caption row"><Pin v-if="isPinned" />{{ caption }}</span>

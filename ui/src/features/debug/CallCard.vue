@@ -5,6 +5,7 @@ import { computed } from 'vue'
 import { useRouter } from 'vue-router'
 import type { Schemas } from '@/api/client'
 import IconButton from '@/components/IconButton.vue'
+import OperatorLinks from '@/features/navigation/OperatorLinks.vue'
 import { useDebugSettings } from './settings'
 import TensorCard from './TensorCard.vue'
 import TensorList from './TensorList.vue'
@@ -38,6 +39,7 @@ const tensor = computed(() => {
       <code class="grow muted clipped" :title="call.settings">
         {{ call.settings ? `${call.type}(${call.settings})` : call.type }}
       </code>
+      <OperatorLinks :from="{ tab: 'debug', name: frame.name }" :operator="call" />
       <IconButton
         v-if="call.twin"
         :icon="ArrowLeftRight"

@@ -122,6 +122,7 @@ function download(format: 'svg' | 'png') {
         <ItemDetails
           v-else-if="details"
           :item="details"
+          :graph="shown.asked.graph"
           :is-open="picture.items.get(details.id)?.isOpen"
           :functions="picture.answer.summary.functions"
           @toggle="canvas?.toggle(picture.items.get(details.id))"

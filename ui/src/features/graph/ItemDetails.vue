@@ -3,14 +3,21 @@ import { X } from '@lucide/vue'
 import { computed } from 'vue'
 import type { Schemas } from '@/api/client'
 import IconButton from '@/components/IconButton.vue'
+import OperatorLinks from '@/features/navigation/OperatorLinks.vue'
 import { formatCount } from '@/lib/format'
 import { wording } from './captions'
 import CostFigures from './CostFigures.vue'
 import NodeButton from './NodeButton.vue'
 import { useGraphSettings } from './settings'
 import { outputsOf, valueOf } from './text'
+import type { Choice } from './useChoices'
 
-const props = defineProps<{ item: Schemas['ItemDetails']; isOpen?: boolean; functions: string[] }>()
+const props = defineProps<{
+  item: Schemas['ItemDetails']
+  graph: Choice
+  isOpen?: boolean
+  functions: string[]
+}>()
 const emit = defineEmits<{ toggle: []; openFunction: [name: string] }>()
 const settings = useGraphSettings()
 
@@ -88,6 +95,11 @@ function go(id: number) {
       {{ $t('graph.openFunction') }}
     </button>
   </div>
+  <OperatorLinks
+    v-if="node"
+    :from="{ tab: 'graph', run: graph.run, name: graph.name ?? '' }"
+    :operator="node"
+  />
   <CostFigures :costs="item" @search="settings.query = $event">
     <template v-if="!node">
       <dt>{{ $t('graph.nodeCount') }}</dt>

@@ -7,9 +7,9 @@ import { useGraphSettings } from './settings'
 
 export type Choice = Schemas['GraphChoice']
 
-/** The graphs that there are, the one that is chosen, and the one that it is compared with. */
-export function useChoices() {
-  const [server, selection, settings] = [useServer(), useSelection(), useGraphSettings()]
+/** The graphs that there are. */
+export function useGraphList() {
+  const server = useServer()
   const holders = computed(() =>
     [...server.runs.values()].filter((run) => run.has_graph).map(({ name }) => name),
   )
@@ -28,6 +28,13 @@ export function useChoices() {
         ),
       ),
   )
+  return { all, data, error }
+}
+
+/** The graph that is chosen, and the one that it is compared with. */
+export function useChoices() {
+  const [server, selection, settings] = [useServer(), useSelection(), useGraphSettings()]
+  const { all, data, error } = useGraphList()
   const find = (run: string, name: string) =>
     [...all.value].find(([, one]) => one.run === run && (!name || one.name === name))
 

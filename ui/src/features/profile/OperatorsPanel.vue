@@ -3,18 +3,20 @@ import { computed } from 'vue'
 import PanelPage from '@/components/PanelPage.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import { column } from '@/components/tables/columns'
+import OperatorLinks from '@/features/navigation/OperatorLinks.vue'
 import { choiceParameter } from '@/state/address'
 import { PART_COLORS } from './palette'
 import RowLinks from './RowLinks.vue'
 import ServedTable from './ServedTable.vue'
 import ShapeChart, { type Sized } from './ShapeChart.vue'
-import type { Facts } from './useProfiles'
+import { useProfiles, type Facts } from './useProfiles'
 import { useTable } from './useTable'
 
 const props = defineProps<{ facts: Facts }>()
 
 const GROUPINGS = ['name', 'type', 'shape', 'stack'] as const
 
+const profiles = useProfiles()
 const by = choiceParameter('profile.by', GROUPINGS)
 const table = useTable(() => ({ table: 'operators', by: by.value }))
 const rows = computed(() => table.data.value?.rows ?? [])
@@ -66,6 +68,10 @@ const columns = computed(() => [
             ...(row.device_self_ns ? { kernels: { kernels: 'operator' } } : {}),
             ...(by === 'shape' ? {} : { operators: { by: 'shape' } }),
           }"
+        />
+        <OperatorLinks
+          :from="{ tab: 'profile', name: profiles.chosen.name }"
+          :operator="{ name: String(row.name), type: String(row.type) }"
         />
       </template>
     </ServedTable>

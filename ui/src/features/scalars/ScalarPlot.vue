@@ -3,10 +3,12 @@
 import { computed, onUnmounted, shallowRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 import RunSwatch from '@/components/RunSwatch.vue'
+import StepMenu, { type Pick } from '@/features/navigation/StepMenu.vue'
 import { formatCount, formatDuration, formatTime, formatValue } from '@/lib/format'
 import { placed, type Plot, type Size } from '@/plot/axes'
 import PlotCanvas, { type Pointer } from '@/plot/PlotCanvas.vue'
 import PlotTooltip from '@/plot/PlotTooltip.vue'
+import type { Range } from '@/plot/ranges'
 import { useAppearance } from '@/state/appearance'
 import { readingsAt, type Band, type Line } from './lines'
 import { useScalarSettings, type AxisName } from './settings'
@@ -41,8 +43,10 @@ const readings = computed(() => {
 })
 
 const nearest = computed(() => {
+  // What is off scale, or no number, is at the edge.
+  const inside = (y: number) => Math.min(Math.max(y || 0, 0), props.plot!.frame.bottom)
   const distance = ({ x, y }: { x: number; y: number }) =>
-    Math.hypot(x - pointer.value!.x, (Number.isNaN(y) ? 0 : y) - pointer.value!.y)
+    Math.hypot(x - pointer.value!.x, inside(y) - pointer.value!.y)
   const distances = pointer.value ? readings.value.map(distance) : []
   return distances.indexOf(Math.min(...distances))
 })
@@ -73,6 +77,20 @@ function placeOf(line: Line, index: number) {
 
 const spanOf = ({ low, high }: Band, index: number) =>
   Number.isNaN(low[index]) ? '–' : `${formatValue(low[index])} … ${formatValue(high[index])}`
+
+const picked = shallowRef<Pick>()
+
+/** A group's line is of no one run. */
+function pick() {
+  const { line, index } = readings.value[nearest.value] ?? {}
+  if (!pointer.value || typeof line?.run !== 'string') return
+  const { clientX, clientY } = pointer.value
+  picked.value = { run: line.run, step: line.step[index], clientX, clientY }
+}
+
+function zoom(range?: Range) {
+  ;[settings.range, picked.value] = [range, undefined]
+}
 </script>
 
 <template>
@@ -82,7 +100,8 @@ const spanOf = ({ low, high }: Band, index: number) =>
     :plot
     :label
     zoomable
-    @zoom="settings.range = $event"
+    @zoom="zoom"
+    @pick="pick"
   >
     <template v-if="plot && cursorX !== undefined">
       <line
@@ -104,7 +123,8 @@ const spanOf = ({ low, high }: Band, index: number) =>
       />
     </template>
   </PlotCanvas>
-  <PlotTooltip v-if="pointer && rows.length" :at="pointer">
+  <StepMenu v-if="picked" v-bind="picked" @close="picked = undefined" />
+  <PlotTooltip v-else-if="pointer && rows.length" :at="pointer">
     <table class="table figure">
       <thead>
         <tr>
