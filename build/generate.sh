@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 generated=(
+  docs/reference.md
   mindinsight/formats/proto/descriptors.bin
   mindinsight/doctor/static
   mindinsight/server/static
@@ -15,6 +16,7 @@ fingerprints() { find "${generated[@]}" -type f -exec cksum {} + | sort -k 3; }
 before=$(fingerprints 2>/dev/null || true)
 .venv/bin/python build/descriptors.py
 .venv/bin/python build/openapi.py >.work/openapi.json
+.venv/bin/python -m tests.support.surface
 npm --prefix ui run --silent types >/dev/null
 for bundle in build build:report; do
   npm --prefix ui run --silent $bundle -- --logLevel warn

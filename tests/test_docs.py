@@ -89,6 +89,8 @@ def test_python_names():
             mi.Graph,
             mi.HyperConfig,
             mi.SummaryRecord,
+            mi.SummaryWriter,
+            mi.Dashboard,
             mi.Profile,
             mi.Job,
             mi.ProfileRecord,
@@ -101,9 +103,8 @@ def test_python_names():
         if name[0] != "_"
     ]
     text = page("python.md") + page("recording.md") + page("tuning.md")
-    text += (
-        page("explaining.md") + page("landscapes.md") + page("converting.md") + page("vulkan.md")
-    )
+    for name in ("explaining", "landscapes", "converting", "vulkan", "integrations"):
+        text += page(f"{name}.md")
     packages = (debugger, accuracy, explainer, landscape, converter, vulkan)
     assert [
         name
