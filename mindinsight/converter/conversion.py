@@ -154,9 +154,8 @@ def _convert(
     program = _program(source, wanted)
     feeds = examples.fitted(program, known) if known else examples.drawn(program, wanted)
     script, path = script_of(program, name), options.script
-    weight_map = path.with_name(f"weight_map_of_{path.stem}.json")
     if not options.only_checks:
-        _write(script, path, weight_map, options.overwrites)
+        _write(script, path, options.overwrites)
     elif not path.is_file():
         raise NotFoundError(f"{path_text(path)} does not exist.")
     checkpoints = weights.checkpoints_beside(path)
@@ -175,7 +174,7 @@ def _convert(
         source.title,
         path,
         checkpoints,
-        weight_map,
+        weights.map_beside(path),
         options.report_dir / f"report_of_{path.stem}.txt",
         list(map(described, program.inputs)),
         dict(Counter(node.type for node in program.nodes).most_common()),
@@ -187,7 +186,7 @@ def _convert(
     return conversion
 
 
-def _write(script: Script, path: Path, weight_map: Path, overwrites: bool) -> None:
+def _write(script: Script, path: Path, overwrites: bool) -> None:
     files = weights.shards(path.stem, script.weights)
     text = script.text(list(files))
     if path.exists() and not overwrites and path.read_bytes() != text.encode():
@@ -202,5 +201,5 @@ def _write(script: Script, path: Path, weight_map: Path, overwrites: bool) -> No
         weights.write_checkpoint(
             path.with_name(file), {name: script.weights[name] for name in names}
         )
-    weights.write_map(weight_map, path.stem, script.weights)
+    weights.write_map(path, script.weights)
     path.write_bytes(text.encode())

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from mindinsight.converter.checking.examples import read_arrays
 from mindinsight.converter.checking.processes import RunError, apart
 from mindinsight.converter.checking.verifying import error_of, tolerance_for
-from mindinsight.converter.weights import checkpoints_beside
+from mindinsight.converter.weights import checkpoints_beside, map_beside, renamed_map
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from mindinsight.core.text import path_text
 from mindinsight.formats.checkpoints.contents import Saved
@@ -83,6 +81,7 @@ def _pairings(old: Shapes, new: Shapes) -> Iterator[dict[str, str]]:
 def _rename(
     script: Path, files: Mapping[Path, dict[str, Saved]], names: dict[str, str]
 ) -> dict[str, str]:
+    weight_map = renamed_map(script, names)
     drafts: Sequence[Path] = [
         one for one, tensors in files.items() if names.keys() & tensors.keys()
     ]
@@ -92,10 +91,6 @@ def _rename(
                 write_tensor(target, names.get(name, name), tensor.read(source))
     for path in drafts:
         os.replace(f"{path}.new", path)
-    weight_map = script.with_name(f"weight_map_of_{script.stem}.json")
-    with suppress(FileNotFoundError):
-        content = json.loads(weight_map.read_bytes())
-        for weight in (pair["converted_weight"] for pair in content[script.stem]):
-            weight["name"] = names.get(weight["name"], weight["name"])
-        weight_map.write_text(json.dumps(content, indent=1))
+    if weight_map:
+        map_beside(script).write_text(weight_map)
     return names

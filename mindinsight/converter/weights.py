@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.converter.program.values import Value
+from mindinsight.core.errors import FormatError
+from mindinsight.core.text import path_text
 from mindinsight.formats.checkpoints.mindspore import write_tensor
+from mindinsight.formats.text_files import whole_text
 
 MAP_VERSION = 1
 _MOST_WHOLE, _SHARD = 1 << 30, 128 << 20
@@ -47,10 +50,29 @@ def write_checkpoint(path: Path, weights: Mapping[str, Value]) -> None:
             write_tensor(file, name, value.array)
 
 
-def write_map(path: Path, name: str, weights: Mapping[str, Value]) -> None:
-    path.write_text(
-        json.dumps({"format version": MAP_VERSION, name: list(_pairs(weights))}, indent=1)
-    )
+def map_beside(script: Path) -> Path:
+    return script.with_name(f"weight_map_of_{script.stem}.json")
+
+
+def write_map(script: Path, weights: Mapping[str, Value]) -> None:
+    content = {"format version": MAP_VERSION, script.stem: list(_pairs(weights))}
+    map_beside(script).write_text(json.dumps(content, indent=1))
+
+
+def renamed_map(script: Path, names: Mapping[str, str]) -> str | None:
+    """What the script's weight map says once weights have these names, if there is one."""
+    if not (path := map_beside(script)).exists():
+        return None
+    try:
+        content = json.loads(whole_text(path))
+        if content["format version"] > MAP_VERSION:
+            raise FormatError("a newer MindInsight wrote it")
+        for weight in (pair["converted_weight"] for pair in content[script.stem]):
+            weight["name"] = names.get(weight["name"], weight["name"])
+    except (FormatError, ValueError, LookupError, TypeError, RecursionError) as error:
+        cause = error if isinstance(error, FormatError) else f"it is no map of {script.stem}"
+        raise FormatError(f"{path_text(path)} cannot be rewritten: {cause}.") from None
+    return json.dumps(content, indent=1)
 
 
 def _pairs(weights: Mapping[str, Value]) -> Iterator[dict[str, Any]]:

@@ -99,6 +99,16 @@ def test_a_checkpoint_follows_renamed_layers(folder):
     assert checkpoint.read_bytes() == content
 
 
+def test_a_damaged_weight_map_leaves_the_checkpoint_alone(folder):
+    script, checkpoint = folder / "output/net.py", folder / "output/net.ckpt"
+    edit(script, "self.classifier", "self.head")
+    edit(folder / "output/weight_map_of_net.json", "converted_weight", "weight")
+    content = checkpoint.read_bytes()
+    with pytest.raises(FormatError, match=r"weight_map_of_net\.json cannot be rewritten"):
+        fix_checkpoint(script)
+    assert checkpoint.read_bytes() == content
+
+
 def test_unsupported_operators_are_listed_and_marked(tmp_path):
     nodes = [
         helper.make_node("Odd", [a], [b], f"/part/{b}", domain="mine") for a, b in ("xa", "ab")

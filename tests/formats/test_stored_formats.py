@@ -1,5 +1,6 @@
 """Files that a release wrote open whole. They are never made anew: a new version adds a folder."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -10,6 +11,7 @@ import pytest
 
 import mindinsight as mi
 from mindinsight.accuracy import open_gradients, open_operator_report
+from mindinsight.converter import fix_checkpoint
 from mindinsight.debugger import DumpAnalyzer
 from mindinsight.debugger.conditions import Watchpoint
 from mindinsight.debugger.library import open_dump
@@ -139,3 +141,11 @@ def test_shaders_version_1():
     assert (shader.summary.simt_efficiency, shader.source[6].count) == (0.75, 16)
     assert capture.heat_map(shader.maps[0].name, "executions").tolist() == [[1] * 64]
     assert capture.summary.diagnostics == []
+
+
+def test_conversion_version_1(tmp_path):
+    script = shutil.copytree(STORED / "conversion-version-1", tmp_path / "output") / "net.py"
+    script.write_text(script.read_text().replace("self.fc", "self.head"))
+    assert fix_checkpoint(script) == {"fc.weight": "head.weight", "fc.bias": "head.bias"}
+    pair = json.loads(script.with_name("weight_map_of_net.json").read_text())["net"][0]
+    assert [side["name"] for side in pair.values()] == ["head.weight", "fc.weight"]
