@@ -25,6 +25,7 @@ def _bucket(path: str | os.PathLike[str]) -> Iterator[tuple[Any, str]]:
     """
     scheme, _, key = os.fspath(path).partition(":")
     try:
+        import aiohttp
         import botocore.exceptions as failures
         import s3fs
     except ImportError:
@@ -39,6 +40,8 @@ def _bucket(path: str | os.PathLike[str]) -> Iterator[tuple[Any, str]]:
         raise PermissionError(errno.EACCES, "no credentials were found") from None
     except (failures.ConnectionError, TimeoutError):
         raise OSError(errno.EHOSTUNREACH, "the storage cannot be reached") from None
+    except aiohttp.ClientError:  # s3fs passes these on once its retries are spent.
+        raise OSError(errno.EIO, "the storage broke off its answer") from None
     except (OSError, ValueError, failures.BotoCoreError, failures.ClientError) as error:
         if isinstance(error, _UnplacedError):
             raise

@@ -56,13 +56,16 @@ def _on_cluster(
         raise WorkerError("--scheduler needs the [cluster] extra.") from None
     if not (found := _ADDRESS.fullmatch(scheduler)) or int(found[1]) >= 2**16:
         raise WorkerError(f"{scheduler!r} is no scheduler's address, such as tcp://host:8786.")
+    failures = (OSError, distributed.TimeoutError)  # That is no OSError before Python 3.11.
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-        client.wait_for_workers(1, _CONNECT_SECONDS)
-    except (OSError, ValueError, TimeoutError) as error:
-        cause = "has no worker" if "Only 0" in str(error) else "cannot be reached"
-        raise WorkerError(f"The Dask scheduler at {scheduler} {cause}.") from None
+    except (ValueError, *failures):
+        raise WorkerError(f"The Dask scheduler at {scheduler} cannot be reached.") from None
     with client:
+        try:
+            client.wait_for_workers(1, _CONNECT_SECONDS)
+        except failures:
+            raise WorkerError(f"The Dask scheduler at {scheduler} has no worker.") from None
         # Dask would look into a tuple or a list for tasks of its own.
         calls = [pickle.dumps((function, item)) for item in items]
         places = {

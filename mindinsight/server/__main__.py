@@ -31,6 +31,10 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "timeout": 0,
             "graceful_timeout": 2,
             "keepalive": 30,
+            # All servers on localhost share their cookies, which outgrow the default of 8 KB.
+            "limit_request_field_size": 1 << 16,
+            "limit_request_line": 8190,
+            "forwarder_headers": "",  # Only --url-path-prefix says where the routes are.
             "loglevel": "warning",
             "control_socket_disable": True,
             # An index survives being cut off at any moment, so we need not wait for its threads.

@@ -21,7 +21,7 @@ import numpy as np
 from mindinsight.core.errors import FormatError
 from mindinsight.model.trace import Array
 
-TRACE_CACHE_VERSION = 2
+TRACE_CACHE_VERSION = 3
 BLOCK_ROWS = 4096
 
 _LAYOUTS = "layouts"

@@ -84,3 +84,9 @@ def test_a_scheduler_that_is_not_there(ranks, monkeypatch):
         mi.open_job(ranks, scheduler=address)
     failed = run("cluster", ranks, "--scheduler", "tcp://127.0.0.1:port")
     assert (failed.returncode, "is no scheduler's address" in failed.stderr) == (2, True)
+
+
+def test_a_scheduler_without_workers(ranks, monkeypatch):
+    monkeypatch.setattr("mindinsight.core.workers._CONNECT_SECONDS", 2)
+    with dask_cluster(0) as empty, pytest.raises(mi.MindInsightError, match="has no worker"):
+        mi.open_job(ranks, scheduler=empty.address)

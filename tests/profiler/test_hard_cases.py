@@ -157,6 +157,14 @@ def test_an_export_without_nvtx_still_has_its_kernels(tmp_path):
     assert (row["Total GPU Time (ns)"], row["Total API Time (ns)"]) == (400, 30)
 
 
+def test_a_replayed_cuda_graph_is_not_idle_time(tmp_path):
+    export = nsight_export(tmp_path / "a.sqlite", [("step", 100, 3000)], [(1000, 2500)])
+    profile = mi.open_profile(export)
+    times = {one.name: one.total_ns for one in profile.kernels()}
+    assert times == {"CUDA graph 4": 1500, "void gemm<1>()": 400}
+    assert "--cuda-graph-trace=node" in messages(profile)
+
+
 @pytest.mark.parametrize("protocol", [2, 4, 5])
 def test_a_memory_snapshot(tmp_path, protocol):
     memory = opened(tmp_path, snapshot(protocol), "snapshot.pickle").memory()

@@ -149,3 +149,8 @@ def test_an_abandoned_request_stops_its_work(tmp_path):
             assert is_busy()
             assert is_busy()
         eventually(lambda: not is_busy(), 10)
+
+
+def test_the_cookies_of_other_servers_on_localhost_do_no_harm(tmp_path):
+    with serving(tmp_path) as page:
+        assert b"revision" in page.fetch("/api/status", headers={"Cookie": "a=" + "b" * 20_000})

@@ -28,7 +28,7 @@ def s3(server, monkeypatch, workspace):
     for name, value in server.environment.items():
         monkeypatch.setenv(name, value)
     server.requests.clear()
-    server.failures, server.refuses = 0, False
+    server.failures, server.refuses, server.breaks_off = 0, False, False
     return server
 
 
@@ -116,6 +116,13 @@ def test_errors_name_the_cause_and_no_credentials(s3, url, refuses, cause):
     failed = run("runs", url)
     assert (failed.returncode > 0, cause in failed.stderr) == (True, True), failed.stderr
     assert not any(secret in failed.stdout + failed.stderr for secret in (KEY, SECRET))
+
+
+def test_an_answer_that_breaks_off(s3):
+    s3.put(f"broken/a/{NAME}", MINDSPORE.records([(1, 0.5)]))
+    s3.breaks_off = True
+    [problem] = mi.open("s3://runs/broken").runs["a"].diagnostics
+    assert "the storage broke off its answer" in problem.message
 
 
 def test_an_outage_keeps_the_runs(s3, workspace):

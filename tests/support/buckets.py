@@ -17,7 +17,7 @@ def s3_server():
     """`failures` is how many of the next requests get an error of the server."""
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     moto, own = DomainDispatcherApplication(create_backend_app), SimpleNamespace()
-    own.requests, own.failures, own.refuses = [], 0, False
+    own.requests, own.failures, own.refuses, own.breaks_off = [], 0, False, False
 
     def application(request, respond):
         parts = ("REQUEST_METHOD", "PATH_INFO", "QUERY_STRING", "HTTP_RANGE")
@@ -31,6 +31,9 @@ def s3_server():
             own.failures -= 1
             respond("503 Slow Down", [])
             return [b"<Error><Code>SlowDown</Code></Error>"]
+        if own.breaks_off and "HTTP_RANGE" in request:
+            respond("206 Partial Content", [("Content-Length", "9"), ("Connection", "close")])
+            return [b"half"]
         return moto(request, respond)
 
     server = make_server("127.0.0.1", 0, application, threaded=True)

@@ -113,7 +113,7 @@ def write_files(folder, **files):
     return folder
 
 
-def nsight_export(path, ranges=()):
+def nsight_export(path, ranges=(), graphs=()):
     """Two kernels of one process. Times are nanoseconds."""
     thread, process = (5 << 24) + 6, 5 << 24
     tables = {
@@ -126,6 +126,9 @@ def nsight_export(path, ranges=()):
         "demangledName, shortName, gridX, blockX)": [
             (200, 300, process, 0, 7, 1, 1, 2, 40, 128),
             (600, 900, process, 0, 7, 2, 1, 2, 40, 128),
+        ],
+        "CUPTI_ACTIVITY_KIND_GRAPH_TRACE(start, end, globalPid, deviceId, streamId, graphId)": [
+            (start, end, process, 0, 7, 4) for start, end in graphs
         ],
         "NVTX_EVENTS(start, end, eventType, text, globalTid)": [
             (start, end, 59, text, thread) for text, start, end in ranges

@@ -15,12 +15,16 @@ from mindinsight.formats.profiles.tables import Database, database
 from mindinsight.model.trace import Device, Label, Platform, Track, Work
 
 _KERNELS, _CALLS = "CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI_ACTIVITY_KIND_RUNTIME"
+_GRAPHS = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE"
 TABLES = (_KERNELS, _CALLS, "NVTX_EVENTS", "EXPORT_META_DATA", "META_DATA_EXPORT")
 """A database with any of these is an export."""
 
 _ID_BITS = 24
 _MARK, _RANGES = 34, (59, 60, 70, 71)
-_COPIES = {1: "HtoD", 2: "DtoH", 8: "DtoD", 9: "HtoH", 10: "PtoP"}
+_COPIES = {
+    **dict(enumerate(("HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA", "DtoD"), 1)),
+    **dict(enumerate(("HtoH", "PtoP", "HtoD (unified)", "DtoH (unified)", "DtoD (unified)"), 9)),
+}
 _OPERATOR = re.compile(r"(.*?)(?:, (?:seq|op_id|stashed seq) = -?\d+)+(?:, sizes = (\[.*?\]\]))?.*")
 _VERSIONED = re.compile(r"(?:_pt[sd][zs])?_v\d+$")
 _DEVICE_COLUMNS = ("start", "end", "globalPid", "deviceId", "streamId", "correlationId")
@@ -28,7 +32,11 @@ _DEVICE_COLUMNS = ("start", "end", "globalPid", "deviceId", "streamId", "correla
 
 def processes(tables: Database) -> list[int]:
     """Those that ran kernels, in the order of their devices."""
-    used = set(tables.rows(_KERNELS, deviceId=int, globalPid=int))
+    used = {
+        row
+        for table in (_KERNELS, _GRAPHS)
+        for row in tables.rows(table, deviceId=int, globalPid=int)
+    }
     ordered = sorted((device or 0, _process(owner)) for device, owner in used)
     return list(dict.fromkeys(process for _, process in ordered))
 
@@ -46,7 +54,7 @@ def read_export(path: Path, rank: int | None, recording: Recording) -> None:
         ):
             recording.devices[number or 0] = Device(facts[0] or "", *facts[1:])
         reader = _Reader(tables, recording, None if rank is None else processes(tables)[rank])
-        parts = (reader.kernels, reader.copies, reader.calls, reader.ranges)
+        parts = (reader.kernels, reader.graphs, reader.copies, reader.calls, reader.ranges)
         for done, part in enumerate(parts, 1):
             part()
             recording.report(done / len(parts))
@@ -85,6 +93,19 @@ class _Reader:
         blocks_per_sm = math.prod(grid) / count if count else None
         work = names.kernel_label(name).work
         return Label(name, work, grid=grid, block=block, blocks_per_sm=blocks_per_sm)
+
+    def graphs(self) -> None:
+        """By default a replayed CUDA graph is one row here, and its kernels have none."""
+        row = None
+        for row in self._rows(_GRAPHS, *_DEVICE_COLUMNS, "graphId"):
+            start, end, _, device, stream, link, graph = row
+            label = Label(f"CUDA graph {graph or ''}".strip(), Work.KERNEL)
+            self._recording.add(_stream(device, stream), label, start, end, link)
+        if row:
+            self._recording.problems.note(
+                "Each replay of a CUDA graph counts as one kernel. To see the kernels inside, "
+                "record with --cuda-graph-trace=node."
+            )
 
     def copies(self) -> None:
         for sort in ("Memcpy", "Memset"):
