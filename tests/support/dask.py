@@ -31,7 +31,8 @@ def dask_cluster(count):
         worker = ("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", scratch)
         workers = [start(*worker) for _ in range(count)]
         client = stack.enter_context(distributed.Client(address, timeout=60, set_as_default=False))
-        client.wait_for_workers(count, 60)
+        if count:
+            client.wait_for_workers(count, 60)
         client.get_task_stream()  # The scheduler records from now on.
         yield SimpleNamespace(address=address, client=client, workers=workers)
 
