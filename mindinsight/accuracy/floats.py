@@ -8,7 +8,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 def is_float(array: Array) -> bool:

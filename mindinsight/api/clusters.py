@@ -11,7 +11,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.findings import Finding
 from mindinsight.core.text import counted
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Job:

@@ -14,7 +14,7 @@ from mindinsight.cluster.results import Straggler
 from mindinsight.cluster.stragglers import Inquiry
 from mindinsight.core.findings import Finding, Severity
 from mindinsight.core.text import counted, duration_text, size_text
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _WARNING_SHARE = 0.03
 _SMALL_BYTES, _SMALL_SHARE, _SMALL_TIME = 10**6, 0.2, 0.02

@@ -13,7 +13,8 @@ from mindinsight.cluster.summary import CALL, Sort
 from mindinsight.core.numbering import Numbering
 from mindinsight.formats.profiles import names
 from mindinsight.model.communication import Exchange, Transfer
-from mindinsight.model.trace import NONE, Array, Label, Track, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE, Label, Track, Work
 from mindinsight.profiler.forest import follow
 from mindinsight.profiler.indexing.draft import Draft
 from mindinsight.profiler.indexing.step_figures import computing

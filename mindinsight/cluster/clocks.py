@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mindinsight.cluster.matching import Calls, each, medians, sizes
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 
 ROBUST = 1.4826
 """Turns a median deviation into a standard one."""

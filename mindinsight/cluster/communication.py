@@ -12,7 +12,8 @@ from mindinsight.cluster.job import Job, Span, runs_text
 from mindinsight.cluster.matching import each, medians, numbered
 from mindinsight.cluster.results import Collective, Link, RankGroup
 from mindinsight.core.numbering import Numbering
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 from mindinsight.profiler.forest import groups as grouped
 
 SLOW = 1.4

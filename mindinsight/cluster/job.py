@@ -15,7 +15,8 @@ from mindinsight.cluster.windows import renumbered
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import counted
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 
 _FARTHEST_START = 3600 * 10**9
 """Profiles that begin further apart than this have clocks that say nothing of each other."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from mindinsight.cluster.summary import Sort, Summary
 from mindinsight.core.numbering import Numbering
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.profiler.forest import groups
 
 TWO_SIDED = ("send", "recv", "sendrecv")

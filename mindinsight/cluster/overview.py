@@ -8,7 +8,7 @@ from mindinsight.cluster.job import Job, Span
 from mindinsight.cluster.matching import each
 from mindinsight.cluster.results import Clock, RankMeans
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 FIGURES = ("step", "own", "compute", "communication", "overlap", "wait", "idle", "memory", "flops")
 

@@ -13,7 +13,7 @@ from mindinsight.cluster.matching import medians, numbered
 from mindinsight.cluster.pipeline import stages_of
 from mindinsight.cluster.replay import Saving
 from mindinsight.cluster.summary import COMPUTE, Summary
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _FEW, _ENOUGH = 5, 32
 

@@ -9,7 +9,7 @@ import numpy as np
 from mindinsight.cluster.job import Job, Span
 from mindinsight.cluster.matching import each
 from mindinsight.cluster.results import Journey, PipelineStage
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _MOST_CALLS = 60_000
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mindinsight.cluster.job import Job
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 
 # In the order in which events of one moment happen.
 _RELEASE, _STEP, _READY, _START = range(4)

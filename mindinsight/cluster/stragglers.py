@@ -22,7 +22,7 @@ from mindinsight.cluster.replay import Replay, Saving
 from mindinsight.cluster.results import Cause, Straggler
 from mindinsight.cluster.summary import COMPUTE, INPUT, REST
 from mindinsight.cluster.waiting import chain
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _LEAST_EXCESS = (0.01, 0.027)
 """Of a rank's own work: without any noise, and with much."""

@@ -13,7 +13,8 @@ from mindinsight.cluster.calls import WorkClocks, calls_of
 from mindinsight.cluster.matching import TWO_SIDED
 from mindinsight.cluster.summary import LOAD, STEP, Summary
 from mindinsight.formats.profiles.sources import Source
-from mindinsight.model.trace import HOST, NONE, Array, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import HOST, NONE, Work
 from mindinsight.profiler import forest
 from mindinsight.profiler.indexing import linking, placing, samples
 from mindinsight.profiler.indexing.building import recorded

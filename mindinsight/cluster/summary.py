@@ -11,7 +11,8 @@ import msgspec
 import numpy as np
 
 from mindinsight.model.communication import Carried
-from mindinsight.model.trace import Array, ReportedStep
+from mindinsight.model.series import Array
+from mindinsight.model.trace import ReportedStep
 
 SUMMARY_VERSION = 1
 

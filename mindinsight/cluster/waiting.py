@@ -8,7 +8,8 @@ from mindinsight.cluster.communication import group_names
 from mindinsight.cluster.job import Job
 from mindinsight.cluster.matching import each
 from mindinsight.cluster.results import Hop
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 from mindinsight.profiler.forest import groups
 
 _NOTABLE = 0.2

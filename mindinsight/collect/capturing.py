@@ -26,7 +26,7 @@ from mindinsight.formats.dumps.own import tensors_name
 from mindinsight.frameworks.step_record import Observer, StepRecord
 from mindinsight.frameworks.watch import is_instance
 from mindinsight.model.dump import Call, Frame, Stored, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 T = TypeVar("T")
 

@@ -13,7 +13,7 @@ from mindinsight.formats.dumps.figures import figures_of, pieces_of
 from mindinsight.frameworks.arrays import snapshot
 from mindinsight.model.dump import Figures
 from mindinsight.model.gradients import GRAD_NORM, MOMENT_NORMS, UPDATE_RATIO, WEIGHT_NORM, Shape
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class GradientStep:

@@ -17,7 +17,7 @@ from mindinsight.debugger.origins import makes
 from mindinsight.debugger.results import Tested
 from mindinsight.formats.dumps.figures import ATOL, RTOL, change_of
 from mindinsight.model.dump import FROZEN, Call, Change, Figures, Frame, Side, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _FEWEST_ELEMENTS, _EARLY_STEPS = 8, 3
 

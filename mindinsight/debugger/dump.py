@@ -20,7 +20,7 @@ from mindinsight.formats.dumps.figures import pieces_of, verified
 from mindinsight.formats.dumps.places import Place, Root, places_of
 from mindinsight.formats.dumps.reading import read_frame
 from mindinsight.model.dump import Call, Frame, Side, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.store.cache import Cache
 
 FRAME_VERSION = 2

@@ -15,7 +15,7 @@ from mindinsight.debugger.dump import Dump, call_in, value_in
 from mindinsight.formats.dumps.own import source_path
 from mindinsight.model.dump import Call, Frame, Side, Value, parse_line
 from mindinsight.model.graph import ROOT, Graph, Input, Node, Origin, Role, Scope, TensorType
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _MOST_SOURCE, _COMPARED, _BUCKETS, _MOST_DEPTH = 2 << 20, 100, 48, 100
 

@@ -12,7 +12,7 @@ from mindinsight.debugger.conditions import Watchpoint
 from mindinsight.debugger.dump import Dump
 from mindinsight.formats.dumps.arrays import numpy_type
 from mindinsight.model.dump import Frame, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 PATH = "/v1/exchange"
 SILENCE_SECONDS = 10

@@ -19,7 +19,7 @@ from mindinsight.collect.gradient_monitor import GradientMonitor
 from mindinsight.collect.record import SummaryRecord
 from mindinsight.demo.recipes import GOLDEN, PORTED
 from mindinsight.demo.shapes import CLASSES, SIDE, shapes
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _STEPS, _CAPTURED, _BATCH, _RATE = 20, (1, 2), 8, 0.01
 _DEPTH, _WIDTH, _PATCH = 2, 32, 4

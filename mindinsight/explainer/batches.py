@@ -11,7 +11,7 @@ import numpy as np
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.explainer.inputs import images_of
 from mindinsight.frameworks.arrays import snapshot
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 @dataclass(frozen=True, eq=False)

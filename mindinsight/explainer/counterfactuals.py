@@ -22,7 +22,7 @@ from mindinsight.explainer.inputs import (
 )
 from mindinsight.frameworks.adapter import adapter
 from mindinsight.model.explanation import Counterfactual, CounterfactualLayer, Goal
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 THRESHOLD = 0.5
 """A label is predicted if its probability is above this."""

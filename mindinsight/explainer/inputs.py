@@ -11,7 +11,7 @@ import numpy as np
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.frameworks.adapter import Adapter, one_hot
 from mindinsight.frameworks.arrays import snapshot
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Activation = Callable[[Any], Any]
 BATCH_SIZE = 32

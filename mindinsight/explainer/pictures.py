@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _HEAT = np.array([(0, 0, 4), (87, 16, 110), (188, 55, 84), (249, 142, 9), (252, 255, 164)])
 _OPACITY, _BRIGHTEST = 0.65, 99.5

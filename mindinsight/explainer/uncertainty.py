@@ -12,7 +12,7 @@ import numpy as np
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.explainer.inputs import BATCH_SIZE, Activation, examining, images_of, predictions
 from mindinsight.frameworks.adapter import Adapter, adapter
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _DROPOUTS = {"Dropout": 0, "DropoutExt": 0, "Dropout1d": 1, "Dropout2d": 2, "Dropout3d": 3}
 """For each kind, how many of the last axes are dropped together."""

@@ -14,7 +14,7 @@ from PIL import Image
 
 from mindinsight.core.text import file_stem
 from mindinsight.explainer import pictures
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _SAMPLES_A_FOLDER, _QUALITY = 1000, 95
 

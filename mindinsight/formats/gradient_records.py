@@ -17,8 +17,7 @@ import numpy as np
 
 from mindinsight.core.errors import FormatError
 from mindinsight.model.gradients import Shape
-from mindinsight.model.series import Integers
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array, Integers
 
 VERSION = 1
 LAYOUT, DIRECTIONS, TOTAL_NORM, HISTOGRAM = (

@@ -18,8 +18,7 @@ from mindinsight.formats.profiles.problems import Problems
 from mindinsight.formats.profiles.tables import Row, each_row
 from mindinsight.model.dump import Stored, Value
 from mindinsight.model.gradients import Buckets, Shape
-from mindinsight.model.series import Floats, Integers
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array, Floats, Integers
 
 SCOPES = ("reduced", "unreduced", "param_origin", "param_updated", "exp_avg", "exp_avg_sq")
 COLUMNS = ("norm", "max", "min", "mean", "zeros")

@@ -17,8 +17,8 @@ from mindinsight.core.files import is_inside, opened
 from mindinsight.formats.event_names import SHADERS_FILE
 from mindinsight.formats.profiles.json_stream import document
 from mindinsight.formats.spirv.module import MOST_BYTES
+from mindinsight.model.series import Array
 from mindinsight.model.shaders import PLANES, Manifest
-from mindinsight.model.trace import Array
 
 VERSION = 1
 CALLS_FILE, SHADERS, MAPS = "calls.bin", "shaders", "maps"

@@ -13,7 +13,7 @@ from mindinsight.core.errors import InvalidValueError, MindInsightError, NotFoun
 from mindinsight.core.text import suggestion
 from mindinsight.frameworks.arrays import snapshot
 from mindinsight.frameworks.watch import is_instance
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Rectifier = Literal["guided", "deconvolution"]
 """A ReLU hands back only positive gradients: where its input was positive, or everywhere."""

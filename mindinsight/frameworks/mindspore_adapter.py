@@ -12,7 +12,7 @@ import numpy as np
 from mindspore import nn, ops
 
 from mindinsight.frameworks.adapter import Adapter, Backward, Rectifier, one_hot, tapped
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class _Custom(nn.Cell):  # type: ignore[misc]

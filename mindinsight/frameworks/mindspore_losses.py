@@ -14,7 +14,7 @@ import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.frameworks.mindspore import compiles, without_training
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Batch = Sequence[Array]
 

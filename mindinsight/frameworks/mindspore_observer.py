@@ -19,7 +19,7 @@ from mindinsight.frameworks.mindspore_calls import Operators, Settings, around_c
 from mindinsight.frameworks.mindspore_operators import Invocations, host_array
 from mindinsight.frameworks.step_record import Identity, Observer, StepRecord
 from mindinsight.model.dump import Call, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _STATISTICS = re.compile(r"moving_(mean|variance)$|running_(mean|var)$")
 # These run the differentiation, and compute nothing of their own.

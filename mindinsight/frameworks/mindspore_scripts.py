@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from mindinsight.core.errors import InvalidValueError, reason
 from mindinsight.core.text import listed
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Seen(NamedTuple):

@@ -13,7 +13,7 @@ from mindinsight.core.errors import InvalidValueError, MindInsightError
 from mindinsight.model.arguments import DTYPE, TENSOR, VARIABLE, encoded, opaque
 from mindinsight.model.dump import Framework, Invocation, dtype_name
 from mindinsight.model.replay import Direction
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 CPU = "cpu"
 Results = dict[tuple[Direction, int], Array]

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from mindinsight.frameworks.trace import plain_setting, source_lines, tensors_in
 from mindinsight.model.dump import FROZEN, GRADIENTS, Call, Invocation, Value, dtype_name
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _MOST_SETTINGS = 200
 

@@ -12,7 +12,7 @@ from torch.overrides import TorchFunctionMode
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.frameworks.adapter import Adapter, Backward, Rectifier, one_hot, tapped
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _RELUS = (torch.relu, torch.Tensor.relu, torch.nn.functional.relu)
 _RELUS_IN_PLACE = (torch.relu_, torch.Tensor.relu_)

@@ -14,7 +14,7 @@ import torch
 
 from mindinsight.core.errors import FormatError, InvalidValueError, reason
 from mindinsight.frameworks.adapter import adapter
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 WRAPPED = "exported_model."
 """What the names of the weights begin with."""

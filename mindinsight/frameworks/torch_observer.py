@@ -25,7 +25,7 @@ from mindinsight.frameworks.torch_operators import host_array, invocation_of
 from mindinsight.frameworks.torch_watch import Mode, names_of, remove_hook
 from mindinsight.frameworks.trace import source_lines
 from mindinsight.model.dump import Call, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 # These compute nothing, or only hand the work on.
 _UNRECORDED = re.compile(

@@ -18,7 +18,7 @@ from mindinsight.frameworks.operators import RandomError, Results, encoder
 from mindinsight.frameworks.trace import tensors_in
 from mindinsight.model.arguments import decoded
 from mindinsight.model.dump import Invocation, dtype_name
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 VERSION = f"PyTorch {torch.__version__}"
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mindinsight.model.landscape import Plane
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _VERSION = b"mindinsight landscape journal 1"
 _ENTRY = np.dtype([("key", "<i8"), ("loss", "<f8")])

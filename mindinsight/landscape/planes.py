@@ -9,7 +9,7 @@ import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.model.landscape import Plane, Weights
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _NEGLIGIBLE = 1e-10
 """Of the first axis's variance. Float32 weights cannot tell less from rounding."""

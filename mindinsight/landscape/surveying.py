@@ -21,7 +21,7 @@ from mindinsight.landscape.crew import Crew, Meter, Subject
 from mindinsight.landscape.journal import Journal
 from mindinsight.landscape.weights import Kept, only
 from mindinsight.model.landscape import Coordinates, Landscape, Plane, Weights
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Directions = Union[Literal["pca", "random"], tuple[Any, Any]]
 

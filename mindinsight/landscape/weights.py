@@ -16,7 +16,7 @@ from mindinsight.formats.checkpoints.contents import Saved
 from mindinsight.formats.checkpoints.reading import read_checkpoint
 from mindinsight.frameworks.adapter import Adapter
 from mindinsight.model.landscape import Weights
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Kept(Mapping[str, Array]):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Weights = Mapping[str, Array]
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Array = NDArray[Any]
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
@@ -54,10 +55,10 @@ class Points:
         return len(self.step)
 
     @property
-    def columns(self) -> tuple[NDArray[Any], ...]:
+    def columns(self) -> tuple[Array, ...]:
         return self.step, self.wall_time, self.value
 
-    def take(self, where: slice | NDArray[Any]) -> Points:
+    def take(self, where: slice | Array) -> Points:
         """The points at a slice, a mask or a list of positions."""
         return Points(self.step[where], self.wall_time[where], self.value[where])
 
@@ -93,7 +94,7 @@ class SeriesStats:
     """The steps from which the training began again."""
 
 
-def finite_range(values: NDArray[Any]) -> tuple[float, float] | tuple[None, None]:
+def finite_range(values: Array) -> tuple[float, float] | tuple[None, None]:
     """The least and the greatest finite value."""
     finite = values[np.isfinite(values)]
     return (float(finite.min()), float(finite.max())) if len(finite) else (None, None)

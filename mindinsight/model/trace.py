@@ -4,14 +4,11 @@ A slice is a stretch of time on a track. All that it shares with others of its s
 """
 
 from enum import Enum, IntEnum
-from typing import Any, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
 import msgspec
-from numpy.typing import NDArray
 
 from mindinsight.model.communication import Exchange
-
-Array = NDArray[Any]
 
 NONE = -1
 """Stands for no slice, step, label or value in a column of numbers."""

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from mindinsight.core.errors import NotFoundError
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, NONE, Work
 from mindinsight.profiler.profile import Imported
 from mindinsight.profiler.results import Segment
 from mindinsight.profiler.timeline import slices_between

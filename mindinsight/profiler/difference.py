@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.profiler.modules import shares
 from mindinsight.profiler.operators import kernels, operators
 from mindinsight.profiler.overview import mean_split

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 
 
 def parents(start: Array, end: Array) -> Array:

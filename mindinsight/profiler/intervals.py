@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Cover:

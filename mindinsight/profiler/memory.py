@@ -9,7 +9,8 @@ import numpy as np
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import suggestion
 from mindinsight.formats.profiles.recording import FARTHEST
-from mindinsight.model.trace import HOST, NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import HOST, NONE
 from mindinsight.profiler.profile import Excerpt, Imported, known
 from mindinsight.profiler.results import Allocation, Allocator, Component, Memory
 

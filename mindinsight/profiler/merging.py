@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mindinsight.core.errors import NotFoundError
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.profiler import timeline
 from mindinsight.profiler.profile import Imported
 from mindinsight.profiler.results import Tally

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, NONE, Work
 from mindinsight.profiler.profile import Excerpt
 from mindinsight.profiler.results import Module
 from mindinsight.profiler.sums import reduced

@@ -12,7 +12,8 @@ import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.formats.profiles.recording import FARTHEST
-from mindinsight.model.trace import NONE, Array, Doubt, Label, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE, Doubt, Label, Work
 from mindinsight.profiler.matrix_units import is_eligible, uses_unit
 from mindinsight.profiler.profile import Excerpt, known
 from mindinsight.profiler.results import Kernel, Operator, Tally

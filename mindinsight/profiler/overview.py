@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from mindinsight.model.trace import NONE, Array, Doubt, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE, Doubt, Work
 from mindinsight.profiler.matrix_units import uses_unit
 from mindinsight.profiler.profile import Excerpt, known
 from mindinsight.profiler.results import Overview, ProfileStep, Split

@@ -10,7 +10,8 @@ import numpy as np
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Label, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, NONE, Label, Work
 from mindinsight.profiler.header import HEADER, ROOT, Header
 from mindinsight.profiler.matrix_units import UNIT_NAMES
 from mindinsight.profiler.sums import KEYS, reduced

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mindinsight.formats.profiles.spill import records
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.profiler.forest import groups
 
 KEYS = ("step", "label", "owner", "scope", "stack", "is_backward")

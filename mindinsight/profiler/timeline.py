@@ -10,7 +10,8 @@ import numpy as np
 
 from mindinsight.core.errors import NotFoundError
 from mindinsight.formats.profiles.spill import records
-from mindinsight.model.trace import NONE, Array, Doubt, Flow
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE, Doubt, Flow
 from mindinsight.profiler import zoom
 from mindinsight.profiler.profile import Imported, known
 from mindinsight.profiler.results import Tally

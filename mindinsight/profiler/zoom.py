@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from mindinsight.formats.profiles.spill import Spill, records
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.store.trace_file import BLOCK_ROWS, Table, TraceFile, TraceWriter
 
 Entries = dict[str, Array]

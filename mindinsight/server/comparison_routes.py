@@ -34,7 +34,7 @@ from mindinsight.debugger.review import Review
 from mindinsight.graph.overlays import Overlay
 from mindinsight.graph.view import View
 from mindinsight.model.dump import Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.server.dump_routes import DumpName, FrameQuery
 from mindinsight.server.dump_tensor_routes import sliced
 from mindinsight.server.graph_routes import drawn

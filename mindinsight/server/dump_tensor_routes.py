@@ -16,7 +16,7 @@ from mindinsight.debugger.library import Dumps
 from mindinsight.debugger.results import TensorFacts
 from mindinsight.debugger.sessions import Sessions
 from mindinsight.model.dump import Figures, Frame, Side, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.server.dump_routes import CallQuery, review_of
 from mindinsight.server.media_routes import SliceQuery, TensorSlice, slice_answer
 from mindinsight.server.result_schemas import schema_of

@@ -14,7 +14,8 @@ from marshmallow import Schema, fields, validate
 from mindinsight.cluster.library import Clusters
 from mindinsight.core.jobs import Job
 from mindinsight.core.text import csv_lines
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 from mindinsight.profiler import memory, overview, perfetto, tables
 from mindinsight.profiler.advice import findings
 from mindinsight.profiler.difference import difference

@@ -10,7 +10,8 @@ from marshmallow import fields, validate
 
 from mindinsight.cluster.library import Clusters, timeline_parts
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.model.trace import IDLE, Array, Label
+from mindinsight.model.series import Array
+from mindinsight.model.trace import IDLE, Label
 from mindinsight.profiler import merging
 from mindinsight.profiler.critical_path import critical_path
 from mindinsight.profiler.library import MOST_TOGETHER, Profiles

@@ -19,7 +19,7 @@ import msgspec
 import numpy as np
 
 from mindinsight.core.errors import FormatError
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 TRACE_CACHE_VERSION = 3
 BLOCK_ROWS = 4096

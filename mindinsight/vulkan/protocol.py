@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple
 import numpy as np
 
 from mindinsight.core.text import decoded
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Message(IntEnum):

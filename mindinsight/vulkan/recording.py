@@ -16,6 +16,7 @@ from mindinsight.core.errors import FormatError
 from mindinsight.core.text import counted
 from mindinsight.formats import shader_capture as capture
 from mindinsight.formats.spirv.module import read_module
+from mindinsight.model.series import Array
 from mindinsight.model.shaders import (
     PIPELINE_KINDS,
     PLANES,
@@ -26,7 +27,6 @@ from mindinsight.model.shaders import (
     Pipeline,
     Stage,
 )
-from mindinsight.model.trace import Array
 from mindinsight.vulkan import protocol
 from mindinsight.vulkan.analyses.rays import rays_of
 from mindinsight.vulkan.instrumenting.lanes import Target

@@ -15,7 +15,7 @@ from mindinsight.accuracy.comparison.mapping import NameMapping
 from mindinsight.accuracy.comparison.sequences import paired
 from mindinsight.graph.operators import Family, family
 from mindinsight.model.dump import Call, Frame, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _MOST_SORTED, _MOST_TRIED, _CLOSE, _SIMILAR = 8, 32, 1e-3, 1e-2
 _NOTHING = Value(0, "", (0,))

@@ -14,7 +14,7 @@ from mindinsight.accuracy.comparison.estimates import Distance
 from mindinsight.accuracy.comparison.results import Metrics
 from mindinsight.accuracy.floats import limits_of_type
 from mindinsight.formats.dumps.arrays import numpy_type
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 try:
     from mindinsight.formats.dumps._figures import gaps_of

@@ -22,7 +22,7 @@ from mindinsight.core.errors import FormatError, TooLargeError
 from mindinsight.debugger.dump import Dump
 from mindinsight.formats.dumps.figures import pieces_of
 from mindinsight.model.dump import Frame, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _IDENTICAL = Metrics(1, 0, 0, 0, 1, 1, 0, 0)
 # An error above this, with figures that agree, means the same elements in another order.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 WINDOW = 2048
 """Long sequences are paired piece by piece. A gap of more than half a window may be misread."""

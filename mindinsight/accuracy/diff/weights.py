@@ -14,7 +14,7 @@ from mindinsight.accuracy.floats import limits_of_type
 from mindinsight.accuracy.weight_names import partners
 from mindinsight.core.text import natural_order
 from mindinsight.formats.checkpoints.contents import Saved
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _BOX, _TILE = 1 << 16, 1 << 20
 """Elements. A box stays in the processor's cache. A tile needs a read for each of its rows."""

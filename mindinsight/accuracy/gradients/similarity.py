@@ -17,8 +17,7 @@ from mindinsight.core.findings import Finding, Severity
 from mindinsight.core.text import listed, path_text, suggestion
 from mindinsight.formats import gradient_records as records
 from mindinsight.model.gradients import Curve
-from mindinsight.model.series import Floats
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array, Floats
 
 SIMILARITY = "similarity"
 _PARTED = 0.9

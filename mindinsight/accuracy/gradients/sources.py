@@ -15,8 +15,7 @@ from mindinsight.core.text import path_text
 from mindinsight.formats import gradient_records as records
 from mindinsight.formats import gradient_tables as tables
 from mindinsight.model.gradients import FIGURES, GRAD_NORM, Buckets, Curve, Shape
-from mindinsight.model.series import Integers, Kind, SeriesKey
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array, Integers, Kind, SeriesKey
 from mindinsight.store.gradient_folders import GradientTable
 from mindinsight.store.run import Run
 

@@ -23,7 +23,7 @@ from mindinsight.frameworks.operators import RandomError, Results, runner_of
 from mindinsight.model.arguments import DTYPE, VARIABLE, decoded, rewritten
 from mindinsight.model.dump import Call, Frame, Invocation, Value
 from mindinsight.model.replay import Direction, Obstacle
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _MOST_NOTE = 300
 

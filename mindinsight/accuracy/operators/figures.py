@@ -11,7 +11,7 @@ import numpy as np
 
 from mindinsight.accuracy.floats import converted, is_float, limits_of_type, peak_of
 from mindinsight.model.replay import ErrorFigures
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _BLOCK = 1 << 16
 _TINY = float(np.finfo(np.float64).eps)

@@ -10,7 +10,7 @@ import numpy as np
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.dumps.arrays import numpy_type
 from mindinsight.model.dump import Figures, Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 # A larger tensor repeats these. It is a prime, so that no two rows are alike.
 _MOST_DRAWN = 1_048_573

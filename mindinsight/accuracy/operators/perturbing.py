@@ -18,7 +18,7 @@ from mindinsight.accuracy.operators.cases import ObstacleError, Setup
 from mindinsight.accuracy.operators.figures import figures_between
 from mindinsight.frameworks.operators import CPU, Results
 from mindinsight.model.replay import DIRECTIONS, Mode, ResultShift, Status, TriedCall, worst
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _LEAST_AMPLIFICATION, _WARNING_CHANGE, _ERROR_CHANGE = 16, 1e-4, 1e-2
 

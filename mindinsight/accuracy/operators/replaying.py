@@ -32,7 +32,7 @@ from mindinsight.model.replay import (
     TriedCall,
     worst,
 )
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 # An error up to so many times what noise in the inputs causes is not the operator's.
 _NOISE_FACTOR = 8

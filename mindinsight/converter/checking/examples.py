@@ -12,7 +12,7 @@ from mindinsight.converter.models.source import Feeds
 from mindinsight.converter.program.values import Program, Value, is_static
 from mindinsight.core.errors import FormatError, InvalidValueError, reason
 from mindinsight.core.text import path_text
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _MOST_ELEMENTS = 1 << 30
 _FREE_LENGTH, _FREE_SIDE = 16, 64

@@ -19,7 +19,7 @@ from mindinsight.formats.dumps import own
 from mindinsight.formats.dumps.figures import figures_of, pieces_of
 from mindinsight.frameworks.mindspore_scripts import Seen, watch_script
 from mindinsight.model import dump
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 SOURCE, CONVERTED = "source", "converted"
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 
 from mindinsight.core.errors import MindInsightError, reason
 from mindinsight.core.jobs import IMPORT_ROOT
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from mindinsight.converter.checking.reference import outputs_of
 from mindinsight.converter.models.source import Feeds, Source
 from mindinsight.converter.script.classes import Plan
 from mindinsight.frameworks.mindspore_scripts import run_script
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 TOLERANCE, _HALF_TOLERANCE = 1e-4, 1e-2
 MODES = ("PyNative", "graph")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Feeds = Mapping[str, Array]
 

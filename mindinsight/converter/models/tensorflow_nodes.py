@@ -13,7 +13,7 @@ from mindinsight.core.text import decoded
 from mindinsight.formats import tensorboard_tensors
 from mindinsight.formats.value_types import TENSORFLOW_NAMES
 from mindinsight.formats.wire import parse
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 OPSET = 18
 _TO_CHANNELS_FIRST, _TO_CHANNELS_LAST = [0, 3, 1, 2], [0, 2, 3, 1]

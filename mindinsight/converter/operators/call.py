@@ -12,7 +12,7 @@ import numpy as np
 
 from mindinsight.converter.program import sizes
 from mindinsight.converter.program.values import Node, Size, UnsupportedError, Value, is_static
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 TYPES = ("bool", "uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64")
 _MOST_INLINE = 8

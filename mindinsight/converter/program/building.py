@@ -23,7 +23,7 @@ from mindinsight.converter.program.scopes import Scopes
 from mindinsight.converter.program.values import Node, Program, Size, Value, is_static
 from mindinsight.core.errors import FormatError, NotFoundError
 from mindinsight.core.text import decoded, suggestion
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _SMALL = 4096
 """Elements up to which a constant is worked out at once, and kept."""

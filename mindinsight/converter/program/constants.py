@@ -15,7 +15,7 @@ from onnx import helper, numpy_helper
 
 from mindinsight.converter.program.values import Value
 from mindinsight.core.errors import FormatError
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _GENERATED = re.compile(r"onnx::|/|val_|\d+$")
 """Names that exporters give to constants which were no parameters."""

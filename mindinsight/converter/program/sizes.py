@@ -14,7 +14,7 @@ import sympy
 from sympy.printing.str import StrPrinter
 
 from mindinsight.converter.program.values import Node, Size, Value, is_static
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 FAR = 2**31 - 1
 """Exporters write this or more for "to the end"."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Size = Any
 """An int, or a SymPy expression of the sizes that only the inputs tell."""

@@ -14,7 +14,7 @@ from mindinsight.formats.checkpoints.reading import read_checkpoint
 from mindinsight.frameworks.adapter import adapter
 from mindinsight.frameworks.arrays import snapshot
 from mindinsight.frameworks.watch import is_instance
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _COUNTER = "num_batches_tracked"
 _TRANSFORMER_PARTS = {"dense1": "linear1", "dense2": "linear2"}

@@ -11,7 +11,7 @@ import numpy as np
 
 from mindinsight.debugger.dump import Dump, value_in
 from mindinsight.model.dump import Call, Frame, Side, Value, parse_line
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Choice = Optional[Union[int, Iterable[int]]]
 """One number, several, or None for all."""

@@ -14,7 +14,7 @@ from mindinsight.core.errors import InvalidValueError
 from mindinsight.explainer.inputs import examining
 from mindinsight.explainer.methods.base import Method, Questions
 from mindinsight.frameworks.arrays import snapshot
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from mindinsight.explainer.benchmarks.base import Benchmark, Exhibit, chosen, correlation
 from mindinsight.explainer.inputs import Activation, columns, pieces, predictions
 from mindinsight.explainer.methods.base import Method
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Faithfulness(Benchmark):

@@ -6,7 +6,7 @@ import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.explainer.benchmarks.base import Benchmark, Exhibit, chosen
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Localization(Benchmark):

@@ -11,7 +11,7 @@ from mindinsight.collect.options import checked
 from mindinsight.explainer.benchmarks.base import Benchmark, Exhibit, correlation
 from mindinsight.explainer.inputs import Activation, examining, images_of, predictions
 from mindinsight.explainer.methods.base import Method, Questions
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _PERTURBATIONS, _RADIUS = 10, 0.2
 _MOST_CHANGE, _HALVINGS = 0.1, 6

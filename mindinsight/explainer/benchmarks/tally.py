@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from mindinsight.model.explanation import MethodScore
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 class Tally:

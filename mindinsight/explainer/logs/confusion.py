@@ -10,7 +10,7 @@ import numpy as np
 
 from mindinsight.explainer.logs.index import LogIndex
 from mindinsight.explainer.logs.results import NOTHING
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 def pairs(index: LogIndex) -> Array:

@@ -26,7 +26,7 @@ from mindinsight.explainer.logs.results import (
     Outcome,
 )
 from mindinsight.model.explanation import MethodScore, Sample
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 from mindinsight.model.values import Image
 
 _MOST_PICTURE_BYTES = 64 << 20

@@ -20,7 +20,7 @@ from mindinsight.core.text import counted, decoded, path_text
 from mindinsight.formats import explanation_log as log
 from mindinsight.formats.records import FRAME_SIZE, Fault, RecordFile
 from mindinsight.model.explanation import MethodScore, Prediction, Sample
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _ROW = np.dtype(
     [

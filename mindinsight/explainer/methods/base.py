@@ -14,7 +14,7 @@ from mindinsight.core.progress import Report, reporting
 from mindinsight.explainer import pictures
 from mindinsight.explainer.inputs import BATCH_SIZE, examining, images_of, targets_of
 from mindinsight.frameworks.adapter import adapter
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ from mindinsight.explainer.inputs import BATCH_SIZE, pieces, predictions
 from mindinsight.explainer.methods.base import Attribution, Method, Questions, silent
 from mindinsight.explainer.pictures import resized
 from mindinsight.frameworks.adapter import Rectifier
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _log = logging.getLogger("mindinsight")
 

@@ -14,7 +14,7 @@ from mindinsight.core.progress import Report
 from mindinsight.explainer.inputs import BATCH_SIZE, Activation, columns, pieces
 from mindinsight.explainer.methods.base import Attribution, Method, Questions, silent
 from mindinsight.explainer.pictures import stretching
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 Extent = Union[int, tuple[int, int], None]
 """Pixels: one number, or the height and the width."""

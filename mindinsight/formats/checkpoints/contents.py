@@ -13,7 +13,7 @@ from mindinsight.core.errors import FormatError
 from mindinsight.core.text import path_text
 from mindinsight.formats.dumps.arrays import Layout, row_strides
 from mindinsight.formats.profiles.problems import Problems
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 # Up to these, reading the gaps between a box's elements is quicker than seeking past them.
 _SPARSEST, _SHORT = 6, 1 << 14

@@ -16,7 +16,7 @@ from mindinsight.formats.dumps.arrays import Layout, checked, numpy_type
 from mindinsight.formats.graphs.slimming import Field, fields
 from mindinsight.formats.mindspore_encoding import nested, number
 from mindinsight.model.dump import dtype_name
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _TAG, _TENSOR = 1, 2
 _DIMENSION, _TYPE, _CONTENT = 1, 2, 3

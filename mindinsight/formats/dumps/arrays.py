@@ -21,7 +21,7 @@ from mindinsight.core.files import is_inside, opened, unbuffered
 from mindinsight.formats.dumps.figures import PIECE, pieces_of
 from mindinsight.formats.plain_pickle import read_with_stand_ins
 from mindinsight.model.dump import Value
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _MOST_HEADER, _MOST_DIMENSIONS = 1 << 16, 32
 # Beside the step's other files, or in the same step of another of MindSpore's graphs.

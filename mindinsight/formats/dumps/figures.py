@@ -11,7 +11,7 @@ import numpy as np
 
 from mindinsight.core.errors import FormatError
 from mindinsight.model.dump import Change, Figures
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 try:
     from mindinsight.formats.dumps._figures import distance, sums_of

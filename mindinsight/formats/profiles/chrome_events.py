@@ -12,7 +12,8 @@ from msgspec import UNSET, Raw, UnsetType, field
 from mindinsight.core.numbering import Numbering
 from mindinsight.formats.profiles.recording import FARTHEST
 from mindinsight.formats.profiles.times import from_microseconds
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 
 Id = Union[int, str, float, None]
 Scan = Callable[[bytes, tuple[bytes, ...]], Optional[tuple[list[bytes], bytes]]]

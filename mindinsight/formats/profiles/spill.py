@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mindinsight.model.trace import Array
+from mindinsight.model.series import Array
 
 _BUFFERED_ROWS = 50_000
 MEMORY_ROWS = 1_000_000

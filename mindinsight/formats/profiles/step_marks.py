@@ -6,11 +6,11 @@ from mindinsight.core.errors import FormatError
 from mindinsight.formats.profiles import names
 from mindinsight.formats.profiles.json_stream import document
 from mindinsight.formats.profiles.recording import Recording
+from mindinsight.model.series import Array
 from mindinsight.model.trace import (
     GARBAGE_COLLECTION,
     HOST,
     INPUT_WAIT,
-    Array,
     Curve,
     StepMarks,
     Track,

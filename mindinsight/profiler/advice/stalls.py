@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindinsight.model.trace import Array, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import Work
 from mindinsight.profiler.intervals import Cover
 from mindinsight.profiler.profile import Excerpt
 from mindinsight.profiler.reasons import Reason

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mindinsight.model.trace import KEY_NODE, NONE, Array, Label, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import KEY_NODE, NONE, Label, Work
 from mindinsight.profiler import forest
 from mindinsight.profiler.matrix_units import is_eligible, uses_unit
 from mindinsight.profiler.profile import Imported

@@ -18,7 +18,8 @@ from mindinsight.formats.profiles.reading import read_source
 from mindinsight.formats.profiles.recording import Recording
 from mindinsight.formats.profiles.sources import Source
 from mindinsight.formats.profiles.spill import Spill
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 from mindinsight.profiler import zoom
 from mindinsight.profiler.header import HEADER, Header
 from mindinsight.profiler.indexing import gaps, lanes, linking, placing, samples, summing

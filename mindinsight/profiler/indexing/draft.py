@@ -10,7 +10,8 @@ import numpy as np
 
 from mindinsight.core.numbering import Numbering
 from mindinsight.formats.profiles.recording import Recording
-from mindinsight.model.trace import NONE, Array, Doubt, Label, Track, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE, Doubt, Label, Track, Work
 from mindinsight.profiler.intervals import Cover
 
 

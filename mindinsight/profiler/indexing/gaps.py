@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mindinsight.model.trace import DEVICE_WORK, IDLE, NONE, Array, Label, Track, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, IDLE, NONE, Label, Track, Work
 from mindinsight.profiler.forest import follow
 from mindinsight.profiler.header import ROOT
 from mindinsight.profiler.indexing.draft import Draft

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from mindinsight.formats.profiles.spill import Spill
-from mindinsight.model.trace import NONE, Array
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE
 from mindinsight.profiler import forest
 from mindinsight.profiler.indexing.draft import Draft
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from mindinsight.formats.profiles.spill import Spill
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Flow, Label, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, NONE, Flow, Label, Work
 from mindinsight.profiler import forest
 from mindinsight.profiler.forest import follow
 from mindinsight.profiler.header import ROOT

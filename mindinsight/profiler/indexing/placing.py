@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from mindinsight.core.text import duration_text, natural_order
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Doubt, Label, Track, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, NONE, Doubt, Label, Track, Work
 from mindinsight.profiler.indexing.draft import Draft
 
 _MISPLACED = Track("Other", "Without a valid time", 0)

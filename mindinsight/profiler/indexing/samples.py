@@ -6,7 +6,8 @@ import numpy as np
 
 from mindinsight.formats.profiles.recording import FARTHEST
 from mindinsight.formats.profiles.spill import Spill
-from mindinsight.model.trace import NONE, Array, Label, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE, Label, Work
 from mindinsight.profiler.forest import follow, groups
 from mindinsight.profiler.indexing.draft import Draft
 from mindinsight.profiler.indexing.linking import locate

@@ -8,7 +8,8 @@ import numpy as np
 
 from mindinsight.core.text import duration_text
 from mindinsight.formats.profiles.spill import records
-from mindinsight.model.trace import NONE, Array, ReportedStep, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import NONE, ReportedStep, Work
 from mindinsight.profiler.indexing.draft import Draft
 from mindinsight.profiler.indexing.steps import Steps
 from mindinsight.profiler.intervals import Cover, saturated

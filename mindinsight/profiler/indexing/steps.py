@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mindinsight.formats.profiles import names
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Doubt, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, NONE, Doubt, Work
 from mindinsight.profiler.indexing.draft import Draft
 
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from mindinsight.formats.profiles.spill import Spill
-from mindinsight.model.trace import DEVICE_WORK, NONE, Array, Label, Work
+from mindinsight.model.series import Array
+from mindinsight.model.trace import DEVICE_WORK, NONE, Label, Work
 from mindinsight.profiler import forest
 from mindinsight.profiler.header import ROOT
 from mindinsight.profiler.indexing.draft import Draft

@@ -17,8 +17,8 @@ from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats import shader_capture as files
 from mindinsight.formats.event_names import SHADERS_FILE
 from mindinsight.formats.spirv.module import read_module
+from mindinsight.model.series import Array
 from mindinsight.model.shaders import PLANES, Pipeline, Stage
-from mindinsight.model.trace import Array
 from mindinsight.vulkan.analyses import results
 from mindinsight.vulkan.analyses.findings import findings_of
 from mindinsight.vulkan.analyses.shader import Counts, Shader

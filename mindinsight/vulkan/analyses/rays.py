@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from mindinsight.model.series import Array
 from mindinsight.model.shaders import Compaction, Rays
-from mindinsight.model.trace import Array
 from mindinsight.vulkan.instrumenting.mapping import PATH_WORDS, TRUNCATED, site_bits
 
 _MOST_PATHS, _WIDEST_WINDOW = 10_000, 1 << 10

@@ -14,8 +14,8 @@ from mindinsight.core.errors import FormatError
 from mindinsight.formats.spirv.blocks import ENDINGS, RETURNS, Block, called_from, functions_of
 from mindinsight.formats.spirv.listing import Disassembler, sources_of
 from mindinsight.formats.spirv.module import Module
+from mindinsight.model.series import Array
 from mindinsight.model.shaders import FIGURES, STAGE_WORDS, Stage
-from mindinsight.model.trace import Array
 from mindinsight.vulkan.analyses.results import BlockCounts, Branch, Causes, CodeLine, OpcodeCount
 from mindinsight.vulkan.instrumenting.shader import STAGES, call_sites
 
