@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import logging
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -37,14 +38,17 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "forwarder_headers": "",  # Only --url-path-prefix says where the routes are.
             "loglevel": "warning",
             "control_socket_disable": True,
-            # An index survives being cut off at any moment, so we need not wait for its threads.
-            "worker_int": lambda _: os._exit(0),
         }
         for name, value in options.items():
             if name in self.cfg.settings:  # Older releases have no control socket.
                 self.cfg.set(name, value)
 
     def load(self) -> Any:
+        # An index survives being cut off at any moment, so we need not wait for its threads.
+        # gunicorn's own handler takes a lock, and hangs if a second signal arrives meanwhile.
+        for number in (signal.SIGINT, signal.SIGQUIT):
+            signal.signal(number, lambda *_: os._exit(0))
+
         # All of this must happen after the fork. Indexing starts first, and runs during the
         # import of Flask. Imports make many objects but no garbage, so collecting waits.
         gc.disable()
