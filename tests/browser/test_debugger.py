@@ -155,7 +155,7 @@ def test_pausing_inspecting_and_resuming_a_training(new_page, tmp_path, workspac
         button(bar, "Pause").click()
         expect(state).to_contain_text("Paused")
         button(bar, "Threshold").click()
-        page.get_by_label("Tag").select_option("count")
+        page.get_by_label("Tag", exact=True).select_option("count")
         page.get_by_label("Value").fill("0")
         button(page, "Set").click()
         button(bar, "Continue").click()

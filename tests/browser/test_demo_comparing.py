@@ -72,7 +72,7 @@ def test_from_filter_to_brush_to_groups_to_a_view_that_survives_a_restart(
     with serving(demo_folder) as server:
         page.goto(f"{server.url}/#/compare")
         page.get_by_label("Filter runs").fill(f'{SWEEP} and optimizer == "Adam"')
-        expect(page.get_by_text("9 of 39 runs, 9 selected")).to_be_visible()
+        expect(page.get_by_text("9 of 41 runs, 9 selected")).to_be_visible()
         page.get_by_role("radio", name="Parallel").click()
         plot = page.get_by_role("img", name=f"9 runs: learning_rate, seed, {ACCURACY}")
         drag_between(page, plot, (0.155, 0.11), (0.155, 0.7))
@@ -127,11 +127,11 @@ def test_sorting_pinning_hiding_and_downloading(page, demo, experiment):
 def test_a_mistake_in_the_filter_is_marked_and_the_last_good_one_stays(new_page, demo):
     page = new_page(expected=["400"])
     compare(page, demo)
-    expect(page.get_by_text("18 of 39 runs")).to_be_visible()
+    expect(page.get_by_text("18 of 41 runs")).to_be_visible()
     page.get_by_label("Filter runs").fill(f"{SWEEP} and lerning_rate < 1")
     expect(page.get_by_role("alert").locator("mark")).to_have_text("lerning_rate")
     expect(page.get_by_role("alert")).to_contain_text("Did you mean 'learning_rate'?")
-    expect(page.get_by_text("18 of 39 runs")).to_be_visible()
+    expect(page.get_by_text("18 of 41 runs")).to_be_visible()
 
 
 def test_a_box_in_the_scatter_plot(page, demo, experiment):
@@ -142,7 +142,7 @@ def test_a_box_in_the_scatter_plot(page, demo, experiment):
     expect(row_names(page)).to_have_text(wanted.runs)
     assert b"Momentum</text>" in downloaded_svg(page)
     plot.click(position={"x": 300, "y": 120})
-    expect(page.get_by_text("18 of 39 runs")).to_be_visible()
+    expect(page.get_by_text("18 of 41 runs")).to_be_visible()
 
 
 def downloaded_svg(page):
@@ -217,7 +217,7 @@ def test_names_notes_tags_colours_and_archiving(page, demo, demo_folder, workspa
         page.get_by_label("Filter runs").fill('note contains "never left"')
         page.get_by_role("button", name="Edit the selected run").click()
         page.get_by_role("button", name="Archive").click()
-        expect(page.get_by_text("0 of 38 runs")).to_be_visible()
+        expect(page.get_by_text("0 of 40 runs")).to_be_visible()
         page.get_by_label("1 archived").check()
         expect(row).to_be_visible()
         page.close()

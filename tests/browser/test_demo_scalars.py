@@ -74,7 +74,7 @@ def test_searching_sorting_and_selecting_runs(page, loss):
     page.get_by_label("Search runs").fill("")
     page.get_by_role("button", name="All", exact=True).click()
     page.get_by_role("checkbox", name="adam/live").uncheck()
-    expect(page.get_by_text("38 of 39 runs selected")).to_be_visible()
+    expect(page.get_by_text("40 of 41 runs selected")).to_be_visible()
     page.get_by_role("button", name="None").click()
     expect(page.get_by_text("Select a run on the left.")).to_be_visible()
 

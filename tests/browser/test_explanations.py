@@ -37,7 +37,7 @@ def test_the_demos_gallery_and_scores(page, demo, demo_folder):
     ranking = log.ranking(weights)
     rows = card(page, "Methods").locator("tbody tr")
     expect(rows.locator("td:nth-child(2)")).to_have_text([f"{one:.3f}" for one in ranking.values()])
-    expect(rows.last).to_contain_text("A random map")
+    expect(rows.nth(list(ranking).index("Random"))).to_contain_text("A random map")
 
     page.get_by_role("link", name="Counterfactuals").click()
     [sample] = log.samples(log.select(with_counterfactuals=True)[:1])
@@ -54,7 +54,7 @@ def test_the_matrix_leads_to_its_samples_among_many(page, tmp_path):
         page.keyboard.press("Enter")
         expect(page.get_by_role("button", name="Enlarge sample 2999")).to_be_attached()
         page.get_by_role("button", name="False negative").click()
-        expect(page.get_by_role("button", name="Enlarge sample 10 ")).to_be_attached()
+        expect(page.get_by_role("button", name="Enlarge sample 10", exact=True)).to_be_attached()
         page.get_by_role("link", name="Confusion").click()
         expect(page.get_by_text("The 24 most confused of 100 classes")).to_be_visible()
         page.get_by_title("class 2 taken for class 3").click()

@@ -64,7 +64,7 @@ def test_lightning(shared_data, tmp_path, source):
     real = shared_data / "tfevents" / "lightning-hparams"
     for path in real.glob(f"*/{source}"):
         (tmp_path / path.parent.name).mkdir(exist_ok=True)
-        (tmp_path / path.parent.name / path.name).symlink_to(path)
+        (tmp_path / path.parent.name / path.name).write_bytes(path.read_bytes())
     runs = mi.open(tmp_path).runs
     assert len(runs) == 4
     for name, run in runs.items():

@@ -1,4 +1,4 @@
-import { useTimeoutFn } from '@vueuse/core'
+import { promiseTimeout, useTimeoutFn } from '@vueuse/core'
 import { computed, ref, watch } from 'vue'
 import { api, body, type Schemas } from './client'
 import { useRequest } from './useRequest'
@@ -14,6 +14,20 @@ const POLL_MS = 200
 
 export const isUnderWay = (job?: { state: string }) =>
   job?.state === 'waiting' || job?.state === 'running'
+
+/** Has the server read something large, and waits for the end of that. */
+export async function imported<Sort extends keyof Openings>(
+  sort: Sort,
+  name: string,
+  signal: AbortSignal,
+) {
+  const route: `/api/${keyof Openings}` = `/api/${sort}`
+  for (;;) {
+    const answer = await body(api.POST(`${route}/open`, { body: { name }, signal }))
+    if (!isUnderWay(answer)) return answer as Openings[Sort]
+    await promiseTimeout(POLL_MS)
+  }
+}
 
 /** Has the server read something large, and follows the progress. A new digest repeats that. */
 export function useImport<Sort extends keyof Openings>(

@@ -18,7 +18,7 @@ const closeAfter = (event: Event) =>
 <template>
   <PopoverPanel v-model:open="isOpen" :title="label">
     <template #trigger>
-      <button class="button choice" :aria-label="`${label} ${chosen}`" :title="chosen">
+      <button class="button choice" :title="chosen">
         <span class="muted">{{ label }}</span>
         <span class="clipped at-start"
           ><bdi>{{ chosen }}</bdi></span

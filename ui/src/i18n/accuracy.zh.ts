@@ -25,7 +25,7 @@ export const accuracyZh: typeof accuracyEn = {
     display: '显示方式',
     error: '相对误差',
     few: '比较需要两个转储',
-    fewHelp: '请用相同的权重和批次，采集两次运行的相同步。',
+    fewHelp: '请用相同的权重和批次，采集两次训练的相同步。',
     golden: '基准',
     lacks: '这一侧没有该调用。',
     next: '下一个调用',

@@ -7,7 +7,7 @@ export const doctorZh: typeof doctorEn = {
     count: '{0} 项发现',
     dismiss: '忽略',
     dismissed: '已忽略：{0}',
-    examined: '已检查的运行：{1}',
+    examined: '已检查的训练：{1}',
     examining: '正在检查：{0} / {1}',
     fold: '收起经过',
     golden: '基准转储',
@@ -29,7 +29,7 @@ export const doctorZh: typeof doctorEn = {
     sound: '没有规则发现问题。',
     tags: '标签',
     unfold: '展开经过',
-    withoutLoss: '{0} 个运行没有名称像训练损失的标量，例如 {1}。多数规则无法判断它们。',
+    withoutLoss: '{0} 个训练没有名称像训练损失的标量，例如 {1}。多数规则无法判断它们。',
   },
   evidence: {
     dump: '转储',
@@ -45,7 +45,7 @@ export const doctorZh: typeof doctorEn = {
     made: '来源',
   },
   report: {
-    made: '运行：{0} · {1} · MindInsight {2}',
+    made: '训练：{0} · {1} · MindInsight {2}',
     meanStep: '{1} 步的平均耗时为 {0}。',
     ownTime: '每步自身耗时',
     reduced: '{0} / {1} 个点',

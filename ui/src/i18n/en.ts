@@ -436,7 +436,7 @@ export const en = {
     columns: 'Columns',
     counts: '{0} of {1} runs, {2} selected',
     differing: 'Only what differs',
-    download: 'Download the table',
+    download: 'Download the table as CSV',
     filter: 'Filter runs',
     filterHelp: 'Examples of filters',
     hide: 'Hide',

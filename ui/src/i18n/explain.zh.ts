@@ -19,7 +19,7 @@ export const explainZh = {
     keep: '足以保持预测的区域',
     label: '标签',
     layer: '第 {0} 层',
-    log: '运行',
+    log: '训练',
     method: '方法',
     methods: '方法',
     missing: '没有图片',

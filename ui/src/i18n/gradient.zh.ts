@@ -49,7 +49,7 @@ export const gradientZh: typeof gradientEn = {
     relative: '相对值',
     relativeHelp: '以每个参数自身的中位数为单位',
     search: '参数',
-    sought: '可按下面的方式把梯度记录到运行中。也支持读取 msprobe 梯度工具和 monitor 的表格。',
+    sought: '可按下面的方式把梯度记录到训练中。也支持读取 msprobe 梯度工具和 monitor 的表格。',
     unmatched: '未匹配：{0}',
   },
   rules: {

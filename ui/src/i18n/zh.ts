@@ -225,7 +225,7 @@ export const zh: typeof en = {
     copied: '已复制',
     copyLink: '复制当前视图的链接',
     dark: '深色主题',
-    language: 'Switch to English',
+    language: 'EN: switch to English',
     light: '浅色主题',
   },
   histograms: {
@@ -415,7 +415,7 @@ export const zh: typeof en = {
     columns: '列',
     counts: '{1} 个训练中的 {0} 个，已选 {2} 个',
     differing: '只看差异',
-    download: '下载表格',
+    download: '下载 CSV 表格',
     filter: '筛选训练',
     filterHelp: '筛选示例',
     hide: '隐藏',

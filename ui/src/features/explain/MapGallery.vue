@@ -67,7 +67,7 @@ const titleOf = (sample: Sample, { method, label }: Schemas['SaliencyMap']) =>
         <td>
           <button v-if="!row" @click="settings.full = sample.id">
             <SamplePicture :log :image="sample.image" :label="$t('explain.enlarge', [sample.id])" />
-            <span class="mark figure">{{ formatCount(sample.id) }}</span>
+            <span class="mark figure" aria-hidden="true">{{ formatCount(sample.id) }}</span>
           </button>
         </td>
         <td><LabelFigure v-if="prediction" :log :prediction /></td>

@@ -41,7 +41,7 @@ const side = (number = NOTHING) =>
       :key="outcome"
       class="segment"
       :title="$t(`labelOutcomes.${outcome}`)"
-      :aria-label="$t(`labelOutcomes.${outcome}`)"
+      :aria-label="`${outcome}: ${$t(`labelOutcomes.${outcome}`)}`"
       :disabled="outcome === 'TN' && settings.label === undefined"
       :aria-pressed="settings.outcomes.includes(outcome)"
       :data-state="settings.outcomes.includes(outcome) ? 'checked' : undefined"

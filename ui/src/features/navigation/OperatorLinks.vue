@@ -5,7 +5,7 @@ import { RouterLink } from 'vue-router'
 import { useLinks } from '@/api/useLinks'
 import { useRequest } from '@/api/useRequest'
 import { operatorsIn, titleOf, type Source } from './operators'
-import { spellings } from './places'
+import { spellings, spells } from './places'
 import { useSources } from './useSources'
 
 const props = defineProps<{ from: Source; operator: { name: string; type: string } }>()
@@ -23,8 +23,10 @@ const asked = computed(() => ({
 
 async function firstIn(source: Source, texts: string[], signal: AbortSignal) {
   for (const [at, text] of texts.entries()) {
-    const [hit] = await operatorsIn(source, text, signal)
-    if (hit) return [{ source, hit, names: at < texts.length - 1 ? 'operatorLinks' : 'typeLinks' }]
+    const isType = at === texts.length - 1
+    const hits = await operatorsIn(source, text, signal)
+    const hit = hits.find(({ name }) => isType || spells(text, name))
+    if (hit) return [{ source, hit, names: isType ? 'typeLinks' : 'operatorLinks' }]
   }
   return []
 }

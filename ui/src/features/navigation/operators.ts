@@ -1,5 +1,6 @@
 /** Finding operators in a graph, a profile or a dump. */
 import { api, body } from '@/api/client'
+import { imported } from '@/api/useImport'
 import { matcher } from '@/lib/names'
 import { inTab } from './places'
 
@@ -53,9 +54,9 @@ async function timed(name: string, search: string, signal: AbortSignal) {
     .map((own) => ({ name: own, link: inTab('profile', { name, view: 'operators', search: own }) }))
 }
 
-/** Of the last step, once the dump has been read. */
+/** Of the last step. */
 async function calls(name: string, search: string, signal: AbortSignal) {
-  const { facts } = await body(api.POST('/api/dump/open', { body: { name }, signal }))
+  const { facts } = await imported('dump', name, signal)
   if (!facts?.ranks.length) return []
   const [{ rank, steps }] = facts.ranks
   const query = { name, rank, step: steps.at(-1)! }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { inTab, ownerOf, ranked, spellings } from './places'
+import { inTab, ownerOf, ranked, spellings, spells } from './places'
 
 test('a name stays text in an address', () => {
   expect(inTab('debug', { dump: 'a&b=#c', step: 0, rank: undefined })).toBe(
@@ -25,6 +25,12 @@ test('an operator is looked for by its name, its scope and its type', () => {
   const compiled = { name: 'net-Net/conv1-Conv2d/Conv2D-op0', type: 'Conv2D' }
   expect(spellings(compiled).slice(1, 3)).toEqual(['net*conv1*Conv2D', 'conv1*Conv2D'])
   expect(spellings({ name: 'aten::mm', type: 'aten::mm' })).toEqual(['mm'])
+})
+
+test('a spelling names an operator by whole words only', () => {
+  const names = ['net/conv1-Conv2d/Conv2D-op0', 'net/conv2-Conv2d/Conv2D-op1', 'conv2/BiasAdd']
+  expect(names.map((name) => spells('conv2*Conv2D', name))).toEqual([false, true, false])
+  expect(spells('layer1*0', 'layer10/0/relu')).toBe(false)
 })
 
 test('words match in any order, and the closest name comes first', () => {

@@ -44,6 +44,15 @@ export function spellings({ name, type }: { name: string; type: string }): strin
   return [...new Set(name === type ? [] : [name, ...patterns]), withoutNamespace(type)]
 }
 
+const wordsOf = (text: string) => text.toLowerCase().split(/[^\p{L}\p{N}]+/u)
+
+/** Whether a spelling's words are whole words of a name, in order. `conv2` is none of `Conv2d`. */
+export function spells(spelling: string, name: string): boolean {
+  const wanted = wordsOf(spelling).filter(Boolean)
+  for (const word of wordsOf(name)) if (word === wanted[0]) wanted.shift()
+  return !wanted.length
+}
+
 /** Those that hold every word of a query. A whole name comes first, then a beginning, then the short. */
 export function ranked<T>(items: T[], textOf: (item: T) => string, query: string): T[] {
   const wanted = query.trim().toLowerCase()

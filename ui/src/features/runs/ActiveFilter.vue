@@ -25,7 +25,7 @@ const filter = useFilter()
       :key="brush.column"
       class="chip accent"
       :title="describe(brush)"
-      :aria-label="$t('table.lift', [brush.column])"
+      :aria-label="$t('table.lift', [describe(brush)])"
       @click="filter.brushes = filter.brushes.filter(({ column }) => column !== brush.column)"
     >
       <span class="clipped">{{ describe(brush) }}</span><X />

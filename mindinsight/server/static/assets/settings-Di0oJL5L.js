@@ -1,1 +1,0 @@
-import{_n as e,cn as t,gn as n,hr as r}from"./index-6C1XbQnF.js";var i=[`divergence`,`operators`,`gradients`,`diff`],a=[`target`,`golden`],o=r(`accuracy`,()=>{let r=e();return{to:(e,t={})=>r.placeIn(`accuracy`,a,{view:e,...t}),view:t(`accuracy.view`,i),target:n(`accuracy.target`),golden:n(`accuracy.golden`),search:n(`accuracy.search`)}});export{o as n,i as t};
