@@ -40,6 +40,19 @@ def test_the_palette_reaches_a_run_a_tag_a_view_and_an_operator(page, demo):
     expect(page.get_by_role("dialog")).to_contain_text("Nothing matches")
 
 
+def test_a_late_setting_does_not_cancel_the_way_to_a_tab(page, demo):
+    held = []
+    page.route(re.compile(r"HardwareView.*\.js"), lambda route: held.append(route))
+    page.goto(demo.url)
+    card(page, "loss/auto").wait_for()
+    page.get_by_role("link", name="Hardware").click()
+    page.get_by_role("button", name="Log y").click()
+    page.wait_for_timeout(500)
+    [request] = held
+    request.continue_()
+    expect(page).to_have_url(re.compile("#/hardware"))
+
+
 def test_from_a_nan_on_a_chart_to_the_line_and_the_node(page, demo):
     page.goto(f"{demo.url}/#/scalars?run={DIVERGED}")
     chart = card(page, "loss/auto").get_by_role("img")

@@ -1,7 +1,7 @@
 import { useDebounceFn } from '@vueuse/core'
 import { defineStore } from 'pinia'
 import { computed, shallowReactive, watch, type Ref, type WritableComputedRef } from 'vue'
-import { useRouter, type LocationQuery } from 'vue-router'
+import { useRouter, type LocationQuery, type RouteLocation } from 'vue-router'
 
 /** Browsers ignore an address that changes too often, as it would under a dragged slider. */
 const WRITE_DELAY_MS = 120
@@ -15,6 +15,13 @@ export const useAddress = defineStore('address', () => {
   const query = computed(() => Object.fromEntries(values))
   let writes = 0
   let lastWrite = -Infinity
+
+  /** Another tab whose code is still loading. A write would cancel the way there. */
+  let awaited: RouteLocation | undefined
+  const settle = (to: RouteLocation) => void (to === awaited && (awaited = undefined))
+  router.beforeEach((to, from) => void (awaited = to.path === from.path ? undefined : to))
+  router.afterEach(settle)
+  router.onError((_, to) => settle(to))
 
   function assign(name: string, texts: string[]) {
     if (!texts.length) values.delete(name)
@@ -32,6 +39,7 @@ export const useAddress = defineStore('address', () => {
   }
 
   async function flush() {
+    if (awaited) return
     writes++
     const replace = performance.now() - lastWrite < HISTORY_PAUSE_MS
     lastWrite = performance.now()
