@@ -61,7 +61,8 @@ def _state(layers: Mapping[str, Any]) -> tuple[dict[str, Any], set[str]]:
             path = owner + dot + _TRANSFORMER_PARTS.get(own, own)
         prefix, is_prelu = f"{path}." * bool(path), _is_builtin(layer, "PReLU")
         for name, tensor in layer.parameters_and_names(expand=False):
-            tensors[key := prefix + ("weight" if is_prelu else name.rpartition(".")[2])] = tensor
+            key = prefix + ("weight" if is_prelu else name.rpartition(".")[2])
+            tensors[key] = tensor
             # Without `affine`, MindSpore's norms keep a scale and a shift that never change.
             if name in ("gamma", "beta") and not tensor.requires_grad:
                 optional.add(key)

@@ -67,7 +67,8 @@ def functions_of(module: Module) -> dict[int, Function]:
         if one.name in ("Function", "FunctionEnd", "Label") and start is not None:
             raise FormatError(f"the block %{module.instructions[start].result} does not end")
         if one.name == "Function":
-            functions[function := one.operands[1]] = Function()
+            function = one.operands[1]
+            functions[function] = Function()
         elif one.name == "FunctionEnd":
             function = None
         elif one.name == "Label":

@@ -36,7 +36,8 @@ def sources_of(module: Module) -> Sources:
         kind = one.operands[3] if one.name == "ExtInst" and one.operands[2] in debug else None
         first, second, *_ = *one.operands[4:], 0, 0
         if one.name == "Source" and len(one.operands) > 3:
-            found.texts[file := strings.get(one.operands[2], "")] = one.text(3)[0]
+            file = strings.get(one.operands[2], "")
+            found.texts[file] = one.text(3)[0]
         elif kind == _SOURCE:
             strings[one.result] = file = strings.get(first, "")
             found.texts[file] = strings.get(second) or found.texts.get(file, "")
