@@ -40,6 +40,8 @@ def behind_secret(app: WSGIApplication, secret: str) -> WSGIApplication:
             return NotFound()(environ, start_response)
         environ.setdefault("HTTP_X_FORWARDED_HOST", environ.get("HTTP_HOST", ""))
         environ.update(HTTP_HOST="localhost", SCRIPT_NAME=f"/{secret}", PATH_INFO=f"/{rest}")
+        if environ.get("HTTP_SEC_FETCH_SITE") == "cross-site":  # The notebook may read, not write.
+            environ["HTTP_SEC_FETCH_SITE"] = "same-site"
 
         def start(status: str, headers: list[tuple[str, str]], *error: Any) -> Any:
             return start_response(status, [_embeddable(*header) for header in headers], *error)

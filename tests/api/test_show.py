@@ -61,6 +61,13 @@ def test_only_its_own_page_may_write(folder):
     assert mi.open(folder).runs["a"].annotation.note == "seen"
 
 
+def test_a_notebook_on_another_site_may_only_read(folder):
+    server, foreign = client(mi.show(folder)), {"Sec-Fetch-Site": "cross-site"}
+    assert b"revision" in server.fetch("/api/status", headers=foreign)
+    with pytest.raises(HTTPError, match="403"):
+        server.fetch("/api/notebook/annotate", {"runs": ["a"], "note": "seen"}, foreign)
+
+
 def test_it_stops_and_starts_again(folder):
     dashboard = mi.show(folder)
     address = dashboard.url
