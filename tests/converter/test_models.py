@@ -39,6 +39,19 @@ class Positions(torch.nn.Module):
         return torch.arange(x.shape[0] * x.shape[1] // 2) + x.sum()
 
 
+class Sums(torch.nn.Module):
+    def forward(self, x, y):
+        equations = ("btnh,bsnh->bnts", "...h,...h->...", "abcd,efgd->ga", "abcd,efcg->fa")
+        return [*(torch.einsum(one, x, y) for one in equations), torch.einsum("abcd->db", x)]
+
+
+def test_einsum_in_both_modes(tmp_path, converted):
+    inputs = (torch.rand(2, 3, 4, 5), torch.rand(2, 3, 4, 5))
+    conversion = pytorch2mindspore(Sums(), inputs, tmp_path)
+    assert conversion.verification.verdict == "same", [*conversion.verdict()]
+    converted(conversion).check(inputs, Sums()(*inputs))
+
+
 def test_a_size_that_is_a_formula_of_others(tmp_path, converted):
     path = export(Positions(), (torch.ones(2, 4),), tmp_path / "m.onnx", "older", (0, 1))
     script = converted(convert_model(path, tmp_path, verify=False))

@@ -2,6 +2,7 @@
 
 import os
 
+import mindspore as ms
 import pytest
 
 from tests.support.node_cases import cases, refusal, table
@@ -20,3 +21,13 @@ def test_every_case_passes_or_is_refused():
     if os.environ.get("REWRITE"):
         TABLE.write_text(expected)
     assert TABLE.read_text() == expected
+
+
+@pytest.mark.acceptance
+def test_a_case_of_each_operator_in_graph_mode():
+    ms.set_context(mode=ms.GRAPH_MODE)
+    try:
+        passing = [name for name, own in cases().items() if "" in map(refusal, own)]
+    finally:
+        ms.set_context(mode=ms.PYNATIVE_MODE)
+    assert len(passing) >= 120

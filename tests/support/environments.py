@@ -62,4 +62,5 @@ def holistic_trace_analysis():
 
 
 def tensorflow():
-    return kept("tensorflow", interpreter("3.12"), "tensorflow-cpu", "tensorboard")
+    """Its release 2.22 fails on import under NumPy 2.6."""
+    return kept("tensorflow", interpreter("3.12"), "tensorflow-cpu", "tensorboard", "numpy<2.6")

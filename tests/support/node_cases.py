@@ -1,6 +1,8 @@
 """ONNX's own cases for each operator, converted and run. As a program, it prints what fails."""
 
+import importlib.util
 import sys
+import tempfile
 import warnings
 from collections import defaultdict
 from functools import cache
@@ -17,6 +19,7 @@ from mindinsight.converter.script.text import script_of
 
 RANDOM = ("Bernoulli", "RandomUniformLike")
 """Their cases expect the numbers of one generator."""
+_SCRATCH = tempfile.TemporaryDirectory()
 
 
 @cache
@@ -43,6 +46,16 @@ def _array(value):
     return numpy_helper.to_array(value) if isinstance(value, onnx.TensorProto) else value
 
 
+def _network(text):
+    """Graph mode reads a cell's source, so that must be a file that stays."""
+    path = Path(tempfile.mkdtemp(dir=_SCRATCH.name)) / "case.py"
+    path.write_text(text)
+    spec = importlib.util.spec_from_file_location(path.parent.name, path)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.Case()
+
+
 def _attempt(case, fed):
     """The first `fed` inputs are passed, and the others are constants, as a model has them."""
     import mindspore as ms
@@ -61,8 +74,7 @@ def _attempt(case, fed):
     script = script_of(program, "Case")
     if script.unconverted:
         return script.unconverted[0].reason
-    exec(text := script.text([]), scope := {})
-    network = scope["Case"]()
+    network = _network(text := script.text([]))
     weights = {
         name: ms.Parameter(ms.Tensor(value.array), name) for name, value in script.weights.items()
     }

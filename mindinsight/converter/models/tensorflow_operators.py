@@ -176,6 +176,10 @@ def _pad(node: Node) -> str:
 @_operator("ConcatV2")
 def _concatenate(node: Node) -> str:
     axis, images = int(node.array(-1)), list(map(node.graph.channels_first.get, node.inputs[:-1]))
+    if all(name in node.graph.arrays for name in node.inputs) and node.dtype().kind == "i":
+        # `tensordot` joins the order of a transpose so, and ONNX needs that as an attribute.
+        joined = np.concatenate([node.graph.arrays[name] for name in node.inputs[:-1]], axis)
+        return node.constant(joined, joined.dtype)
     if all(images):
         return node.as_image(node.add("Concat", *map(str, images), axis=[0, 2, 3, 1][axis]))
     return node.add("Concat", *node.inputs[:-1], axis=axis)

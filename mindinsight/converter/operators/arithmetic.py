@@ -193,7 +193,26 @@ def einsum(call: Call) -> str:
     ]
     call.require(all(len(set(term)) == len(term) for term in terms), "a diagonal is not converted")
     call.require(len(terms) <= 2, "it has more than two operands")
-    return f"einsum({literal(','.join(terms) + '->' + result)}, {', '.join(call.all)})"
+    if len(terms) == 1:
+        return _arranged(call[0], terms[0], result)
+    left, right = terms
+    batch = "".join(letter for letter in result if letter in left and letter in right)
+    inner = "".join(letter for letter in left if letter in right and letter not in result)
+    rows = "".join(letter for letter in result if letter not in right)
+    columns = "".join(letter for letter in result if letter not in left)
+    first = _arranged(call[0], left, batch + rows + inner)
+    second = _arranged(call[1], right, batch + inner + columns)
+    product = f"contract({first}, {second}, {len(batch)}, {len(inner)})"
+    return _arranged(product, batch + rows + columns, result)
+
+
+def _arranged(code: str, letters: str, wanted: str) -> str:
+    """A tensor with an axis for each letter, summed and permuted to have the wanted ones."""
+    if summed := tuple(axis for axis, letter in enumerate(letters) if letter not in wanted):
+        code = f"{code}.sum({summed})"
+    kept = "".join(letter for letter in letters if letter in wanted)
+    order = ", ".join(str(kept.index(letter)) for letter in wanted)
+    return code if kept == wanted else f"{code}.permute({order})"
 
 
 @operator("RandomUniform", "RandomUniformLike", "RandomNormal", "RandomNormalLike")

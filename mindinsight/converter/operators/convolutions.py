@@ -209,4 +209,6 @@ def grid_sample(call: Call) -> str:
     call.require(own["mode"] in ("linear", "bilinear"), "only linear sampling is converted")
     call.require(own["padding_mode"] in ("zeros", "border", "reflection"), "its padding is unknown")
     options = "bilinear", own["padding_mode"], bool(own["align_corners"])
-    return f"ops.grid_sample({call[0]}, {call[1]}, {', '.join(map(literal, options))})"
+    # In graph mode it takes a parameter for another type than a tensor.
+    x, grid = (call[place] + " * 1" * call.input(place).is_constant for place in (0, 1))
+    return f"ops.grid_sample({x}, {grid}, {', '.join(map(literal, options))})"
