@@ -64,4 +64,5 @@ def test_beside_tensorflow_itself(tmp_path, graphs, converted):
         conversion = convert_model(tmp_path / f"{name}.pb", tmp_path, inputs=feeds)
         assert conversion.verification.verdict == "same", [*conversion.verdict()]
         converted(conversion).check(feeds.values(), expected)
-    assert (tmp_path / "convolutional.py").read_text().count("permute") == 1
+    # Channels come first from the input on, until pixels are repeated by reshaping.
+    assert (tmp_path / "convolutional.py").read_text().count("permute") == 2

@@ -28,6 +28,7 @@ class Graph:
     """`channels_first` has, for an image in TensorFlow's layout, the same in ONNX's.
 
     Operators go on in that layout where they can, so a chain of layers needs no transposing.
+    `vectors` are known to have at most one axis, so they fit either layout.
     """
 
     nodes: list[Any] = field(default_factory=list)
@@ -35,6 +36,10 @@ class Graph:
     constants: list[Any] = field(default_factory=list)
     arrays: dict[str, Array] = field(default_factory=dict)
     channels_first: dict[str, str] = field(default_factory=dict)
+    vectors: set[str] = field(default_factory=set)
+
+    def is_vector(self, name: str) -> bool:
+        return name in self.vectors or (name in self.arrays and self.arrays[name].ndim <= 1)
 
 
 class Node:
@@ -111,17 +116,16 @@ class Node:
         return last
 
     def as_channels_first(self) -> list[str] | None:
-        """Its inputs in that layout, if they are images that are at hand so, and constants."""
+        """Its inputs in that layout, if they are images that are at hand so, and vectors."""
         known, arrays = self.graph.channels_first, self.graph.arrays
         if not any(name in known for name in self.inputs):
             return None
-        if not all(
-            name in known or (name in arrays and arrays[name].ndim <= 1) for name in self.inputs
-        ):
+        if not all(name in known or self.graph.is_vector(name) for name in self.inputs):
             return None
+        scalars = [name for name in self.inputs if name in arrays and not arrays[name].ndim]
         spread = self.constant([-1, 1, 1])
         return [
-            known.get(name) or (self.add("Reshape", name, spread) if arrays[name].ndim else name)
+            known.get(name) or (name if name in scalars else self.add("Reshape", name, spread))
             for name in self.inputs
         ]
 
@@ -137,6 +141,7 @@ class Node:
         for slot, result in enumerate([results] if isinstance(results, str) else results):
             if (name := tensor_name(f"{self.name}:{slot}")) != result:
                 self.graph.nodes.append(helper.make_node("Identity", [result], [name]))
+                self.graph.vectors.update([name] * (result in self.graph.vectors))
                 known: Any
                 for known in (self.graph.arrays, self.graph.channels_first):
                     known.update({name: known[result]} if result in known else {})

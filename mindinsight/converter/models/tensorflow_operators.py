@@ -60,6 +60,8 @@ def _elementwise(node: Node) -> str:
     result = (
         composed(node, *inputs) if composed else node.add(_RENAMED.get(node.type, "Add"), *inputs)
     )
+    if all(map(node.graph.is_vector, node.inputs)):
+        node.graph.vectors.add(result)
     return node.as_image(result) if images else result
 
 
@@ -214,7 +216,10 @@ def _shape(node: Node) -> str:
 
 @_operator("Reshape", "Tile", "BroadcastTo")
 def _reshape(node: Node) -> str:
-    return node.add(node.type.replace("BroadcastTo", "Expand"), node[0], node.long(1))
+    result = node.add(node.type.replace("BroadcastTo", "Expand"), node[0], node.long(1))
+    if node.type == "Reshape" and node.graph.arrays.keys() >= set(node.inputs):
+        node.graph.arrays[result] = node.array(0).reshape(node.array(1))
+    return result
 
 
 @_operator("Fill")
@@ -246,7 +251,10 @@ def _unsqueeze(node: Node) -> str:
 @_operator("Squeeze")
 def _squeeze(node: Node) -> str:
     axes = node.attribute("squeeze_dims")
-    return node.add("Squeeze", node[0], *([node.constant(axes)] if axes else []))
+    result = node.add("Squeeze", node[0], *([node.constant(axes)] if axes else []))
+    if node[0] in node.graph.arrays:  # Keras reshapes each bias, and squeezes it again.
+        node.graph.arrays[result] = node.array(0).squeeze(tuple(axes) if axes else None)
+    return result
 
 
 @_operator("Pack")
