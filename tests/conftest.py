@@ -31,10 +31,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process takes the browser and the recorded models, so that each is set up once."""
+    """One process takes the browser and the recorded models, so that each is set up once.
+
+    Each other file goes whole to the process that is free.
+    """
     for item in items:
         is_browser = item.path.parent.name == "browser" or "recorded_models" in item.fixturenames
-        item.add_marker(pytest.mark.xdist_group("browser" if is_browser else "others"))
+        item.add_marker(pytest.mark.xdist_group("browser" if is_browser else item.path.stem))
         if "demo" in item.fixturenames:  # The first of these waits for all its trainings.
             item.add_marker(pytest.mark.timeout(1800))
 
