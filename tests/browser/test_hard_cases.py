@@ -224,6 +224,16 @@ def test_behind_a_proxy(new_page, mindspore_runs, keeps_prefix):
             page.close()
 
 
+def test_a_browser_that_denies_its_storage(page, mindspore_runs):
+    """As one does for a notebook's frame, if it blocks the cookies of other sites."""
+    page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw Error() }})")
+    with serving(mindspore_runs) as server:
+        page.goto(server.url)
+        expect(card(page, "loss/auto").locator("canvas")).to_be_visible()
+        page.get_by_role("button", name="Dark theme").click()
+        expect(page.locator("html")).to_have_class("dark")
+
+
 def test_the_token_opens_the_page_and_stays_out_of_links(page, mindspore_runs):
     with serving(mindspore_runs, "--token", "secret") as server:
         page.goto(f"{server.url}/?token=secret")

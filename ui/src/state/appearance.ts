@@ -1,8 +1,9 @@
-import { useDark, useLocalStorage } from '@vueuse/core'
+import { useDark, useStorage } from '@vueuse/core'
 import { defineStore } from 'pinia'
 import { shallowRef, watch, watchEffect } from 'vue'
 import { i18n } from '@/i18n'
 import { assignColors, PALETTES } from '@/lib/colors'
+import { storage } from '@/lib/storage'
 import { readTheme } from '@/plot/theme'
 import { useNotebook } from './notebook'
 import { useServer } from './server'
@@ -11,10 +12,15 @@ import { useServer } from './server'
 export const useAppearance = defineStore('appearance', () => {
   const server = useServer()
   const notebook = useNotebook()
-  const isDark = useDark({ storageKey: 'mindinsight.theme' })
-  const isChinese = useLocalStorage('mindinsight.chinese', navigator.language.startsWith('zh'), {
-    writeDefaults: false,
-  })
+  const isDark = useDark({ storageKey: 'mindinsight.theme', storage })
+  const isChinese = useStorage(
+    'mindinsight.chinese',
+    navigator.language.startsWith('zh'),
+    storage,
+    {
+      writeDefaults: false,
+    },
+  )
   watchEffect(() => {
     i18n.global.locale.value = isChinese.value ? 'zh' : 'en'
     document.documentElement.lang = isChinese.value ? 'zh-CN' : 'en'
@@ -24,9 +30,10 @@ export const useAppearance = defineStore('appearance', () => {
   const theme = shallowRef(readTheme())
   watch(isDark, () => requestAnimationFrame(() => (theme.value = readTheme())), { immediate: true })
 
-  const stored = useLocalStorage<[string, number][]>(
+  const stored = useStorage<[string, number][]>(
     () => `mindinsight.colors:${server.status?.base_dir}`,
     [],
+    storage,
     {
       shallow: true,
       deep: false,

@@ -1,13 +1,14 @@
 <script setup lang="ts">
 /** Above the charts: the gravest story of one run, and the names of the others that have one. */
 import { ChevronDown, ChevronRight, ChevronUp } from '@lucide/vue'
-import { useLocalStorage } from '@vueuse/core'
+import { useStorage } from '@vueuse/core'
 import { computed } from 'vue'
 import { RouterLink } from 'vue-router'
 import { useLinks } from '@/api/useLinks'
 import IconButton from '@/components/IconButton.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
 import { claimTitle, ruleTitle, SIGNS, TONES } from '@/lib/findings'
+import { storage } from '@/lib/storage'
 import { textParameter, useAddress } from '@/state/address'
 import { useFindings } from '@/state/findings'
 import { useNotebook } from '@/state/notebook'
@@ -16,7 +17,7 @@ const NAMED_RUNS = 3
 
 const [findings, notebook, address] = [useFindings(), useNotebook(), useAddress()]
 const target = useLinks()
-const isFolded = useLocalStorage('mindinsight.findingsFolded', false, { writeDefaults: false })
+const isFolded = useStorage('mindinsight.findingsFolded', false, storage, { writeDefaults: false })
 const chosen = textParameter('story')
 
 const named = computed(() => findings.troubled.slice(0, NAMED_RUNS))

@@ -1,8 +1,9 @@
-import { useLocalStorage } from '@vueuse/core'
+import { useStorage } from '@vueuse/core'
 import { defineStore } from 'pinia'
 import { computed, ref, watch } from 'vue'
 import { useRouter } from 'vue-router'
 import { claimsOf, ruleTitle, type Claim } from '@/lib/findings'
+import { storage } from '@/lib/storage'
 import { useServer } from '@/state/server'
 import { useDiagnosis } from './useDiagnosis'
 
@@ -14,7 +15,7 @@ export const useNotifications = defineStore('notifications', () => {
   const [server, router] = [useServer(), useRouter()]
   const isOffered = 'Notification' in window
   const permission = ref(isOffered ? Notification.permission : 'denied')
-  const isWanted = useLocalStorage('mindinsight.notify', false, { writeDefaults: false })
+  const isWanted = useStorage('mindinsight.notify', false, storage, { writeDefaults: false })
   const isOn = computed(() => isWanted.value && permission.value === 'granted')
   const { data } = useDiagnosis(() => (isOn.value ? null : undefined), false)
 
@@ -22,7 +23,7 @@ export const useNotifications = defineStore('notifications', () => {
   watch(data, (answer) => {
     if (!answer || !isOn.value || server.status?.is_loading) return
     // It is read anew each time, since another tab may have told of something meanwhile.
-    const stored = localStorage.getItem(storageKey())
+    const stored = storage.getItem(storageKey())
     if (stored === null && !answer.is_complete) return
     const told = new Set(stored?.split(' '))
     for (const account of answer.accounts) {
@@ -32,7 +33,7 @@ export const useNotifications = defineStore('notifications', () => {
       for (const { id, severity } of fresh) told.add(`${id}:${severity}`)
       if (fresh.length && stored !== null) tell(account.run, fresh)
     }
-    localStorage.setItem(storageKey(), [...told].slice(-MOST_REMEMBERED).join(' '))
+    storage.setItem(storageKey(), [...told].slice(-MOST_REMEMBERED).join(' '))
   })
 
   function tell(run: string, claims: Claim[]) {
@@ -45,7 +46,7 @@ export const useNotifications = defineStore('notifications', () => {
   }
 
   async function toggle() {
-    localStorage.removeItem(storageKey())
+    storage.removeItem(storageKey())
     isWanted.value = !isOn.value
     if (isWanted.value) permission.value = await Notification.requestPermission()
   }
