@@ -92,7 +92,9 @@ def main():
         for name, (scheme, view) in VIEWS.items():
             page = new_page(browser, scheme)
             page.goto(f"{demo.url}/#/{view}")
-            page.wait_for_timeout(1500)
+            page.get_by_role("link", name="Doctor").wait_for()
+            page.get_by_text("Loading…").first.wait_for(state="hidden")
+            page.wait_for_timeout(2500)
             if name in AWAITED:
                 page.get_by_label(AWAITED[name]).first.wait_for()
                 page.wait_for_timeout(500)
