@@ -12,6 +12,7 @@ import numpy as np
 from mindspore import nn, ops
 
 from mindinsight.frameworks.adapter import Adapter, Backward, Rectifier, one_hot, tapped
+from mindinsight.frameworks.mindspore_autograd import differentiating
 from mindinsight.model.series import Array
 
 
@@ -91,7 +92,7 @@ class MindSporeAdapter(Adapter):
             scores = self.outputs(images)
             return (scores * self.tensor(one_hot(targets, scores.shape[1]))).sum()
 
-        with ExitStack() as stack:
+        with differentiating(), ExitStack() as stack:
             if layer is not None:
                 stack.callback(layer.register_forward_hook(tap).remove)
             gradient = ms.grad(total)(batch)

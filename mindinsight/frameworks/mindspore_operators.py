@@ -17,6 +17,7 @@ import numpy as np
 
 from mindinsight.core.errors import FormatError, InvalidValueError
 from mindinsight.frameworks.mindspore import compiles
+from mindinsight.frameworks.mindspore_autograd import differentiating
 from mindinsight.frameworks.mindspore_calls import Settings
 from mindinsight.frameworks.operators import CPU, Results, encoder
 from mindinsight.frameworks.trace import tensors_in
@@ -149,7 +150,7 @@ def run(
     named = invocation.kwargs
     for argument in (*invocation.args, *named.values()):
         decoded(argument, note, _dtype)
-    with _eagerly():
+    with _eagerly(), differentiating():
         if slots:
             both = ms.value_and_grad(weighted, tuple(range(len(slots))), has_aux=True)
             (_, *outputs), made = both(*(tensors[slot] for slot in slots))

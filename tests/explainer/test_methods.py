@@ -104,6 +104,16 @@ def test_mindspores_relu_as_a_function_and_in_graph_mode():
     assert ms.grad(Net())(ms.Tensor([1.0, 1, -1])).asnumpy().tolist() == [2, -3, 0]
 
 
+def test_mindspore_still_trains_after_a_wrong_target():
+    import mindspore as ms
+
+    with pytest.raises(InvalidValueError, match="not 4"):
+        ex.Gradient(twin(convolutional(), "mindspore"))(PICTURES, 4)
+    norm = ms.nn.LayerNorm((2,))
+    gradient = ms.grad(lambda x: norm(x).sum())(ms.Tensor([[1.0, 3]]))
+    np.testing.assert_allclose(gradient.asnumpy(), [[0, 0]], atol=1e-6)
+
+
 def test_the_completeness_error():
     class Fourth(nn.Module):
         def forward(self, x):
