@@ -65,6 +65,10 @@ class Node:
     def element_type(self, *names: str) -> int:
         return int(helper.np_dtype_to_tensor_dtype(self.dtype(*names)))
 
+    @property
+    def has_constant_inputs(self) -> bool:
+        return all(name in self.graph.arrays for name in self.inputs)
+
     def array(self, place: int) -> Array:
         if self[place] not in self.graph.arrays:
             raise UnsupportedError
@@ -141,7 +145,8 @@ class Node:
         for slot, result in enumerate([results] if isinstance(results, str) else results):
             if (name := tensor_name(f"{self.name}:{slot}")) != result:
                 self.graph.nodes.append(helper.make_node("Identity", [result], [name]))
-                self.graph.vectors.update([name] * (result in self.graph.vectors))
+                if result in self.graph.vectors:
+                    self.graph.vectors.add(name)
                 known: Any
                 for known in (self.graph.arrays, self.graph.channels_first):
                     known.update({name: known[result]} if result in known else {})

@@ -178,7 +178,7 @@ def _pad(node: Node) -> str:
 @_operator("ConcatV2")
 def _concatenate(node: Node) -> str:
     axis, images = int(node.array(-1)), list(map(node.graph.channels_first.get, node.inputs[:-1]))
-    if all(name in node.graph.arrays for name in node.inputs) and node.dtype().kind == "i":
+    if node.has_constant_inputs and node.dtype().kind == "i":
         # `tensordot` joins the order of a transpose so, and ONNX needs that as an attribute.
         joined = np.concatenate([node.graph.arrays[name] for name in node.inputs[:-1]], axis)
         return node.constant(joined, joined.dtype)
@@ -217,7 +217,7 @@ def _shape(node: Node) -> str:
 @_operator("Reshape", "Tile", "BroadcastTo")
 def _reshape(node: Node) -> str:
     result = node.add(node.type.replace("BroadcastTo", "Expand"), node[0], node.long(1))
-    if node.type == "Reshape" and node.graph.arrays.keys() >= set(node.inputs):
+    if node.type == "Reshape" and node.has_constant_inputs:
         node.graph.arrays[result] = node.array(0).reshape(node.array(1))
     return result
 
@@ -252,7 +252,7 @@ def _unsqueeze(node: Node) -> str:
 def _squeeze(node: Node) -> str:
     axes = node.attribute("squeeze_dims")
     result = node.add("Squeeze", node[0], *([node.constant(axes)] if axes else []))
-    if node[0] in node.graph.arrays:  # Keras reshapes each bias, and squeezes it again.
+    if node.has_constant_inputs:  # Keras reshapes each bias, and squeezes it again.
         node.graph.arrays[result] = node.array(0).squeeze(tuple(axes) if axes else None)
     return result
 
