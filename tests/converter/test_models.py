@@ -42,7 +42,8 @@ class Positions(torch.nn.Module):
 class Sums(torch.nn.Module):
     def forward(self, x, y):
         equations = ("btnh,bsnh->bnts", "...h,...h->...", "abcd,efgd->ga", "abcd,efcg->fa")
-        return [*(torch.einsum(one, x, y) for one in equations), torch.einsum("abcd->db", x)]
+        others = torch.einsum("abcd->db", x), torch.einsum("abcd,efcd->ae", x, y[..., :1])
+        return [*(torch.einsum(one, x, y) for one in equations), *others]
 
 
 def test_einsum_in_both_modes(tmp_path, converted):
