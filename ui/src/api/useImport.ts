@@ -15,16 +15,24 @@ const POLL_MS = 200
 export const isUnderWay = (job?: { state: string }) =>
   job?.state === 'waiting' || job?.state === 'running'
 
+async function open<Sort extends keyof Openings>(
+  sort: Sort,
+  asked: { name: string; again?: boolean },
+  signal: AbortSignal,
+) {
+  const route: `/api/${keyof Openings}/open` = `/api/${sort}/open`
+  return (await body(api.POST(route, { body: asked, signal }))) as Openings[Sort]
+}
+
 /** Has the server read something large, and waits for the end of that. */
 export async function imported<Sort extends keyof Openings>(
   sort: Sort,
   name: string,
   signal: AbortSignal,
 ) {
-  const route: `/api/${keyof Openings}` = `/api/${sort}`
   for (;;) {
-    const answer = await body(api.POST(`${route}/open`, { body: { name }, signal }))
-    if (!isUnderWay(answer)) return answer as Openings[Sort]
+    const answer = await open(sort, { name }, signal)
+    if (!isUnderWay(answer)) return answer
     await promiseTimeout(POLL_MS)
   }
 }
@@ -44,8 +52,7 @@ export function useImport<Sort extends keyof Openings>(
     async ([name], signal) => {
       const asked = { name, again }
       again = false
-      const answer = await body(api.POST(`${route}/open`, { body: asked, signal }))
-      return { name, ...(answer as Openings[Sort]) }
+      return { name, ...(await open(sort, asked, signal)) }
     },
   )
   const { start } = useTimeoutFn(() => polls.value++, POLL_MS, { immediate: false })
