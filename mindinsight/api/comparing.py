@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Union
 
 from mindinsight.core.errors import NotFoundError
+from mindinsight.core.files import absolute
 from mindinsight.core.text import counted
 from mindinsight.lineage.export import table_csv
 from mindinsight.lineage.groups import Group, grouped
@@ -19,7 +20,7 @@ from mindinsight.summary.charts import View
 Names = Union[str, Sequence[str]]
 
 
-def listed(names: Names) -> tuple[str, ...]:
+def names_of(names: Names) -> tuple[str, ...]:
     """One name may stand for a list of one."""
     return (names,) if isinstance(names, str) else tuple(names)
 
@@ -51,14 +52,14 @@ class Table:
         return dict(zip(self.runs, self._table.records(self._rows, self._columns)))
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        with open(path, "wb") as file:
+        with open(absolute(path), "wb") as file:
             file.writelines(table_csv(self._table, self._rows, self._columns))
 
     def groups(
         self, by: Names = (), pattern: str | None = None, metric: str | None = None
     ) -> list[Group]:
         """The runs by some columns, or by what a regular expression captures of their names."""
-        return grouped(self._table, self._rows, listed(by), pattern, metric)
+        return grouped(self._table, self._rows, names_of(by), pattern, metric)
 
     def curve(self, tag: str, x: str | None = None, smoothing: float = 0) -> GroupCurve:
         """A scalar's mean, median and spread over these runs, by step or by the scalar `x`."""

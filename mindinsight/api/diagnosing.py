@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Union
 
-from mindinsight.api.comparing import Names, listed
+from mindinsight.api.comparing import Names, names_of
 from mindinsight.core.errors import WriteError, reason
+from mindinsight.core.files import absolute
 from mindinsight.core.text import path_text
 from mindinsight.doctor.choices import Choices, saved_choices
 from mindinsight.doctor.doctor import Doctor
@@ -33,7 +33,7 @@ def _doctor(
     (store := unloaded_store(folder, workspace)).load()
     doctor = Doctor(store)
     return doctor, saved_choices(store).changed(
-        doctor.catalogue, listed(off), (), limits, tags, golden
+        doctor.catalogue, names_of(off), (), limits, tags, golden
     )
 
 
@@ -66,7 +66,7 @@ def diagnose(
     doctor, choices = _doctor(
         folder, off=off, limits=limits, tags=tags, golden=golden, workspace=workspace
     )
-    found = doctor.diagnose(choices, listed(runs) or None)
+    found = doctor.diagnose(choices, names_of(runs) or None)
     return Diagnosis(found.accounts, doctor.store.all_diagnostics() + found.diagnostics)
 
 
@@ -83,7 +83,7 @@ def watch(
 ) -> Iterator[Claim]:
     """Follow a folder for good, with its saved settings. Yields each finding once."""
     doctor, choices = _doctor(folder, workspace=workspace)
-    for _, findings, diagnostics in Watch(doctor, choices, listed(runs)).rounds(interval):
+    for _, findings, diagnostics in Watch(doctor, choices, names_of(runs)).rounds(interval):
         for diagnostic in diagnostics:
             warnings.warn(str(diagnostic), stacklevel=2)
         yield from findings
@@ -101,9 +101,9 @@ def write_report(
 ) -> None:
     """Write one HTML file that needs no server. Each of `charts` is a tag, or several."""
     doctor, choices = _doctor(folder, workspace=workspace)
-    wanted = [listed(chart) for chart in ([charts] if isinstance(charts, str) else charts)]
-    made = report(doctor, choices, Contents(listed(runs) or None, wanted, title, smoothing))
+    wanted = [names_of(chart) for chart in ([charts] if isinstance(charts, str) else charts)]
+    made = report(doctor, choices, Contents(names_of(runs) or None, wanted, title, smoothing))
     try:
-        Path(path).expanduser().write_text(document(made), "utf-8")
+        absolute(path).write_text(document(made), "utf-8")
     except OSError as error:
         raise WriteError(f"{path_text(path)} cannot be written: {reason(error)}.") from None

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.files import absolute
 from mindinsight.core.findings import Finding
 from mindinsight.core.text import counted
 from mindinsight.profiler import library, operators, overview, perfetto, results, timeline
@@ -18,7 +19,7 @@ from mindinsight.profiler.dlprof.files import write_reports
 from mindinsight.profiler.inputs import input_pipeline
 from mindinsight.profiler.memory import memory
 from mindinsight.profiler.modules import modules
-from mindinsight.profiler.profile import Excerpt
+from mindinsight.profiler.profile import Excerpt, Imported
 
 
 class Profile:
@@ -87,17 +88,23 @@ class Profile:
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write the timeline as a Chrome trace, for Perfetto."""
-        perfetto.export(self._excerpt, path, force=True)
+        perfetto.export(self._excerpt, absolute(path), force=True)
+
+
+def _readable(
+    path: str | os.PathLike[str], workspace: str | os.PathLike[str] | None
+) -> list[Imported]:
+    profiles, failures = library.load_all(library.find(path, workspace), workspace)
+    for failure in failures:
+        warnings.warn(failure.message, stacklevel=3)
+    return profiles
 
 
 def open_profiles(
     path: str | os.PathLike[str], workspace: str | os.PathLike[str] | None = None
 ) -> list[Profile]:
     """All profiles in a file or below a folder. One that cannot be read gives a warning."""
-    profiles, failures = library.load_all(library.find(path, workspace), workspace)
-    for failure in failures:
-        warnings.warn(failure.message, stacklevel=2)
-    return [Profile(profile.whole) for profile in profiles]
+    return [Profile(profile.whole) for profile in _readable(path, workspace)]
 
 
 def open_profile(
@@ -110,8 +117,7 @@ def open_profile(
     >>> open_profile("trace.json").findings()[0].rule
     'input-bound'
     """
-    profiles, _ = library.load_all(library.find(path, workspace), workspace)
-    return Profile(library.only(profiles, rank, path).whole)
+    return Profile(library.only(_readable(path, workspace), rank, path).whole)
 
 
 def write_dlprof_reports(

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from mindinsight.api.comparing import Names, Table, listed
+from mindinsight.api.comparing import Names, Table, names_of
 from mindinsight.api.graphs import Graph
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.explainer.logs.explanations import Explanations
@@ -96,7 +96,7 @@ class Run(Readers):
             "note": note,
             "archived": archived,
         }
-        tags = listed(add_tags), listed(remove_tags)
+        tags = names_of(add_tags), names_of(remove_tags)
         self._notebook.annotate([self._run], lambda old: changed(old, *tags, **fields))
 
     @property
@@ -151,10 +151,10 @@ class Experiment:
 
         >>> table('learning_rate < 0.01 and optimizer == "Adam"', sort="-best:eval/accuracy")
         """
-        names = None if runs is None else [self._store.run(name).name for name in listed(runs)]
-        table = RunTable(self._store, Judging(objective, listed(minimize), listed(maximize)))
-        rows = Query(listed(where), names, archived, listed(sort)).rows(table)
-        return Table(table, rows, shown_columns(table, rows, listed(columns), differing))
+        names = None if runs is None else [self._store.run(name).name for name in names_of(runs)]
+        table = RunTable(self._store, Judging(objective, names_of(minimize), names_of(maximize)))
+        rows = Query(names_of(where), names, archived, names_of(sort)).rows(table)
+        return Table(table, rows, shown_columns(table, rows, names_of(columns), differing))
 
     def reload(self) -> None:
         """Read what was written since."""

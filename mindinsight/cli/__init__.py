@@ -65,7 +65,7 @@ class _Commands(click.Group):
 @click.version_option(VERSION, message="mindinsight (%(version)s)")
 @click.pass_context
 def main(context: click.Context) -> None:
-    """See how a training is going: every point, live, from MindSpore and TensorBoard files.
+    """See how a training is going, why it is slow, and why it is wrong.
 
     Example: mindinsight start runs
     """

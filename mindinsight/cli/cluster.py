@@ -42,9 +42,7 @@ _COLUMNS = {
 @click.option("--name", metavar="JOB", help="Only this job, where there are several.")
 @click.option("--steps", metavar="FIRST:LAST", help="Only these steps.")
 @click.option("--show", type=click.Choice(list(_TABLES)), multiple=True, help="Print this table.")
-@click.option(
-    "--top", type=click.IntRange(0), default=16, metavar="N", help="Rows of each table. 0 is all."
-)
+@options.top(16)
 @options.workspace
 @options.scheduler
 @options.as_json

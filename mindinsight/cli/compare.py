@@ -61,9 +61,7 @@ _COLORS = {"same": "green", "differs": "red", "incomplete": "yellow"}
 @click.option(
     "--xlsx", is_flag=True, help="The new file in a folder is a workbook, as it is with -i."
 )
-@click.option(
-    "--top", type=click.IntRange(0), default=10, metavar="N", help="Rows of each table. 0 is all."
-)
+@options.top(10)
 @options.workspace
 @options.as_json
 def command(**given: Any) -> None:

@@ -33,9 +33,7 @@ _EXTENT_COLUMNS = "name dtype made overflows underflows peak float16_share step"
 )
 @click.option("--node", metavar="NAME", multiple=True, help="Watch only this call or scope.")
 @click.option("--ranges", is_flag=True, help="Print each call's overflows and largest value.")
-@click.option(
-    "--top", type=click.IntRange(0), default=16, metavar="N", help="Rows of each table. 0 is all."
-)
+@options.top(16)
 @options.debugger_memory
 @options.workspace
 @options.as_json

@@ -72,9 +72,7 @@ _COUNTED = {
     help="How much longer a step may take, for --fail-on slower.",
 )
 @click.option("--points", is_flag=True, help="Print every step of the curves.")
-@click.option(
-    "--top", type=click.IntRange(0), default=30, metavar="N", help="Rows of each table. 0 is all."
-)
+@options.top(30)
 @options.workspace
 @options.as_json
 def command(points: bool, top: int, as_json: bool, **given: Any) -> None:

@@ -13,18 +13,17 @@ from mindinsight.cli import options
 from mindinsight.cli.choosing import repeatable
 from mindinsight.cli.doctoring import choices_given, doctor_for, rule_options
 from mindinsight.cli.output import print_json, print_table, warn, warn_of_all
-from mindinsight.cli.results_text import print_wrapped
+from mindinsight.cli.results_text import print_wrapped, title_of
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.findings import SEVERITIES, Severity
 from mindinsight.core.progress import progress_bar
-from mindinsight.core.text import counted, duration_text, listed, terminal_text
+from mindinsight.core.text import counted, listed, terminal_text
 from mindinsight.doctor.choices import Choices, save_choices
 from mindinsight.doctor.doctor import Doctor, claim_in
 from mindinsight.doctor.results import Account, Claim, Diagnosis
 from mindinsight.doctor.watching import Watch
 from mindinsight.doctor.webhook import Webhook
 
-_COLOURS = {"error": "red", "warning": "yellow"}
 _RELATIONS = {None: "", "coincides": "coincides with ", "follows": "leads to ", "made": "made by "}
 
 
@@ -157,10 +156,8 @@ def _print_account(account: Account) -> None:
 
 
 def _print_claim(claim: Claim, opening: str) -> None:
-    gain = f": up to {duration_text(claim.gain_ns)} a step" if claim.gain_ns else ""
-    title = terminal_text(f"{claim.severity} {claim.rule}{gain}")
-    styled = click.style(title, bold=True, fg=_COLOURS.get(claim.severity))
-    click.echo(f"  {terminal_text(opening)}{styled}  {click.style(f'[{claim.id}]', dim=True)}")
+    number = click.style(f"[{claim.id}]", dim=True)
+    click.echo(f"  {terminal_text(opening)}{title_of(claim)}  {number}")
     print_wrapped(claim.message, 4)
     print_wrapped(claim.advice, 4, dim=True)
 

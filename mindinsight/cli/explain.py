@@ -44,9 +44,7 @@ def _weights(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> d
     metavar="BENCHMARK=N",
     help="Its weight in the overall score, in place of 1.",
 )
-@click.option(
-    "--top", type=click.IntRange(0), default=16, metavar="N", help="Rows of each table. 0 is all."
-)
+@options.top(16)
 @options.workspace
 @options.as_json
 def command(

@@ -31,9 +31,7 @@ _COLUMNS = "name shape median_norm greatest_norm step last_norm median_update_ra
     metavar="DIR",
     help="Compare the directions with those of this run.",
 )
-@click.option(
-    "--top", type=click.IntRange(0), default=16, metavar="N", help="Rows of each table. 0 is all."
-)
+@options.top(16)
 @options.workspace
 @options.as_json
 def command(folder: str, against: str | None, top: int, workspace: str, as_json: bool) -> None:

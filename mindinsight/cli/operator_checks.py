@@ -45,9 +45,7 @@ shared_options = options.together(
     ),
     click.option("--resume", is_flag=True, help="Keep the calls that the results have already."),
     click.option("--serial", is_flag=True, help="Use one process, and not one for each core."),
-    click.option(
-        "--top", type=click.IntRange(0), default=16, metavar="N", help="Rows to print. 0 is all."
-    ),
+    options.top(16),
     options.workspace,
     options.as_json,
 )

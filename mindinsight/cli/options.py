@@ -78,6 +78,13 @@ def graph_limit(default: int) -> Callable[[Command], Command]:
     )
 
 
+def top(default: int) -> Callable[[Command], Command]:
+    text = "Rows of each table. 0 is all."
+    return click.option(
+        "--top", type=click.IntRange(0), default=default, show_default=True, metavar="N", help=text
+    )
+
+
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     """Several options as one decorator."""
 

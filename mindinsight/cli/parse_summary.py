@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from datetime import datetime
-from pathlib import Path
 
 import click
 
@@ -11,6 +10,7 @@ from mindinsight.cli import options
 from mindinsight.cli.loading import load, nothing_found
 from mindinsight.cli.output import warn
 from mindinsight.core.errors import MindInsightError
+from mindinsight.core.files import absolute
 from mindinsight.core.text import counted, path_text
 from mindinsight.store.store import unloaded_store
 from mindinsight.summary.unpacking import unpack
@@ -51,7 +51,7 @@ def command(summary_dir: str, output: str, workspace: str | None, cache_size: in
     load(store)
     for problem in store.all_diagnostics() + ([] if store.runs else [nothing_found(store)]):
         warn(problem)
-    folder = Path(output).expanduser().absolute() / f"output_{datetime.now():%Y%m%d_%H%M%S_%f}"
+    folder = absolute(output) / f"output_{datetime.now():%Y%m%d_%H%M%S_%f}"
     if totals := [
         unpack(run, folder / run.name) for run in store.sorted_runs() if run.snapshot.tags
     ]:

@@ -15,6 +15,7 @@ from mindinsight.core.text import duration_text, size_text, terminal_text
 from mindinsight.profiler.tables import Row
 
 _LONGEST_CELL = 70
+_COLOURS = {"error": "red", "warning": "yellow"}
 _NUMBERED = ("last_rank", "target", "awaited", "step")
 _SHARES = ("occupancy", "fill", "empty_share", "collective_share", "bubble_share", "float16_share")
 
@@ -74,11 +75,15 @@ def print_wrapped(text: str, indent: int, dim: bool = False) -> None:
         click.secho(" " * indent + line, dim=dim or None)
 
 
+def title_of(finding: Finding) -> str:
+    gain = f": up to {duration_text(finding.gain_ns)} a step" if finding.gain_ns else ""
+    title = terminal_text(f"{finding.severity} {finding.rule}{gain}")
+    return click.style(title, bold=True, fg=_COLOURS.get(finding.severity))
+
+
 def print_findings(findings: Sequence[Finding]) -> None:
     for finding in findings:
-        gain = f": up to {duration_text(finding.gain_ns)} a step" if finding.gain_ns else ""
-        colour = {"error": "red", "warning": "yellow"}.get(finding.severity)
-        click.secho(f"\n{finding.severity} {finding.rule}{gain}", bold=True, fg=colour)
+        click.echo(f"\n{title_of(finding)}")
         for text in (finding.message, finding.advice):
             print_wrapped(text, 2)
     if not findings:

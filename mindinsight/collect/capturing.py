@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -19,6 +18,7 @@ from mindinsight.collect import live
 from mindinsight.collect.dump_writer import DumpWriter
 from mindinsight.collect.event_file import own_rank
 from mindinsight.core.errors import InvalidValueError, reason
+from mindinsight.core.files import absolute
 from mindinsight.core.text import suggestion
 from mindinsight.debugger.origins import origin_in
 from mindinsight.formats.dumps.figures import change_of, figures_of, pieces_of
@@ -82,7 +82,7 @@ class Capture:
         self._is_live = live.is_enabled() if choices.live is None else choices.live
         if folder is None and not self._is_live:
             raise InvalidValueError("capture needs a folder, unless it is live.")
-        self.path = None if folder is None else Path(os.path.abspath(os.path.expanduser(folder)))
+        self.path = None if folder is None else absolute(folder)
         self._last = math.inf if choices.steps is None else _greatest(choices.steps)
         self._writer: DumpWriter | None = None
         self._link: live.Link | None = None

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import absolute
 
 _MOST_DEVICES = 8
 
@@ -34,7 +35,7 @@ def dump_config(
     chosen, kernels = None if steps is None else sorted(set(steps)), list(operators)
     if chosen is not None and (not chosen or chosen[0] < 0):
         raise InvalidValueError("steps must have some step, and none below 0.")
-    root = Path(os.path.abspath(os.path.expanduser(folder)))
+    root = absolute(folder)
     common = {
         "dump_mode": int(bool(kernels)),
         "path": str(root),

@@ -5,7 +5,6 @@ The folder `ckpt_dir` is laid out as MindSpore's, so either can read what the ot
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -14,8 +13,9 @@ import msgspec
 
 from mindinsight.collect.options import checked, known_keys, positive
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
+from mindinsight.core.files import write_whole
 from mindinsight.core.text import path_text
-from mindinsight.formats.profiles.json_stream import document
+from mindinsight.formats.text_files import document
 from mindinsight.frameworks import mindspore
 
 FOLDER, _FILE = "ckpt_dir", "train_metadata.json"
@@ -106,10 +106,7 @@ class WeightKeeper:
         files = known.model_params_file_map if known.unit == unit else {}
         self._plan.model_params_file_map = {**files, str(number): str(self._folder / name)}
         self._plan.step_per_epoch = state.batch_num
-        (draft := self._folder / f"{_FILE}.{os.getpid()}").write_bytes(
-            msgspec.json.encode(self._plan)
-        )
-        draft.replace(self._folder / _FILE)
+        write_whole(self._folder / _FILE, msgspec.json.encode(self._plan))
 
     @property
     def missing(self) -> list[str]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import absolute
 
 _SWITCHES = (
     "collect_metric",
@@ -65,7 +66,7 @@ def destination(
     if options.get("tensor_format") not in ("npy", None):
         raise InvalidValueError("The tensor_format in export_options must be 'npy' or None.")
     return Destination(
-        Path(os.path.abspath(os.path.expanduser(folder))),
+        absolute(folder),
         prefix,
         suffix,
         None if max_file_size is None else positive("max_file_size", max_file_size),

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mindinsight.core.errors import InvalidValueError, reason
+from mindinsight.core.files import absolute
 from mindinsight.core.text import step_range
 from mindinsight.frameworks.profiling import Profiler, Range, Wanted, framework_of
 
@@ -82,7 +83,7 @@ class ProfileRecord:
         """The profile, once it is written."""
         self._steps = chosen_steps(steps)
         self._framework = self._steps and framework_of(network, framework)
-        where = Path(os.path.abspath(os.path.expanduser(folder)))
+        where = absolute(folder)
         self._wanted = Wanted(where, network, memory, shapes, stacks)
         self._profiler: Profiler | None = None
         self._depth = 0

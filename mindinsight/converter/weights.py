@@ -13,6 +13,7 @@ from mindinsight.core.errors import FormatError
 from mindinsight.core.text import path_text
 from mindinsight.formats.checkpoints.mindspore import write_tensor
 from mindinsight.formats.text_files import whole_text
+from mindinsight.formats.versions import check_version
 
 MAP_VERSION = 1
 _MOST_WHOLE, _SHARD = 1 << 30, 128 << 20
@@ -65,8 +66,7 @@ def renamed_map(script: Path, names: Mapping[str, str]) -> str | None:
         return None
     try:
         content = json.loads(whole_text(path))
-        if content["format version"] > MAP_VERSION:
-            raise FormatError("a newer MindInsight wrote it")
+        check_version(content["format version"], MAP_VERSION)
         for weight in (pair["converted_weight"] for pair in content[script.stem]):
             weight["name"] = names.get(weight["name"], weight["name"])
     except (FormatError, ValueError, LookupError, TypeError, RecursionError) as error:

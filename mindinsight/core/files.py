@@ -1,4 +1,4 @@
-"""Reading users' files, on a disk or in a bucket.
+"""Users' files, on a disk or in a bucket.
 
 A path drops one slash of a URL, so an object's is `s3:/bucket/key`. Local ones are absolute.
 """
@@ -30,6 +30,11 @@ class Status(NamedTuple):
 
 def is_remote(path: str | os.PathLike[str]) -> bool:
     return bool(_REMOTE.match(os.fspath(path)))
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """A local path as a user wrote it, perhaps with `~`. Its links stay."""
+    return Path(os.path.abspath(os.path.expanduser(path)))
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:
@@ -103,3 +108,14 @@ def on_disk(paths: Sequence[str], parent: Path | None = None) -> Iterator[list[s
             copy.parent.mkdir()
             buckets.download(path, copy)
         yield list(map(str, copies))
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """The file appears, or replaces the old one, at once. So no reader sees half of it."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError:
+        draft.unlink(missing_ok=True)
+        raise

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.core.files import is_remote, real_path
+from mindinsight.core.files import absolute, is_remote, real_path
 
 DEFAULT_CACHE_SIZE_MB = 10_240
 DEFAULT_DEBUGGER_PORT, DEFAULT_DEBUGGER_MEMORY_MB = 50051, 16_384
@@ -19,7 +19,7 @@ DEFAULT_GRAPH_NODES, MOST_GRAPH_NODES = 100_000, 2_000_000
 def workspace_path(given: str | os.PathLike[str] | None = None) -> Path:
     """The folder for the cache and the logs."""
     chosen = given or os.environ.get("MINDINSIGHT_WORKSPACE") or "~/mindinsight"
-    return Path(os.path.abspath(os.path.expanduser(chosen)))
+    return absolute(chosen)
 
 
 def folder_path(given: str | os.PathLike[str]) -> Path:

@@ -64,6 +64,11 @@ def path_text(path: str | os.PathLike[str]) -> str:
     return _SCHEME.sub(r"\1//", decoded(os.fsencode(path)))
 
 
+def name_of_path(relative: str) -> str:
+    """A path below the base folder as a name, which has slashes on Windows too."""
+    return path_text(relative).replace(os.sep, "/")
+
+
 def file_stem(tag: str) -> str:
     """A tag as one safe component of a file name."""
     stem = quote(tag, safe="")

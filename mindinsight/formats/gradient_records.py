@@ -16,6 +16,7 @@ import msgspec
 import numpy as np
 
 from mindinsight.core.errors import FormatError
+from mindinsight.formats.versions import versioned
 from mindinsight.model.gradients import Shape
 from mindinsight.model.series import Array, Integers
 
@@ -50,11 +51,9 @@ def layout_text(shapes: Mapping[str, Shape]) -> str:
 
 def read_layout(text: str) -> dict[str, Shape]:
     try:
-        layout = msgspec.json.decode(text, type=_Layout)
+        layout = versioned(text, _Layout, VERSION)
     except msgspec.DecodeError as error:
         raise FormatError(f"it is no list of parameters ({error})") from None
-    if layout.version > VERSION:
-        raise FormatError("a newer MindInsight wrote it")
     return {name: tuple(shape) for name, shape in layout.parameters.items()}
 
 

@@ -14,8 +14,8 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError
 from mindinsight.core.files import is_file
 from mindinsight.formats.dumps.arrays import layout_of
-from mindinsight.formats.profiles.problems import Problems
-from mindinsight.formats.profiles.tables import Row, each_row
+from mindinsight.formats.problems import Problems
+from mindinsight.formats.text_tables import Row, each_row
 from mindinsight.model.dump import Stored, Value
 from mindinsight.model.gradients import Buckets, Shape
 from mindinsight.model.series import Array, Floats, Integers

@@ -12,10 +12,10 @@ from mindinsight.core.version import VERSION
 from mindinsight.formats.mindspore_events import FILE_VERSION, FORMAT_VERSION
 from mindinsight.formats.value_encoding import ENCODERS, utf8
 from mindinsight.formats.wire import message, parse
+from mindinsight.formats.wire_fields import nested, varint
 
 _EVENT_START, _FLOAT = struct.Struct("<BdB"), struct.Struct("<f")
 _WALL_TIME_KEY, _STEP_KEY, _SUMMARY_KEY, _SCALAR_KEY = 0x09, 0x10, b"\x2a", b"\x1d"
-_BYTES = [bytes([byte]) for byte in range(256)]
 
 
 def _event(wall_time: float, **fields: Any) -> bytes:
@@ -69,25 +69,7 @@ def summary(wall_time: float, step: int, values: Iterable[tuple[str, str, Any]])
         ]
     )
     start = _EVENT_START.pack(_WALL_TIME_KEY, wall_time, _STEP_KEY)
-    return start + _varint(step & 2**64 - 1) + _SUMMARY_KEY + _varint(len(encoded)) + encoded
-
-
-def _varint(number: int) -> bytes:
-    encoded = b""
-    while number > 0x7F:
-        encoded += _BYTES[number & 0x7F | 0x80]
-        number >>= 7
-    return encoded + _BYTES[number]
-
-
-def number(field: int, value: int) -> bytes:
-    """A field that holds an integer from 0."""
-    return _varint(field << 3) + _varint(value)
-
-
-def nested(field: int, content: bytes) -> bytes:
-    """A field that holds bytes or a message."""
-    return _varint(field << 3 | 2) + _varint(len(content)) + content
+    return start + varint(step & 2**64 - 1) + _SUMMARY_KEY + varint(len(encoded)) + encoded
 
 
 def _value(field: str, tag: str, content: Any) -> bytes:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Union
 
 from mindinsight.core.text import csv_lines
-from mindinsight.formats.profiles.problems import Problems
-from mindinsight.formats.profiles.tables import Row, each_row
+from mindinsight.formats.problems import Problems
+from mindinsight.formats.text_tables import Row, each_row
 from mindinsight.model.dump import dtype_name
 from mindinsight.model.replay import (
     STATUSES,

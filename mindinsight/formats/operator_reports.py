@@ -10,25 +10,20 @@ from typing import BinaryIO
 import msgspec
 
 from mindinsight.core.errors import FormatError
+from mindinsight.core.files import write_whole
 from mindinsight.core.text import path_text
-from mindinsight.formats.profiles.problems import Problems
-from mindinsight.formats.profiles.tables import each_line
+from mindinsight.formats.problems import Problems
+from mindinsight.formats.text_tables import each_line
+from mindinsight.formats.versions import versioned
 from mindinsight.model.replay import ReportFacts, TriedCall
 
 REPORT_VERSION = 1
 SUFFIX = ".operators.jsonl"
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
 def write_report(path: Path, facts: ReportFacts, calls: Iterable[TriedCall]) -> None:
-    """It replaces the old file at once."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(msgspec.json.Encoder().encode_lines([facts, *calls]))
-    partial.replace(path)
+    write_whole(path, msgspec.json.Encoder().encode_lines([facts, *calls]))
 
 
 @contextmanager
@@ -60,9 +55,9 @@ def read_report(path: Path, problems: Problems) -> tuple[ReportFacts, list[Tried
     lines: list[str] = []
     each_line(path, problems, lines.append)
     try:
-        if msgspec.json.decode(lines[0], type=_Versioned).version > REPORT_VERSION:
-            raise FormatError(f"A newer MindInsight wrote {path_text(path)}. Upgrade MindInsight.")
-        facts = msgspec.json.decode(lines[0], type=ReportFacts)
+        facts = versioned(lines[0], ReportFacts, REPORT_VERSION)
+    except FormatError as error:
+        raise FormatError(f"{path_text(path)} cannot be read: {error}.") from None
     except (IndexError, RecursionError, msgspec.DecodeError):
         cause = f"{path_text(path)} holds no results of mindinsight replay or perturb."
         raise FormatError(str(next(iter(problems.diagnostics), cause))) from None

@@ -13,10 +13,11 @@ import msgspec
 import numpy as np
 
 from mindinsight.core.errors import FormatError, reason
-from mindinsight.core.files import is_inside, opened
+from mindinsight.core.files import is_inside, opened, write_whole
 from mindinsight.formats.event_names import SHADERS_FILE
-from mindinsight.formats.profiles.json_stream import document
 from mindinsight.formats.spirv.module import MOST_BYTES
+from mindinsight.formats.text_files import whole_text
+from mindinsight.formats.versions import versioned
 from mindinsight.model.series import Array
 from mindinsight.model.shaders import PLANES, Manifest
 
@@ -39,20 +40,13 @@ class CallRecord(NamedTuple):
         return _HEADER.pack(*self[:4], len(self.words)) + self.words.tobytes()
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    (draft := folder / f"{SHADERS_FILE}.partial").write_bytes(msgspec.json.encode(manifest))
-    draft.replace(folder / SHADERS_FILE)
+    write_whole(folder / SHADERS_FILE, msgspec.json.encode(manifest))
 
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        if document(folder / SHADERS_FILE, _Versioned).version > VERSION:
-            raise FormatError("a newer MindInsight wrote it; upgrade MindInsight")
-        return document(folder / SHADERS_FILE, Manifest)
+        return versioned(whole_text(folder / SHADERS_FILE), Manifest, VERSION)
     except (msgspec.DecodeError, OSError, UnicodeError, RecursionError) as error:
         raise FormatError(reason(error)) from None
 

@@ -9,11 +9,14 @@ from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
+
+import msgspec
 
 from mindinsight.core.errors import FormatError
 from mindinsight.core.files import opened
 
+T = TypeVar("T")
 MOST_DOCUMENT_BYTES = 256 << 20
 LONGEST_LINE = 64 << 20
 MOST_GROWTH, _FREELY_UNPACKED = 200, 16 << 20
@@ -96,3 +99,8 @@ def _unpacked(file: BinaryIO) -> Iterator[bytes]:
         if piece:
             yield piece
     yield inflater.flush()
+
+
+def document(path: Path, shape: type[T]) -> T:
+    """A whole JSON file."""
+    return msgspec.json.decode(whole_text(path), type=shape, strict=False)

@@ -4,7 +4,6 @@
 # ruff: noqa: UP045
 from __future__ import annotations
 
-import os
 from enum import Enum
 from pathlib import Path
 from typing import Optional, Union
@@ -12,8 +11,10 @@ from typing import Optional, Union
 import msgspec
 
 from mindinsight.core.errors import FormatError
+from mindinsight.core.files import write_whole
 from mindinsight.formats.event_names import TRIAL_FILE
 from mindinsight.formats.text_files import text_of
+from mindinsight.formats.versions import versioned
 from mindinsight.model.goal import Goal
 
 FORMAT_VERSION = 1
@@ -61,23 +62,13 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     """The end of what a failed trial printed."""
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
 def read_trial(data: bytes) -> Trial:
-    text = text_of(data)
     try:
-        if msgspec.json.decode(text, type=_Versioned).version > FORMAT_VERSION:
-            raise FormatError("a newer MindInsight wrote it; upgrade MindInsight")
-        return msgspec.json.decode(text, type=Trial)
+        return versioned(text_of(data), Trial, FORMAT_VERSION)
     except (msgspec.DecodeError, RecursionError) as error:
         raise FormatError(f"it describes no trial ({error})") from None
 
 
 def write_trial(folder: Path, trial: Trial) -> None:
-    """Replace the folder's record in one step, so that no reader sees half of it."""
     folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f".{TRIAL_FILE}.new"
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(trial)) + b"\n")
-    os.replace(draft, folder / TRIAL_FILE)
+    write_whole(folder / TRIAL_FILE, msgspec.json.format(msgspec.json.encode(trial)) + b"\n")

@@ -8,12 +8,11 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError, TooLargeError, reason
-from mindinsight.core.files import is_file, is_remote
+from mindinsight.core.files import absolute, is_file, is_remote
 from mindinsight.core.garbage import collector_paused
 from mindinsight.core.settings import MOST_GRAPH_NODES, folder_path, workspace_path
 from mindinsight.core.text import natural_order, path_text, suggestion
@@ -88,7 +87,7 @@ def path_sources(
         diagnostics = runs[0].snapshot.diagnostics
     else:
         # A link's own ending counts.
-        given = real if is_remote(real) else Path(os.path.abspath(os.path.expanduser(path)))
+        given = real if is_remote(real) else absolute(path)
         return {path_text(given.name): Source(path_text(given), None, partial(read_file, given))}
     sources = {
         name if run.name == "." else f"{run.name}/{name}": source

@@ -13,6 +13,7 @@ from typing import Any
 from mindinsight.collect.landscape_plan import FOLDER, Plan, read_plan
 from mindinsight.collect.options import checked
 from mindinsight.core.errors import InvalidValueError, NotFoundError
+from mindinsight.core.files import absolute
 from mindinsight.core.progress import Report, reporting
 from mindinsight.core.text import listed, path_text
 from mindinsight.landscape.crew import Crew, Meter, Subject
@@ -27,7 +28,7 @@ class SummaryLandscape:
     """It takes the arguments of MindSpore's own, and also reads what that one's collector kept."""
 
     def __init__(self, summary_dir: str | os.PathLike[str]) -> None:
-        self._folder = Path(os.path.abspath(os.path.expanduser(summary_dir)))
+        self._folder = absolute(summary_dir)
 
     def clean_ckpt(self) -> None:
         """Delete the weights that the collector kept."""

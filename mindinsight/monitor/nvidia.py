@@ -49,10 +49,7 @@ class Gpus:
         def ask(what: str, *arguments: Any) -> Any:
             try:
                 return getattr(nvml, f"nvmlDeviceGet{what}")(handle, *arguments)
-            except (
-                nvml.NVMLError,
-                AttributeError,
-            ):  # Models and releases differ in what they tell.
+            except (nvml.NVMLError, AttributeError):  # Models and releases differ.
                 return None
 
         # The first version of this query counts what the driver reserves as used.

@@ -8,7 +8,7 @@ import numpy as np
 
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import suggestion
-from mindinsight.formats.profiles.recording import FARTHEST
+from mindinsight.formats.times import FARTHEST
 from mindinsight.model.series import Array
 from mindinsight.model.trace import HOST, NONE
 from mindinsight.profiler.profile import Excerpt, Imported, known

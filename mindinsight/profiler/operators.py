@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.formats.profiles.recording import FARTHEST
+from mindinsight.formats.times import FARTHEST
 from mindinsight.model.series import Array
 from mindinsight.model.trace import NONE, Doubt, Label, Work
 from mindinsight.profiler.matrix_units import is_eligible, uses_unit

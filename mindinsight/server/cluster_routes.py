@@ -11,11 +11,11 @@ from mindinsight.cluster.job import Job, Span
 from mindinsight.cluster.library import Clusters
 from mindinsight.cluster.stragglers import Inquiry
 from mindinsight.core.findings import Finding
-from mindinsight.core.jobs import State
-from mindinsight.server.profile_routes import OpenRequest, ProfileName, StepsQuery, import_status
-from mindinsight.server.result_schemas import schema_of
+from mindinsight.server.imports import ByName, ImportStatus, OpenRequest, import_status
+from mindinsight.server.profile_routes import StepsQuery
+from mindinsight.server.result_schemas import field_of, schema_of
 from mindinsight.server.routing import Route
-from mindinsight.server.schemas import Diagnostic, Nothing, many
+from mindinsight.server.schemas import Nothing
 from mindinsight.server.timeline_routes import StepQuery
 
 
@@ -35,16 +35,8 @@ class JobFacts:
     views: list[str]
 
 
-@dataclass
-class JobImport:
-    state: State
-    progress: float
-    error: str
-    facts: Optional[JobFacts]
-
-
-class OpenedJob(schema_of(JobImport)):  # type: ignore[misc]
-    diagnostics = many(Diagnostic)
+class OpenedJob(ImportStatus):
+    facts = field_of(Optional[JobFacts])
 
 
 @dataclass
@@ -149,10 +141,10 @@ def journeys(clusters: Clusters, name: str, step: int) -> JobJourneys:
 
 ROUTES = (
     Route("POST", "/api/job/open", open_job, OpenRequest, OpenedJob),
-    Route("POST", "/api/job/cancel", cancel_job, ProfileName, Nothing),
+    Route("POST", "/api/job/cancel", cancel_job, ByName, Nothing),
     Route("GET", "/api/job/summary", job_summary, StepsQuery, schema_of(JobSummary)),
     Route("GET", "/api/job/heat-map", heat_map, HeatQuery, schema_of(HeatMap)),
-    Route("GET", "/api/job/clocks", clocks, ProfileName, schema_of(JobClocks)),
+    Route("GET", "/api/job/clocks", clocks, ByName, schema_of(JobClocks)),
     Route("GET", "/api/job/communication", exchanges, StepsQuery, schema_of(JobCommunication)),
     Route("GET", "/api/job/stages", stages, StepsQuery, schema_of(JobStages)),
     Route("GET", "/api/job/journeys", journeys, StepQuery, schema_of(JobJourneys)),

@@ -23,7 +23,6 @@ from mindinsight.accuracy.comparison.results import (
     StepOutcome,
 )
 from mindinsight.core.errors import NotFoundError
-from mindinsight.core.jobs import State
 from mindinsight.core.text import json_safe
 from mindinsight.debugger.dump import call_in
 from mindinsight.debugger.inspecting import tensor_in
@@ -35,15 +34,15 @@ from mindinsight.graph.overlays import Overlay
 from mindinsight.graph.view import View
 from mindinsight.model.dump import Value
 from mindinsight.model.series import Array
-from mindinsight.server.dump_routes import DumpName, FrameQuery
+from mindinsight.server.dump_routes import FrameQuery
 from mindinsight.server.dump_tensor_routes import sliced
 from mindinsight.server.graph_routes import drawn
 from mindinsight.server.graph_schemas import GraphPicture, OpenBoxes
+from mindinsight.server.imports import ByName, ImportStatus, OpenRequest, import_status
 from mindinsight.server.media_routes import SliceQuery, TensorSlice
-from mindinsight.server.profile_routes import OpenRequest, import_status
-from mindinsight.server.result_schemas import schema_of
+from mindinsight.server.result_schemas import field_of, schema_of
 from mindinsight.server.routing import Route
-from mindinsight.server.schemas import Diagnostic, Nothing, many, whole
+from mindinsight.server.schemas import Nothing, whole
 
 _MARKS = ("makes", "extra", "missing")
 
@@ -69,16 +68,8 @@ class ComparisonFacts:
     steps: list[StepOutcome]
 
 
-@dataclass
-class ComparisonImport:
-    state: State
-    progress: float
-    error: str
-    facts: Optional[ComparisonFacts]
-
-
-class OpenedComparison(schema_of(ComparisonImport)):  # type: ignore[misc]
-    diagnostics = many(Diagnostic)
+class OpenedComparison(ImportStatus):
+    facts = field_of(Optional[ComparisonFacts])
 
 
 @dataclass
@@ -227,19 +218,19 @@ def comparison_workbook(comparisons: Comparisons, name: str) -> Response:
 
 ROUTES = (
     Route("POST", "/api/comparison/open", open_comparison, OpenRequest, OpenedComparison),
-    Route("POST", "/api/comparison/cancel", cancel_comparison, DumpName, Nothing),
+    Route("POST", "/api/comparison/cancel", cancel_comparison, ByName, Nothing),
     Route("GET", "/api/comparison/calls", compared_calls, FrameQuery, schema_of(ComparedCalls)),
     Route("GET", "/api/comparison/call", compared_call, PairQuery, schema_of(PairDetails)),
     Route(
         "POST", "/api/comparison/picture", compared_picture, ComparedPictureRequest, GraphPicture
     ),
     Route("GET", "/api/comparison/tensor", compared_slice, PairSliceQuery, TensorSlice),
-    Route("GET", "/api/comparison/table.csv", comparison_csv, DumpName, "text/csv"),
+    Route("GET", "/api/comparison/table.csv", comparison_csv, ByName, "text/csv"),
     Route(
         "GET",
         "/api/comparison/table.xlsx",
         comparison_workbook,
-        DumpName,
+        ByName,
         "application/octet-stream",
     ),
 )

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal, Optional
 
-from marshmallow import Schema, fields
+from marshmallow import fields
 
 from mindinsight.core.findings import Finding
-from mindinsight.core.jobs import State
 from mindinsight.core.settings import ServerSettings
 from mindinsight.debugger import inspecting, overflows
 from mindinsight.debugger.dump import call_in
@@ -15,18 +14,21 @@ from mindinsight.debugger.results import Extent, NonFinite, SourceLine, TensorFa
 from mindinsight.debugger.review import Review
 from mindinsight.debugger.sessions import Limit, Sessions
 from mindinsight.model.dump import Call, Phase, parse_line
-from mindinsight.server.profile_routes import MOST_ROWS, OpenRequest, import_status
-from mindinsight.server.result_schemas import schema_of
+from mindinsight.server.imports import (
+    MOST_ROWS,
+    ByName,
+    ImportStatus,
+    OpenRequest,
+    import_status,
+    imported,
+)
+from mindinsight.server.result_schemas import field_of, schema_of
 from mindinsight.server.routing import Route, digest
-from mindinsight.server.schemas import Diagnostic, Nothing, many, whole
+from mindinsight.server.schemas import Nothing, whole
 from mindinsight.store.store import Store
 
 
-class DumpName(Schema):
-    name = fields.String(required=True)
-
-
-class FrameQuery(DumpName):
+class FrameQuery(ByName):
     step = whole(required=True)
     rank = whole(required=True)
 
@@ -75,16 +77,8 @@ class DumpFacts:
     ranks: list[RankSteps]
 
 
-@dataclass
-class DumpImport:
-    state: State
-    progress: float
-    error: str
-    facts: Optional[DumpFacts]
-
-
-class OpenedDump(schema_of(DumpImport)):  # type: ignore[misc]
-    diagnostics = many(Diagnostic)
+class OpenedDump(ImportStatus):
+    facts = field_of(Optional[DumpFacts])
 
 
 @dataclass
@@ -181,7 +175,7 @@ def _facts(review: Review) -> DumpFacts:
 def open_dump(dumps: Dumps, sessions: Sessions, name: str, again: bool) -> dict[str, Any]:
     """Start reading a dump if need be, and say how far that is. Other routes wait for it."""
     if session := sessions.by_name.get(name):
-        return {**vars(DumpImport("done", 1, "", _facts(session.review))), "diagnostics": []}
+        return imported(_facts(session.review), [])
     return import_status(dumps, name, again, _facts)
 
 
@@ -257,9 +251,9 @@ def source(
 ROUTES = (
     Route("GET", "/api/dumps", dump_list, Nothing, schema_of(DumpList)),
     Route("POST", "/api/dump/open", open_dump, OpenRequest, OpenedDump),
-    Route("POST", "/api/dump/cancel", cancel_dump, DumpName, Nothing),
-    Route("GET", "/api/dump/summary", dump_summary, DumpName, schema_of(DumpSummary)),
-    Route("GET", "/api/dump/extents", extents, DumpName, schema_of(DumpExtents)),
+    Route("POST", "/api/dump/cancel", cancel_dump, ByName, Nothing),
+    Route("GET", "/api/dump/summary", dump_summary, ByName, schema_of(DumpSummary)),
+    Route("GET", "/api/dump/extents", extents, ByName, schema_of(DumpExtents)),
     Route("GET", "/api/dump/calls", calls, FrameQuery, schema_of(StepCalls)),
     Route("GET", "/api/dump/call", call_details, CallQuery, schema_of(CallDetails)),
     Route("GET", "/api/dump/source", source, SourceQuery, schema_of(SourceFile)),

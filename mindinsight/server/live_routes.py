@@ -8,19 +8,19 @@ from marshmallow import fields, validate
 
 from mindinsight.debugger.protocol import Action, Command
 from mindinsight.debugger.sessions import Limit, Sessions
-from mindinsight.server.dump_routes import DumpName
+from mindinsight.server.imports import ByName
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route
 from mindinsight.server.schemas import Nothing
 
 
-class TrainingCommand(DumpName):
+class TrainingCommand(ByName):
     action = fields.String(required=True, validate=validate.OneOf(get_args(Action)))
     count = fields.Integer(load_default=1, validate=validate.Range(1, 10**9))
     call = fields.String(load_default="")
 
 
-class TrainingLimit(DumpName):
+class TrainingLimit(ByName):
     limit = fields.Nested(schema_of(Limit), required=True, allow_none=True)
 
 

@@ -19,7 +19,8 @@ from mindinsight.core.errors import NotFoundError
 from mindinsight.core.findings import Finding
 from mindinsight.core.text import path_text
 from mindinsight.model.replay import CallRow, DeviceCheck, Obstacle, Status, TriedCall
-from mindinsight.server.dump_routes import CallQuery, DumpName
+from mindinsight.server.dump_routes import CallQuery
+from mindinsight.server.imports import ByName
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, digest
 from mindinsight.server.schemas import Diagnostic, Nothing, many
@@ -28,7 +29,7 @@ from mindinsight.store.store import Store
 _MOST_ROWS = 5000
 
 
-class ReportQuery(DumpName):
+class ReportQuery(ByName):
     report = fields.String(required=True)
 
 

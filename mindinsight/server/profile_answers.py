@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Optional
 
 from mindinsight.core.findings import Finding
-from mindinsight.core.jobs import State
 from mindinsight.profiler import results
 
 
@@ -55,14 +54,6 @@ class ProfileFacts:
     steps: list[int]
     graph_run: Optional[str]
     """The nearest run around the profile that has a graph."""
-
-
-@dataclass
-class ProfileImport:
-    state: State
-    progress: float
-    error: str
-    facts: Optional[ProfileFacts]
 
 
 @dataclass

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 from flask import Response
 from marshmallow import Schema, fields, validate
 
 from mindinsight.cluster.library import Clusters
-from mindinsight.core.jobs import Job
 from mindinsight.core.text import csv_lines
 from mindinsight.model.series import Array
 from mindinsight.model.trace import NONE
@@ -25,30 +23,18 @@ from mindinsight.profiler.modules import modules
 from mindinsight.profiler.profile import Excerpt, Imported
 from mindinsight.profiler.results import ProfileDifference
 from mindinsight.server import profile_answers as answers
-from mindinsight.server.result_schemas import schema_of
+from mindinsight.server.imports import MOST_ROWS, ByName, ImportStatus, OpenRequest, import_status
+from mindinsight.server.result_schemas import field_of, schema_of
 from mindinsight.server.routing import Route, digest
-from mindinsight.server.schemas import Diagnostic, Nothing, many, whole
-from mindinsight.store.shelf import Shelf
+from mindinsight.server.schemas import Nothing, many, whole
 from mindinsight.store.store import Store
 from mindinsight.summary.reduction import at_most
 
-MOST_ROWS = 500
 _MOST_POINTS = 2000
 _MOST_COMPONENTS = 8
 
 
-class ProfileName(Schema):
-    name = fields.String(required=True)
-
-
-class OpenRequest(ProfileName):
-    again = fields.Boolean(
-        load_default=False,
-        metadata={"description": "Restart an import that failed or was cancelled."},
-    )
-
-
-class StepsQuery(ProfileName):
+class StepsQuery(ByName):
     first = whole(load_default=None)
     last = whole(load_default=None)
 
@@ -72,8 +58,8 @@ class DifferenceQuery(StepsQuery):
     baseline_last = whole(load_default=None)
 
 
-class OpenedProfile(schema_of(answers.ProfileImport)):  # type: ignore[misc]
-    diagnostics = many(Diagnostic)
+class OpenedProfile(ImportStatus):
+    facts = field_of(Optional[answers.ProfileFacts])
 
 
 class ProfileTable(Schema):
@@ -100,23 +86,6 @@ def listing(profiles: Profiles, clusters: Clusters) -> answers.ProfileList:
             for name, own in clusters.found.values()
         ],
     )
-
-
-def import_status(
-    shelf: Shelf[Any, Any], name: str, again: bool, facts: Callable[[Any], object]
-) -> dict[str, Any]:
-    if not isinstance(prepared := shelf.prepare(name, again), Job):
-        done = {"state": "done", "progress": 1, "error": ""}
-        return {**done, "facts": facts(prepared), "diagnostics": prepared.diagnostics[:MOST_ROWS]}
-    state = "running" if prepared.state == "done" else prepared.state
-    error = str(shelf.failure(name, prepared)) if state == "failed" else ""
-    return {
-        "state": state,
-        "progress": prepared.progress,
-        "error": error,
-        "facts": None,
-        "diagnostics": [],
-    }
 
 
 def open_profile(store: Store, profiles: Profiles, name: str, again: bool) -> dict[str, Any]:
@@ -262,7 +231,7 @@ def export(profiles: Profiles, **chosen: Any) -> Response:
 ROUTES = (
     Route("GET", "/api/profiles", listing, Nothing, schema_of(answers.ProfileList)),
     Route("POST", "/api/profile/open", open_profile, OpenRequest, OpenedProfile),
-    Route("POST", "/api/profile/cancel", cancel, ProfileName, Nothing),
+    Route("POST", "/api/profile/cancel", cancel, ByName, Nothing),
     Route("GET", "/api/profile/summary", summary, StepsQuery, schema_of(answers.ProfileSummary)),
     Route("GET", "/api/profile/table", table, TableQuery, ProfileTable),
     Route("GET", "/api/profile/table.csv", table_file, TableQuery, "text/csv"),

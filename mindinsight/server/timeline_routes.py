@@ -16,7 +16,7 @@ from mindinsight.profiler import merging
 from mindinsight.profiler.critical_path import critical_path
 from mindinsight.profiler.library import MOST_TOGETHER, Profiles
 from mindinsight.server import profile_answers as answers
-from mindinsight.server.profile_routes import ProfileName
+from mindinsight.server.imports import ByName
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route
 from mindinsight.server.schemas import whole
@@ -29,7 +29,7 @@ def _lines() -> fields.List[Any]:
     return fields.List(whole(), load_default=list, validate=validate.Length(max=_MOST_LINES))
 
 
-class TimelineQuery(ProfileName):
+class TimelineQuery(ByName):
     ranks = fields.List(
         whole(),
         load_default=list,
@@ -61,7 +61,7 @@ class SliceSearch(TimelineQuery):
     backwards = fields.Boolean(load_default=False)
 
 
-class StepQuery(ProfileName):
+class StepQuery(ByName):
     step = whole(required=True)
 
 

@@ -14,9 +14,9 @@ from mindinsight.debugger.saved import save_watchpoints, saved_watchpoints
 from mindinsight.debugger.sessions import Sessions
 from mindinsight.graph.view import View
 from mindinsight.server import graph_schemas
-from mindinsight.server.dump_routes import DumpName, FrameQuery, review_of
+from mindinsight.server.dump_routes import FrameQuery, review_of
 from mindinsight.server.graph_routes import drawn
-from mindinsight.server.profile_routes import MOST_ROWS
+from mindinsight.server.imports import MOST_ROWS, ByName
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
 from mindinsight.server.schemas import Nothing, many
@@ -70,7 +70,7 @@ class SaveWatchpoints(Schema):
     )
 
 
-class HitsRequest(DumpName):
+class HitsRequest(ByName):
     watchpoints = many(WatchpointFields, validate=_FEW)
     place = fields.Integer(load_default=None, metadata={"description": "Only this watchpoint's."})
     search = fields.String(load_default="", metadata={"description": "Part of a call's name."})

@@ -16,7 +16,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
 from mindinsight.core.files import Status, is_inside
 from mindinsight.core.files import status as status_of
-from mindinsight.core.text import path_text
+from mindinsight.core.text import name_of_path, path_text
 from mindinsight.formats.dumps.places import Root, root_of
 from mindinsight.formats.event_names import DOCUMENTS, Dialect, EventName, parse_name
 from mindinsight.formats.gradient_tables import is_table
@@ -118,7 +118,8 @@ class Discovery:
         if root := root_of(path, listed.candidates):
             found.dumps[root] = found.dumps.get(root, 0) + status.st_ctime_ns
         if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
-            found.runs[path_text(path[len(self._base) :].lstrip(os.sep)) or "."] = (path, files)
+            run = name_of_path(path[len(self._base) :].lstrip(os.sep))
+            found.runs[run or "."] = (path, files)
         for name in listed.tables:
             with suppress(OSError):
                 if table := status_of(f"{path}{os.sep}{name}"):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mindinsight.core.files import Status
 from mindinsight.core.files import status as status_of
-from mindinsight.core.text import path_text
+from mindinsight.core.text import name_of_path
 from mindinsight.formats.profiles.sources import Member, Source, grouped, recognised
 
 # A file that is no profile and has been left alone this long is not looked at again until its
@@ -58,7 +58,7 @@ class ProfileFinder:
             looks = {path: one for _, own in self._folders.values() for path, one in own.items()}
             found = {}
             for source in grouped(member for look in looks.values() for member in look.members):
-                name = path_text(os.path.relpath(f"/{source.root}", f"/{self._base}"))
+                name = name_of_path(os.path.relpath(f"/{source.root}", f"/{self._base}"))
                 name = os.path.basename(self._base) if name.strip(".") in ("", "/") else name
                 name += "" if source.rank is None else f"#{source.rank}"
                 state = tuple(looks[member.path].state for member in source.members)

@@ -15,7 +15,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError, RunNotFoundError
 from mindinsight.core.files import is_remote, real_path
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
-from mindinsight.core.text import natural_order, path_text, suggestion
+from mindinsight.core.text import name_of_path, natural_order, path_text, suggestion
 from mindinsight.core.workers import WorkerError
 from mindinsight.formats.event_names import EventName
 from mindinsight.store.cache import Cache
@@ -90,7 +90,7 @@ class Store:
         for root, state in self._found.dumps.items():
             is_below = root.path.startswith(f"{self.base_dir}{os.sep}")
             name = os.path.relpath(root.path, self.base_dir) if is_below else Path(root.path).name
-            found[path_text(name)] = FoundDump(path_text(name), root, state)
+            found[name_of_path(name)] = FoundDump(name_of_path(name), root, state)
         return {name: found[name] for name in sorted(found, key=natural_order)}
 
     def all_diagnostics(self) -> list[Diagnostic]:
@@ -207,7 +207,7 @@ class Store:
 
     def _note_tables(self, found: Found) -> None:
         tables = {
-            path_text(os.path.relpath(folder, self.base_dir)): FoundTables(Path(folder), files)
+            name_of_path(os.path.relpath(folder, self.base_dir)): FoundTables(Path(folder), files)
             for folder, files in found.tables.items()
         }
         if tables != self.gradient_tables:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from mindinsight.core.errors import FormatError
+from mindinsight.formats.versions import check_version
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
@@ -60,6 +60,5 @@ def transaction(path: Path, writes: bool) -> Iterator[sqlite3.Connection]:
 
 def _version(database: sqlite3.Connection) -> int:
     version: int = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
-        raise FormatError("a newer MindInsight wrote it; upgrade MindInsight")
+    check_version(version, len(MIGRATIONS))
     return version

@@ -18,7 +18,7 @@ from tensorboard.backend.event_processing.event_file_loader import LegacyEventFi
 from tensorboard.compat.proto import graph_pb2, meta_graph_pb2
 
 import mindinsight as mi
-from mindinsight.formats.mindspore_encoding import nested
+from mindinsight.formats.wire_fields import nested
 from mindinsight.graph.sources import opened, path_sources
 from mindinsight.graph.view import View
 from tests.support.decoders import mindspore_events

@@ -221,6 +221,13 @@ def test_other_programs_files_are_no_profiles(tmp_path):
         mi.open_profiles(tmp_path)
 
 
+def test_a_broken_profile_beside_the_opened_one_is_told(tmp_path):
+    write_files(tmp_path, good_json=json.dumps([{"ph": "X", "name": "a", "ts": 0, "dur": 5}]))
+    (tmp_path / "report.nsys-rep").write_bytes(b"NVIDIA")
+    with pytest.warns(UserWarning, match=r"report\.nsys-rep"):
+        assert mi.open_profile(tmp_path).name == "good.json"
+
+
 def test_a_report_that_was_not_exported(tmp_path):
     with pytest.raises(mi.FormatError, match=r"nsys export --type sqlite \S+report\.nsys-rep"):
         opened(tmp_path, b"NVIDIA", "report.nsys-rep")

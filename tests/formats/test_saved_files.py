@@ -16,8 +16,8 @@ def table(separator=",", number=str, heading=str):
     def change(text):
         names, *rows = csv.reader(io.StringIO(text))
         writer = csv.writer(changed := io.StringIO(), delimiter=separator)
-        # A step trace's headings hold the names of its collectives.
-        writer.writerow(name if name.startswith("stream") else heading(name) for name in names)
+        # A step trace's headings hold the names of its collectives, which keep their case.
+        writer.writerow(heading(name).replace("ALLREDUCE-OP", "AllReduce-op") for name in names)
         for row in rows:
             writer.writerow(number(c) if re.fullmatch(r"-?[\d.]+", c) else c for c in row)
         return changed.getvalue()

@@ -19,7 +19,7 @@ from mindinsight.core.text import path_text
 from mindinsight.formats import msprobe_checks
 from mindinsight.formats.dumps.places import Root, places_of
 from mindinsight.formats.operator_reports import REPORT_VERSION, SUFFIX, read_report
-from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.problems import Problems
 from mindinsight.model.replay import (
     STATUSES,
     DeviceComparison,

@@ -12,7 +12,7 @@ import numpy as np
 from mindinsight.core.errors import FormatError
 from mindinsight.core.text import path_text
 from mindinsight.formats.dumps.arrays import Layout, row_strides
-from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.problems import Problems
 from mindinsight.model.series import Array
 
 # Up to these, reading the gaps between a box's elements is quicker than seeking past them.

@@ -13,8 +13,7 @@ from mindinsight.core.errors import FormatError
 from mindinsight.core.text import decoded
 from mindinsight.formats.checkpoints.contents import Checkpoint, Saved
 from mindinsight.formats.dumps.arrays import Layout, checked, numpy_type
-from mindinsight.formats.graphs.slimming import Field, fields
-from mindinsight.formats.mindspore_encoding import nested, number
+from mindinsight.formats.wire_fields import Field, fields, nested, number
 from mindinsight.model.dump import dtype_name
 from mindinsight.model.series import Array
 

@@ -10,8 +10,8 @@ from mindinsight.core.errors import FormatError
 from mindinsight.core.files import opened
 from mindinsight.formats.checkpoints import mindspore, safetensors, torch
 from mindinsight.formats.checkpoints.contents import Checkpoint
-from mindinsight.formats.profiles.json_stream import document
-from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.problems import Problems
+from mindinsight.formats.text_files import document
 
 _INDEX = ".index.json"
 ENDINGS = (".ckpt", ".safetensors", ".pt", ".pth", ".pth.tar", ".bin", _INDEX)

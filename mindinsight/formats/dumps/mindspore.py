@@ -12,8 +12,8 @@ from typing import NamedTuple
 from mindinsight.core.settings import MOST_GRAPH_NODES
 from mindinsight.formats.dumps.places import Place
 from mindinsight.formats.graphs.reading import read_file
-from mindinsight.formats.profiles.problems import Problems
-from mindinsight.formats.profiles.tables import Row, each_line, each_row
+from mindinsight.formats.problems import Problems
+from mindinsight.formats.text_tables import Row, each_line, each_row
 from mindinsight.model.dump import GRADIENTS, SOME, Call, Figures, Phase, Stored, Value, dtype_name
 from mindinsight.model.graph import Graph, Input, Node, Role
 

@@ -14,7 +14,7 @@ from mindinsight.core.text import path_text
 from mindinsight.formats.dumps import ptdbg
 from mindinsight.formats.dumps.msprobe_arguments import invocation_of, is_tensor
 from mindinsight.formats.dumps.places import Place
-from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.problems import Problems
 from mindinsight.formats.text_files import whole_text
 from mindinsight.model.dump import GRADIENTS, SOME, Call, Figures, Stored, Value, dtype_name
 

@@ -8,20 +8,17 @@ from pathlib import Path
 
 import msgspec
 
-from mindinsight.core.errors import FormatError
+from mindinsight.core.files import write_whole
 from mindinsight.formats.dumps.places import MARKER, Place
-from mindinsight.formats.profiles.json_stream import document
+from mindinsight.formats.text_files import whole_text
+from mindinsight.formats.versions import Versioned, versioned
 from mindinsight.model.dump import Call, Frame
 
 DUMP_VERSION = 1
 SOURCES = "sources"
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
-class Step(_Versioned):
+class Step(Versioned):
     """`writer` tells one process from another."""
 
     writer: str
@@ -43,28 +40,18 @@ def source_path(folder: Path, file: str) -> Path:
 
 def prepare(folder: Path) -> None:
     (folder / SOURCES).mkdir(parents=True, exist_ok=True)
-    (folder / MARKER).write_bytes(msgspec.json.encode(_Versioned(DUMP_VERSION)))
+    (folder / MARKER).write_bytes(msgspec.json.encode(Versioned(DUMP_VERSION)))
 
 
 def write_step(folder: Path, frame: Frame, writer: str) -> int:
-    """The file appears at once, so a reader never sees half a step. Gives its size."""
-    path = calls_path(folder, frame.step, frame.rank)
-    partial = path.with_suffix(".partial")
-    size = partial.write_bytes(msgspec.json.encode(Step(DUMP_VERSION, writer, frame.calls)))
-    partial.replace(path)
-    return size
+    """Gives the file's size."""
+    content = msgspec.json.encode(Step(DUMP_VERSION, writer, frame.calls))
+    write_whole(calls_path(folder, frame.step, frame.rank), content)
+    return len(content)
 
 
 def read_step(path: Path) -> Step:
-    try:
-        step = document(path, Step)
-    except msgspec.ValidationError:
-        if document(path, _Versioned).version <= DUMP_VERSION:
-            raise
-        step = Step(DUMP_VERSION + 1, "", [])
-    if step.version > DUMP_VERSION:
-        raise FormatError("a newer MindInsight wrote it; upgrade MindInsight")
-    return step
+    return versioned(whole_text(path), Step, DUMP_VERSION)
 
 
 def read_calls(place: Place) -> list[Call]:

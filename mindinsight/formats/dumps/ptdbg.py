@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.core.files import opened
-from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.problems import Problems
 from mindinsight.formats.text_files import text_of, whole_text
 
 _NAME = re.compile(r"([A-Za-z]+)_(.+)_(\d+)_(forward|backward)_(input|output|stack_info)[.\d]*")

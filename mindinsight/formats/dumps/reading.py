@@ -10,7 +10,7 @@ from mindinsight.formats.dumps import mindspore, msprobe, own
 from mindinsight.formats.dumps.arrays import Layout, layout_of
 from mindinsight.formats.dumps.figures import figures_of
 from mindinsight.formats.dumps.places import Place
-from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.problems import Problems
 from mindinsight.model.dump import Call, Figures, Frame, Stored, Value
 
 

@@ -12,7 +12,8 @@ from mindinsight.core.errors import FormatError
 from mindinsight.core.files import opened
 from mindinsight.formats.entries import GraphRecord
 from mindinsight.formats.graphs import anf, keras, mindir, onnx, strategy, tensorflow
-from mindinsight.formats.graphs.slimming import fields, slimmed
+from mindinsight.formats.graphs.slimming import slimmed
+from mindinsight.formats.wire_fields import fields
 from mindinsight.model.graph import Model
 
 MOST_TEXT_BYTES = 64 << 20

@@ -15,9 +15,9 @@ from mindinsight.formats.profiles.ascend_tasks import (
 )
 from mindinsight.formats.profiles.ascend_text import add_block, add_level
 from mindinsight.formats.profiles.communication_files import read_analysis
+from mindinsight.formats.profiles.databases import Database, database
 from mindinsight.formats.profiles.recording import Recording
-from mindinsight.formats.profiles.tables import Database, database
-from mindinsight.formats.profiles.times import MICROSECOND
+from mindinsight.formats.times import MICROSECOND
 from mindinsight.model.communication import Exchange
 from mindinsight.model.trace import (
     GARBAGE_COLLECTION,

@@ -17,9 +17,9 @@ from mindinsight.formats.profiles.ascend_tasks import (
     counted_flops,
     stream,
 )
-from mindinsight.formats.profiles.recording import FARTHEST, Recording
-from mindinsight.formats.profiles.tables import Row, each_row
-from mindinsight.formats.profiles.times import MICROSECOND
+from mindinsight.formats.profiles.recording import Recording
+from mindinsight.formats.text_tables import Row, each_row
+from mindinsight.formats.times import FARTHEST, MICROSECOND
 from mindinsight.model.trace import HOST, NONE, Label, Pool, ReportedStep, Total, Track, Work
 
 _KIB, _MIB = 2**10, 2**20

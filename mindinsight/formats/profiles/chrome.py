@@ -28,8 +28,8 @@ from mindinsight.formats.profiles.chrome_events import (
 )
 from mindinsight.formats.profiles.chrome_styles import Sort
 from mindinsight.formats.profiles.json_stream import EventStream, repaired
-from mindinsight.formats.profiles.recording import FARTHEST, Recording, Style
-from mindinsight.formats.profiles.times import INVALID
+from mindinsight.formats.profiles.recording import Recording, Style
+from mindinsight.formats.times import FARTHEST, INVALID
 from mindinsight.model.trace import NONE, Flow, Platform, Work
 
 # These arrows repeat what the events' own correlation numbers say.

@@ -10,8 +10,7 @@ import numpy as np
 from msgspec import UNSET, Raw, UnsetType, field
 
 from mindinsight.core.numbering import Numbering
-from mindinsight.formats.profiles.recording import FARTHEST
-from mindinsight.formats.profiles.times import from_microseconds
+from mindinsight.formats.times import FARTHEST, from_microseconds
 from mindinsight.model.series import Array
 from mindinsight.model.trace import NONE
 

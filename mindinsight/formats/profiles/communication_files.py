@@ -7,10 +7,11 @@ from typing import Annotated, Optional
 
 import msgspec
 
-from mindinsight.formats.profiles.json_stream import document
+from mindinsight.formats.profiles.databases import Database
 from mindinsight.formats.profiles.recording import Recording
-from mindinsight.formats.profiles.tables import Database, Row, each_row
-from mindinsight.formats.profiles.times import MICROSECOND, MILLISECOND
+from mindinsight.formats.text_files import document
+from mindinsight.formats.text_tables import Row, each_row
+from mindinsight.formats.times import MICROSECOND, MILLISECOND
 from mindinsight.model.communication import Carried, Transfer
 
 _Amount = Annotated[float, msgspec.Meta(ge=0, lt=1e12)]

@@ -17,8 +17,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from mindinsight.core.errors import FormatError
-from mindinsight.formats.profiles.problems import Problems
-from mindinsight.formats.text_files import pieces, whole_text
+from mindinsight.formats.problems import Problems
+from mindinsight.formats.text_files import pieces
 
 T = TypeVar("T")
 
@@ -37,11 +37,6 @@ _STRING_OR_SLIP = re.compile(
 _BAD = (msgspec.DecodeError, UnicodeError, RecursionError)
 _LENIENT = json.JSONDecoder(parse_float=Decimal, strict=False)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
-
-
-def document(path: Path, shape: type[T]) -> T:
-    """A whole JSON file."""
-    return msgspec.json.decode(whole_text(path), type=shape, strict=False)
 
 
 class EventStream(Generic[T]):

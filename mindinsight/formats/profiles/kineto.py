@@ -9,7 +9,8 @@ from typing import Any
 
 import msgspec
 
-from mindinsight.formats.profiles.recording import FARTHEST, Recording
+from mindinsight.formats.profiles.recording import Recording
+from mindinsight.formats.times import FARTHEST
 from mindinsight.model.trace import HOST, NONE, Device, Label, Pool, Work
 
 MEMORY = "[memory]"

@@ -11,10 +11,10 @@ import msgspec
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.plain_pickle import read_plain
 from mindinsight.formats.profiles.ascend_text import add_block
-from mindinsight.formats.profiles.json_stream import document
-from mindinsight.formats.profiles.recording import FARTHEST, Recording
-from mindinsight.formats.profiles.tables import Row, each_row
-from mindinsight.formats.profiles.times import MICROSECOND
+from mindinsight.formats.profiles.recording import Recording
+from mindinsight.formats.text_files import document
+from mindinsight.formats.text_tables import Row, each_row
+from mindinsight.formats.times import FARTHEST, MICROSECOND
 from mindinsight.model.trace import HOST, NONE, Label, Platform, Pool, Work
 
 _Size = Annotated[int, msgspec.Meta(gt=-(2**52), lt=2**52)]

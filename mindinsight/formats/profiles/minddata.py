@@ -8,10 +8,10 @@ from typing import Optional
 
 import msgspec
 
-from mindinsight.formats.profiles.json_stream import document
 from mindinsight.formats.profiles.recording import Recording
-from mindinsight.formats.profiles.tables import Row, each_line, each_row
-from mindinsight.formats.profiles.times import MICROSECOND, MILLISECOND, nanoseconds
+from mindinsight.formats.text_files import document
+from mindinsight.formats.text_tables import Row, each_line, each_row
+from mindinsight.formats.times import MICROSECOND, MILLISECOND, nanoseconds
 from mindinsight.model.trace import Curve, DatasetOperator
 
 _TIMES = {"0": "Fetching", "1": "Pushing", "2": "Batch"}

@@ -10,10 +10,10 @@ import msgspec
 
 from mindinsight.formats.profiles import names
 from mindinsight.formats.profiles.ascend_tasks import GROUP, STEP_TRACE, stream
-from mindinsight.formats.profiles.json_stream import document
-from mindinsight.formats.profiles.recording import FARTHEST, Recording
-from mindinsight.formats.profiles.tables import Row, each_line, each_row
-from mindinsight.formats.profiles.times import MICROSECOND, MILLISECOND, nanoseconds
+from mindinsight.formats.profiles.recording import Recording
+from mindinsight.formats.text_files import document
+from mindinsight.formats.text_tables import Row, each_line, each_row
+from mindinsight.formats.times import FARTHEST, MICROSECOND, MILLISECOND, nanoseconds
 from mindinsight.model.trace import HOST, Flow, Label, ReportedStep, Track, Work
 
 _TICK = 10
@@ -94,7 +94,8 @@ def read_step_trace(path: Path, recording: Recording) -> None:
         if forward:
             passes = Label("Forward and backward", Work.PASSES)
             recording.add(STEP_TRACE, passes, forward, backward or end)
-        for found in filter(None, map(_COLLECTIVE_COLUMN.fullmatch, row.columns)):
+        columns = ("_".join(column.split()) for column in row.columns)
+        for found in filter(None, map(_COLLECTIVE_COLUMN.fullmatch, columns)):
             ends = [row.optional_time(_TICK, f"{found[1]}_{one}_point") for one in ("start", "end")]
             if all(ends):
                 track = Track("Communication", f"Stream {found[2]}", 0)

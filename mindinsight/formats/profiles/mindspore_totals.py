@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 
 from mindinsight.formats.profiles import names
-from mindinsight.formats.profiles.json_stream import document
-from mindinsight.formats.profiles.recording import FARTHEST, Recording
-from mindinsight.formats.profiles.tables import Row, each_row
-from mindinsight.formats.profiles.times import MICROSECOND, MILLISECOND
+from mindinsight.formats.profiles.recording import Recording
+from mindinsight.formats.text_files import document
+from mindinsight.formats.text_tables import Row, each_row
+from mindinsight.formats.times import FARTHEST, MICROSECOND, MILLISECOND
 from mindinsight.model.trace import Label, Total
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.formats.profiles import names
+from mindinsight.formats.profiles.databases import Database, database
 from mindinsight.formats.profiles.recording import Recording
-from mindinsight.formats.profiles.tables import Database, database
 from mindinsight.model.trace import Device, Label, Platform, Track, Work
 
 _KERNELS, _CALLS = "CUPTI_ACTIVITY_KIND_KERNEL", "CUPTI_ACTIVITY_KIND_RUNTIME"

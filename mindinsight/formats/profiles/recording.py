@@ -11,8 +11,9 @@ import msgspec
 import numpy as np
 
 from mindinsight.core.numbering import Numbering
-from mindinsight.formats.profiles.problems import Problems
+from mindinsight.formats.problems import Problems
 from mindinsight.formats.profiles.spill import Spill
+from mindinsight.formats.times import FARTHEST
 from mindinsight.model.communication import Communication
 from mindinsight.model.trace import (
     NONE,
@@ -27,9 +28,6 @@ from mindinsight.model.trace import (
     Track,
     Work,
 )
-
-FARTHEST = 2**62
-"""No time is further from 0, so that the difference of any two fits 64 bits."""
 
 _DETAILS_PER_TEXT = 2000
 

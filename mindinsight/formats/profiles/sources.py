@@ -162,10 +162,10 @@ def _by_content(path: str) -> list[Member]:
 
 def _database(path: str) -> list[Member]:
     # The readers are imported only once there is something to read.
-    from mindinsight.formats.profiles import ascend_database, nsight, tables
+    from mindinsight.formats.profiles import ascend_database, databases, nsight
 
     try:
-        with files.on_disk([path]) as [copy], tables.database(Path(copy)) as opened:
+        with files.on_disk([path]) as [copy], databases.database(Path(copy)) as opened:
             if opened.tables.isdisjoint(nsight.TABLES):
                 is_ascend = not opened.tables.isdisjoint(ascend_database.TABLES)
                 return [Member(Role.ASCEND_DATABASE, path)] * is_ascend

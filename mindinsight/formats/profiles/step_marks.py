@@ -4,8 +4,9 @@ from pathlib import Path
 
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.profiles import names
-from mindinsight.formats.profiles.json_stream import document
 from mindinsight.formats.profiles.recording import Recording
+from mindinsight.formats.text_files import whole_text
+from mindinsight.formats.versions import versioned
 from mindinsight.model.series import Array
 from mindinsight.model.trace import (
     GARBAGE_COLLECTION,
@@ -35,9 +36,7 @@ def _shift(marks: StepMarks, starts: Array) -> int:
 def read_marks(path: Path, recording: Recording) -> None:
     """After the profiler's own files, whose clock it takes."""
     with recording.problems.reading(path):
-        marks = document(path, StepMarks)
-        if marks.version > StepMarks().version:
-            raise FormatError(f"it has version {marks.version}, and needs a newer MindInsight")
+        marks = versioned(whole_text(path), StepMarks, StepMarks().version)
         shift = _shift(marks, recording.slices["start"])
         steps = [] if recording.has(Work.STEP) else marks.steps
         ranges = [(names.step_label(number), start, end) for number, start, end in steps]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from mindinsight.formats.profiles.recording import FARTHEST
 from mindinsight.formats.profiles.spill import Spill
+from mindinsight.formats.times import FARTHEST
 from mindinsight.model.series import Array
 from mindinsight.model.trace import NONE, Label, Work
 from mindinsight.profiler.forest import follow, groups

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from decimal import Decimal
 
-from mindinsight.formats.profiles.recording import FARTHEST
-
 MICROSECOND, MILLISECOND = 1000, 1_000_000
+FARTHEST = 2**62
+"""No time is further from 0, so that the difference of any two fits 64 bits."""
 INVALID = -FARTHEST
 """Stands for what is no time."""
 
