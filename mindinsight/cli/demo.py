@@ -13,13 +13,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote, urlencode
 
 import click
 
 from mindinsight.cli import options
 from mindinsight.cli.output import Failure, warn
 from mindinsight.cli.start import announce, start_failures
+from mindinsight.core import links
 from mindinsight.core.settings import ServerSettings, folder_path, workspace_path
 from mindinsight.core.signals import interrupt_on_signals
 from mindinsight.demo import profiles, study
@@ -88,10 +88,7 @@ def command(
 
 
 def _save_views(folder: Path, workspace: Path) -> list[str]:
-    addresses = {
-        name: f"/{tab}?{urlencode(query, doseq=True, quote_via=quote)}"
-        for name, (tab, query) in VIEWS.items()
-    }
+    addresses = {name: links.address(tab, query) for name, (tab, query) in VIEWS.items()}
     for name, address in addresses.items():
         Notebook(workspace).save_view(folder, [], name, address)
     return list(addresses.values())

@@ -201,7 +201,7 @@ def _unexplained(span: Span) -> Iterator[Finding]:
         and not job.calls.is_two_sided.any()
         and not job.is_incomplete
     ):
-        caused = each(np.add, waits, job.instance)[job.instance] * (job.start >= job.last)
+        caused = job.caused(waits)
         blame = np.bincount(job.calls.rank[calls], caused[calls])
         whom = f"Most of that is for rank {job.ranks[blame.argmax()]}, whose own work is no longer."
         yield Finding(

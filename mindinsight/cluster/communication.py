@@ -72,9 +72,7 @@ def collectives(span: Span) -> list[Collective]:
         job.calls["exposed"],
         [job.calls[f"reported_{one}"] for one in ("wait", "transit")],
     )
-    caused = each(np.add, job.last - job.start, job.instance)[job.instance] * (
-        job.start >= job.last
-    )
+    caused = job.caused(job.last - job.start)
     lengths = job.end - job.start
     for calls in _parts(span, job.groups[0], _traits(job)):
         divisor, sort = _per_rank_and_step(span, calls), job.calls.sorts[job.calls.sort[calls[0]]]
@@ -182,7 +180,7 @@ def _reported_links(span: Span) -> list[tuple[int, int, str, float, float]]:
 
 def _sends(span: Span) -> list[tuple[int, int, str, float, float]]:
     job, calls = span.job, span.job.calls
-    other = each(np.add, calls.rank, job.instance)[job.instance] - calls.rank
+    other = job.partners()
     received = span.chosen[(calls.are("recv") & job.is_shared)[span.chosen]]
     sizes = job.size[received]
     columns = job.ranks[other[received]], job.ranks[calls.rank[received]], sizes

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from urllib.parse import quote, urlencode
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from mindinsight.cluster.summary import Summary
 from mindinsight.cluster.windows import renumbered
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError
+from mindinsight.core.links import tab_link
 from mindinsight.core.text import counted
 from mindinsight.model.series import Array
 from mindinsight.model.trace import NONE
@@ -141,6 +141,17 @@ class Job:
         members = np.split(member, np.flatnonzero(np.diff(owner)) + 1) if len(pairs) else []
         return group, [tuple(own.tolist()) for own in members]
 
+    def partners(self) -> Array:
+        """For each call of a pair, the other side's rank."""
+        rank = self.calls.rank
+        found: Array = each(np.add, rank, self.instance)[self.instance] - rank
+        return found
+
+    def caused(self, waits: Array) -> Array:
+        """All waiting in a collective, given to the call of the rank that came last."""
+        found: Array = each(np.add, waits, self.instance)[self.instance] * (self.start >= self.last)
+        return found
+
     @cached_property
     def whole(self) -> Span:
         return Span(self, None, None)
@@ -172,10 +183,10 @@ class Span:
 
     def link(self, view: str, **settings: object) -> str:
         """The page's address of a view of these steps."""
-        steps = {} if self.is_whole else {"steps": "{}~{}".format(*self.numbers[[0, -1]])}
-        query = {"job": self.job.name, "view": view, **steps, **settings}
-        named = {f"profile.{key}": value for key, value in query.items()}
-        return f"/profile?{urlencode(named, quote_via=quote)}"
+        steps = None if self.is_whole else "{}~{}".format(*self.numbers[[0, -1]])
+        return tab_link(
+            "profile", **{"job": self.job.name, "view": view, "steps": steps, **settings}
+        )
 
 
 def runs_text(numbers: Sequence[int], most: int = 8) -> str:

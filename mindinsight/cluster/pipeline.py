@@ -7,7 +7,6 @@ from collections import defaultdict
 import numpy as np
 
 from mindinsight.cluster.job import Job, Span
-from mindinsight.cluster.matching import each
 from mindinsight.cluster.results import Journey, PipelineStage
 from mindinsight.model.series import Array
 
@@ -21,7 +20,7 @@ def stages_of(job: Job) -> list[int | None]:
     directed = np.flatnonzero(calls.are("send", "recv") & job.is_shared)
     if any(stage is not None for stage in named) or not len(directed):
         return named
-    other = each(np.add, calls.rank, job.instance)[job.instance] - calls.rank
+    other = job.partners()
     ranks, firsts = np.unique(calls.rank[directed], return_index=True)
     is_receiving = calls.are("recv")[directed[firsts]]
     sender = dict(zip(ranks[is_receiving].tolist(), other[directed[firsts]][is_receiving].tolist()))

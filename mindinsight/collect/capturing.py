@@ -23,8 +23,8 @@ from mindinsight.core.text import suggestion
 from mindinsight.debugger.origins import origin_in
 from mindinsight.formats.dumps.figures import change_of, figures_of, pieces_of
 from mindinsight.formats.dumps.own import tensors_name
+from mindinsight.frameworks.networks import is_torch
 from mindinsight.frameworks.step_record import Observer, StepRecord
-from mindinsight.frameworks.watch import is_instance
 from mindinsight.model.dump import Call, Frame, Stored, Value
 from mindinsight.model.series import Array
 
@@ -293,15 +293,13 @@ def _greatest(steps: Collection[int]) -> int:
 
 
 def _observer_of(network: Any) -> type[Observer]:
-    if is_instance(network, "torch.nn", "Module"):
+    if is_torch(network):
         from mindinsight.frameworks.torch_observer import TorchObserver
 
         return TorchObserver
-    if is_instance(network, "mindspore.nn", "Cell"):
-        from mindinsight.frameworks.mindspore_observer import MindSporeObserver
+    from mindinsight.frameworks.mindspore_observer import MindSporeObserver
 
-        return MindSporeObserver
-    raise TypeError(f"Expected a MindSpore cell or a PyTorch module, not {type(network).__name__}.")
+    return MindSporeObserver
 
 
 def capture(network: Any, folder: str | os.PathLike[str] | None = None, **choices: Any) -> Capture:

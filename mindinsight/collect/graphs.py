@@ -8,7 +8,8 @@ from typing import Any
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.formats.graphs.anf_encoding import encode_model
 from mindinsight.frameworks import mindspore
-from mindinsight.frameworks.watch import Watch, is_instance, watch
+from mindinsight.frameworks.networks import is_instance
+from mindinsight.frameworks.watch import Watch, watch
 
 
 class NetworkGraph:

@@ -25,6 +25,7 @@ from mindinsight.converter.report import Conversion
 from mindinsight.converter.script.names import identifier
 from mindinsight.converter.script.text import Script, described, script_of
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
+from mindinsight.core.files import expanded
 from mindinsight.core.text import counted, path_text
 from mindinsight.frameworks.arrays import snapshot
 
@@ -60,13 +61,17 @@ def convert_model(
         overwrite: Replace a script that has been edited.
         check: Write no script, but verify this one, with the checkpoint beside it.
     """
-    if not (path := Path(model_file)).exists():
+    if not (path := expanded(model_file)).exists():
         raise NotFoundError(f"{path_text(path)} does not exist.")
-    given = examples.read_arrays(Path(inputs)) if isinstance(inputs, (str, os.PathLike)) else inputs
+    given = (
+        examples.read_arrays(expanded(inputs)) if isinstance(inputs, (str, os.PathLike)) else inputs
+    )
     feeds = None if given is None else {name: snapshot(one).values for name, one in given.items()}
     name = identifier(path.stem, "model")
-    script = Path(check) if check else Path(output_dir, f"{name}.py")
-    options = _Options(script, Path(report_dir or script.parent), verify, overwrite, bool(check))
+    script = expanded(check) if check else expanded(output_dir) / f"{name}.py"
+    options = _Options(
+        script, expanded(report_dir or script.parent), verify, overwrite, bool(check)
+    )
     with tempfile.TemporaryDirectory() as scratch, _naming(path_text(path)):
         source = open_model(path, shapes, input_nodes, output_nodes, feeds, Path(scratch))
         source.examples = source.examples or feeds
@@ -86,7 +91,7 @@ def pytorch2mindspore(
     `dummy_inputs` is a tensor, a tuple of them, or a mapping by keyword.
     """
     name = identifier(type(model).__name__, "model")
-    script = Path(output_dir or "output", f"{name}.py")
+    script = expanded(output_dir or "output") / f"{name}.py"
     with tempfile.TemporaryDirectory() as scratch, _naming(f"The module {name}"):
         source = pytorch.of_module(model, dummy_inputs, Path(scratch))
         return _convert(source, name, (), _Options(script, script.parent, verify, overwrite))

@@ -10,11 +10,12 @@ from mindinsight.converter.checking.examples import read_arrays
 from mindinsight.converter.checking.processes import RunError, apart
 from mindinsight.converter.checking.verifying import error_of, tolerance_for
 from mindinsight.converter.weights import checkpoints_beside, map_beside, renamed_map
-from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
+from mindinsight.core.errors import InvalidValueError, NotFoundError
+from mindinsight.core.files import expanded
 from mindinsight.core.text import path_text
 from mindinsight.formats.checkpoints.contents import Saved
 from mindinsight.formats.checkpoints.mindspore import write_tensor
-from mindinsight.formats.checkpoints.reading import read_checkpoint
+from mindinsight.formats.checkpoints.reading import saved_tensors
 from mindinsight.frameworks.mindspore_scripts import parameter_shapes, run_script
 
 Shapes = Mapping[str, tuple[int, ...]]
@@ -25,9 +26,9 @@ def fix_checkpoint(script: str | os.PathLike[str]) -> dict[str, str]:
 
     It runs the script. Nothing is changed unless that then gives the outputs of its conversion.
     """
-    if not (path := Path(script).resolve()).is_file():
+    if not (path := expanded(script).resolve()).is_file():
         raise NotFoundError(f"{path_text(script)} does not exist.")
-    files = {file: _tensors(file) for file in checkpoints_beside(path)}
+    files = {file: saved_tensors(file) for file in checkpoints_beside(path)}
     if not files or not (sample := path.with_name(f"sample_of_{path.stem}.npz")).exists():
         raise NotFoundError(
             f"Beside {path.name} there must be {path.stem}.ckpt and sample_of_{path.stem}.npz, "
@@ -53,13 +54,6 @@ def fix_checkpoint(script: str | os.PathLike[str]) -> dict[str, str]:
         f"No naming of the weights makes {path_text(script)} give what it gave. Rename layers "
         "without adding, removing or changing any, and keep the renamed ones in their order."
     )
-
-
-def _tensors(path: Path) -> dict[str, Saved]:
-    try:
-        return read_checkpoint(path).tensors
-    except FormatError as error:
-        raise FormatError(f"{path_text(path)} cannot be read: {error}.") from None
 
 
 def _pairings(old: Shapes, new: Shapes) -> Iterator[dict[str, str]]:

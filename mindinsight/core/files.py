@@ -16,6 +16,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from mindinsight.core.errors import WriteError
+from mindinsight.core.text import path_text
+
 _REMOTE = re.compile(r"(?:s3|obs):/")
 _REMOTE_BUFFER = 256 << 10
 
@@ -32,9 +35,14 @@ def is_remote(path: str | os.PathLike[str]) -> bool:
     return bool(_REMOTE.match(os.fspath(path)))
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """A path as a user wrote it, perhaps with `~`. `Path.expanduser` fails on `~draft.csv`."""
+    return Path(os.path.expanduser(path))
+
+
 def absolute(path: str | os.PathLike[str]) -> Path:
-    """A local path as a user wrote it, perhaps with `~`. Its links stay."""
-    return Path(os.path.abspath(os.path.expanduser(path)))
+    """A local path as a user wrote it. Its links stay."""
+    return Path(os.path.abspath(expanded(path)))
 
 
 def real_path(path: str | os.PathLike[str]) -> Path:
@@ -108,6 +116,12 @@ def on_disk(paths: Sequence[str], parent: Path | None = None) -> Iterator[list[s
             copy.parent.mkdir()
             buckets.download(path, copy)
         yield list(map(str, copies))
+
+
+def check_free(path: str | os.PathLike[str], force: bool) -> None:
+    """Before writing where a user's file may be."""
+    if not force and os.path.lexists(path):
+        raise WriteError(f"{path_text(path)} exists. Use --force to replace it.")
 
 
 def write_whole(path: Path, content: bytes) -> None:

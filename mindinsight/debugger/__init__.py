@@ -5,8 +5,9 @@ They are imported on first use, since a training that captures imports this pack
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from mindinsight.core.lazy import importer
 
 if TYPE_CHECKING:
     from mindinsight.debugger.interface.analyzer import DumpAnalyzer
@@ -43,10 +44,9 @@ __all__ = [
     "Watchpoint",
     "WatchpointHit",
 ]
-_MODULES = {"DumpAnalyzer": "analyzer", "DebuggerTensor": "nodes", "Node": "nodes"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.interface.{_MODULES.get(name, 'watchpoints')}"), name)
+_MODULES = {
+    **dict.fromkeys(__all__, "debugger.interface.watchpoints"),
+    **dict.fromkeys(("DebuggerTensor", "Node"), "debugger.interface.nodes"),
+    "DumpAnalyzer": "debugger.interface.analyzer",
+}
+__getattr__ = importer(__name__, _MODULES)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
-from urllib.parse import quote, urlencode
 
 from mindinsight.core.findings import Finding, Severity
+from mindinsight.core.links import tab_link
 from mindinsight.core.text import counted
 from mindinsight.debugger.checking import Hit, check
 from mindinsight.debugger.conditions import RECOMMENDED, Watchpoint
@@ -41,10 +41,7 @@ _NEAR_FLOAT16 = (
 
 def link(dump: Dump, step: int, rank: int, name: str) -> str:
     """The page's address of a call."""
-    query = {"dump": dump.name, "view": "inspect", "step": step, "rank": rank, "call": name}
-    return (
-        f"/debug?{urlencode({f'debug.{key}': one for key, one in query.items()}, quote_via=quote)}"
-    )
+    return tab_link("debug", dump=dump.name, view="inspect", step=step, rank=rank, call=name)
 
 
 def _at(line: Line | SourceLine | None) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from mindinsight.core.errors import InvalidValueError, MindInsightError, NotFoundError, reason
 from mindinsight.core.text import suggestion
 from mindinsight.frameworks.arrays import snapshot
-from mindinsight.frameworks.watch import is_instance
+from mindinsight.frameworks.networks import is_torch
 from mindinsight.model.series import Array
 
 Rectifier = Literal["guided", "deconvolution"]
@@ -148,12 +148,10 @@ def tapped(outputs: list[Any]) -> Any:
 
 
 def adapter(network: Any) -> Adapter:
-    if is_instance(network, "torch.nn", "Module"):
+    if is_torch(network):
         from mindinsight.frameworks.torch_adapter import TorchAdapter
 
         return TorchAdapter(network)
-    if is_instance(network, "mindspore.nn", "Cell"):
-        from mindinsight.frameworks.mindspore_adapter import MindSporeAdapter
+    from mindinsight.frameworks.mindspore_adapter import MindSporeAdapter
 
-        return MindSporeAdapter(network)
-    raise TypeError(f"Expected a MindSpore cell or a PyTorch module, not {type(network).__name__}.")
+    return MindSporeAdapter(network)

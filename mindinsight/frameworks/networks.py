@@ -8,9 +8,21 @@ from types import FrameType
 from typing import Any
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.frameworks.watch import is_instance
 
 _BASES = {"torch.nn": "Module", "mindspore.nn": "Cell"}
+
+
+def is_instance(value: Any, module: str, name: str) -> bool:
+    """Without importing the framework."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def is_torch(network: Any) -> bool:
+    """Otherwise it is MindSpore's. Anything else raises."""
+    if (package := _package_of(network)) is None:
+        given = type(network).__name__
+        raise TypeError(f"Expected a MindSpore cell or a PyTorch module, not {given}.")
+    return package == "torch.nn"
 
 
 def _package_of(value: Any) -> str | None:
@@ -30,7 +42,7 @@ def joined(networks: list[Any]) -> Any:
     """Several are named by their places."""
     if len(networks) == 1:
         return networks[0]
-    if _package_of(networks[0]) == "torch.nn":
+    if is_torch(networks[0]):
         return sys.modules["torch.nn"].ModuleList(networks)
     return sys.modules["mindspore.nn"].CellList(networks, auto_prefix=False)
 
@@ -50,13 +62,12 @@ def empty(frame: FrameType | None) -> Any:
 
 def classes_of(network: Any) -> dict[str, str]:
     """The class of each of its modules, by that one's dotted name."""
-    is_torch = _package_of(network) == "torch.nn"
-    named = network.named_modules() if is_torch else network.cells_and_names()
+    named = network.named_modules() if is_torch(network) else network.cells_and_names()
     return {name: type(module).__name__ for name, module in named}
 
 
 def is_compiled(network: Any) -> bool:
-    if _package_of(network) == "torch.nn":
+    if is_torch(network):
         return False
     from mindinsight.frameworks.mindspore import compiles
 
@@ -69,7 +80,7 @@ def when_optimized(given: Any, then: Callable[[Any, Any], None]) -> Callable[[],
     `given` is MindSpore's optimizer, or a PyTorch model whose optimizer is not known yet.
     """
     network = joined(listed([given] if given is None else given))
-    if _package_of(network) != "torch.nn":
+    if not is_torch(network):
         then(sys.modules["mindspore.nn"].Cell(), network)
         return lambda: None
     from torch.optim.optimizer import register_optimizer_step_pre_hook

@@ -22,6 +22,7 @@ from torch.optim.optimizer import (
 from mindinsight.frameworks.step_record import Identity, Observer, StepRecord
 from mindinsight.frameworks.torch_collectives import Collective, collective_of
 from mindinsight.frameworks.torch_operators import host_array, invocation_of
+from mindinsight.frameworks.torch_parallel import job_rank
 from mindinsight.frameworks.torch_watch import Mode, names_of, remove_hook
 from mindinsight.frameworks.trace import source_lines
 from mindinsight.model.dump import Call, Value
@@ -69,8 +70,7 @@ class TorchObserver(Observer):
         return (pair for pair in named if not torch.nn.parameter.is_lazy(pair[1]))
 
     def rank(self) -> int | None:
-        is_job = torch.distributed.is_available() and torch.distributed.is_initialized()
-        return torch.distributed.get_rank() if is_job else None
+        return job_rank()
 
     def shared_gradient(self, weight: Any) -> Any:
         return None if self.rank() is None else weight.grad

@@ -13,6 +13,7 @@ import torch
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 from mindinsight.frameworks.profiling import Range, Wanted
+from mindinsight.frameworks.torch_parallel import job_rank
 from mindinsight.model.trace import GARBAGE_COLLECTION, INPUT_WAIT, KEY_NODE, MODULE_PREFIX
 
 _NAMES = {"step": "ProfilerStep#{}", "input": INPUT_WAIT, "garbage": GARBAGE_COLLECTION}
@@ -83,10 +84,8 @@ class TorchProfiler:
         for recorded in reversed(self._ranges.values()):
             recorded.__exit__(None, None, None)
         self._profile.stop()
-        is_distributed = torch.distributed.is_available() and torch.distributed.is_initialized()
-        rank = torch.distributed.get_rank() if is_distributed else 0
         stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
-        path = self._wanted.folder / f"rank{rank}.{stamp}.pt.trace.json"
+        path = self._wanted.folder / f"rank{job_rank() or 0}.{stamp}.pt.trace.json"
         self._profile.export_chrome_trace(str(path))
         return path
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import torch
 
+from mindinsight.frameworks.torch_parallel import unwrapped
 from mindinsight.frameworks.updates import Function, Listener
 
 _MOMENTS = (("exp_avg", "momentum_buffer"), ("exp_avg_sq", "square_avg", "sum"))
 _COMPILED = re.compile(r"(?<![^.])_orig_mod\.")
-_PARALLEL = (torch.nn.DataParallel, torch.nn.parallel.DistributedDataParallel)
 
 
 class TorchUpdates:
@@ -20,8 +20,7 @@ class TorchUpdates:
         if not isinstance(optimizer, torch.optim.Optimizer):
             raise TypeError(f"optimizer must be PyTorch's, not {type(optimizer).__name__}.")
         # A parameter keeps its name however the network is wrapped, so that runs can be compared.
-        while isinstance(network, _PARALLEL) or hasattr(network, "_orig_mod"):
-            [network] = network.children()
+        network = unwrapped(network)
         self._network, self._optimizer, self._listener = network, optimizer, listener
         self._is_skipped = self._has_closure = False
         self._handles = [

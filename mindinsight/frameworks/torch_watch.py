@@ -14,10 +14,9 @@ from torch.nn.modules import module as hooks
 from torch.overrides import TorchFunctionMode, get_testing_overrides
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.frameworks.torch_parallel import unwrapped
 from mindinsight.frameworks.trace import Contents, Trace, named_arguments
 from mindinsight.frameworks.watch import Watch
-
-_PARALLEL = (torch.nn.DataParallel, torch.nn.parallel.DistributedDataParallel)
 
 
 class TorchWatch(Watch):
@@ -41,8 +40,7 @@ class TorchWatch(Watch):
 
     def run(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> None:
         # DistributedDataParallel would wait for the other ranks.
-        while isinstance(self.network, _PARALLEL) or hasattr(self.network, "_orig_mod"):
-            [self.network] = self.network.children()
+        self.network = unwrapped(self.network)
         self._is_own_call = True
         modes = {module: module.training for module in self.network.modules()}
         gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol, TypeVar
 
-from mindinsight.frameworks.watch import is_instance
+from mindinsight.frameworks.networks import is_torch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -46,12 +46,10 @@ class Updates(Protocol):
 
 
 def observed(network: Any, optimizer: Any, listener: Listener) -> Updates:
-    if is_instance(network, "torch.nn", "Module"):
+    if is_torch(network):
         from mindinsight.frameworks.torch_updates import TorchUpdates
 
         return TorchUpdates(network, optimizer, listener)
-    if is_instance(network, "mindspore.nn", "Cell"):
-        from mindinsight.frameworks.mindspore_updates import MindSporeUpdates
+    from mindinsight.frameworks.mindspore_updates import MindSporeUpdates
 
-        return MindSporeUpdates(network, optimizer, listener)
-    raise TypeError(f"network must be a cell or a module, not {type(network).__name__}.")
+    return MindSporeUpdates(network, optimizer, listener)

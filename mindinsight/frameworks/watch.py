@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from mindinsight.core.errors import InvalidValueError, reason
+from mindinsight.frameworks.networks import is_torch
 from mindinsight.frameworks.trace import Trace
 from mindinsight.model.graph import Graph
 
@@ -61,18 +61,11 @@ class Watch:
             self._failure = "its call ran no operator"
 
 
-def is_instance(value: Any, module: str, name: str) -> bool:
-    """Without importing the framework."""
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
-
-
 def watch(network: Any) -> Watch:
-    if is_instance(network, "torch.nn", "Module"):
+    if is_torch(network):
         from mindinsight.frameworks.torch_watch import TorchWatch
 
         return TorchWatch(network)
-    if is_instance(network, "mindspore.nn", "Cell"):
-        from mindinsight.frameworks.mindspore_watch import MindSporeWatch
+    from mindinsight.frameworks.mindspore_watch import MindSporeWatch
 
-        return MindSporeWatch(network)
-    raise TypeError(f"Expected a MindSpore cell or a PyTorch module, not {type(network).__name__}.")
+    return MindSporeWatch(network)

@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 from mindinsight.graph.operators import Family, family, stem
 from mindinsight.graph.search import reached
-from mindinsight.model.graph import CONTROL, UNKNOWN, Graph, Input, Node, Role, TensorType
+from mindinsight.model.graph import CONTROL, STORED, UNKNOWN, Graph, Input, Node, Role, TensorType
 
-_STORED = (Role.PARAMETER, Role.CONSTANT)
 _ADAPTERS = re.compile(
     "reshape|transpose|t|transdata|dequantizelinear|(un)?squeeze|split|chunk|slice|concat"
 )
@@ -89,7 +88,7 @@ class Flow:
         return [one for one in self.tucked.get(number, ()) if nodes[one].role is Role.PARAMETER]
 
     def _classify(self, number: int, node: Node, is_used: bool) -> None:
-        if node.role in _STORED:
+        if node.role in STORED:
             self._yields[number] = _Yield(tucked=(number,))
             return
         sort = family(node.type)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.patterns import search_all
-from mindinsight.model.graph import ROOT, Graph, Node, Role
+from mindinsight.model.graph import ROOT, STORED, Graph, Node, Role
 
 _FIELDS: dict[str, Callable[[Node], str]] = {
     "name": lambda node: node.name,
@@ -18,7 +18,6 @@ _FIELDS: dict[str, Callable[[Node], str]] = {
 
 
 _CLASS = "class"
-_STORED = (Role.PARAMETER, Role.CONSTANT)
 
 
 class Index:
@@ -44,7 +43,7 @@ class Index:
             if not found and field in ("type", text):
                 found = self._search([_CLASS], text.strip())
             # Weights are found at their users, which would otherwise be shown several times over.
-            found.sort(key=lambda number: self._graph.nodes[number].role in _STORED)
+            found.sort(key=lambda number: self._graph.nodes[number].role in STORED)
             self._last = query, found
         return found
 

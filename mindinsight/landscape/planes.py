@@ -38,9 +38,8 @@ def principal_plane(path: Sequence[Weights], centre: Weights, seed: int) -> Plan
     directions = []
     for variance, mix in zip(variances[:-3:-1], mixes.T[:-3:-1]):
         if variance > _NEGLIGIBLE * variances[-1]:
-            mix = (
-                mix / np.sqrt(variance) * (-1 if mix[0] > 0 else 1)
-            )  # It starts at the lower left.
+            # The path starts at the lower left.
+            mix = mix / np.sqrt(variance) * (-1 if mix[0] > 0 else 1)
             flat = ((name, mix @ rows) for name, rows in _offsets(path, centre))
             directions.append({name: _like(one, centre[name]) for name, one in flat})
     if len(directions) == 1:

@@ -13,7 +13,7 @@ from typing import Any
 from mindinsight.collect.landscape_plan import FOLDER, Plan, read_plan
 from mindinsight.collect.options import checked
 from mindinsight.core.errors import InvalidValueError, NotFoundError
-from mindinsight.core.files import absolute
+from mindinsight.core.files import absolute, expanded
 from mindinsight.core.progress import Report, reporting
 from mindinsight.core.text import listed, path_text
 from mindinsight.landscape.crew import Crew, Meter, Subject
@@ -75,7 +75,7 @@ class SummaryLandscape:
             reporting("Landscapes", progress) as report,
         ):
             weights = {number: Kept(file, meter.adapter, "") for number, file in files.items()}
-            surveyor = Surveyor(crew, plan.landscape_size, Path(output or self._folder))
+            surveyor = Surveyor(crew, plan.landscape_size, expanded(output or self._folder))
             for done, (end, numbers) in enumerate(wanted):
                 path = {number: weights[number] for number in numbers}
                 advance = partial(_advance, report, done, len(wanted))

@@ -14,6 +14,7 @@ from mindinsight.collect.landscape_plan import LEAST_POINTS, check_size
 from mindinsight.collect.options import positive
 from mindinsight.collect.record import SummaryRecord
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import expanded
 from mindinsight.core.progress import Report, reporting
 from mindinsight.frameworks.adapter import Adapter
 from mindinsight.landscape import planes
@@ -71,7 +72,7 @@ def loss_landscape(
         ends = list(kept.values()) or [Kept(meter.adapter.values(), meter.adapter, "the network")]
         meter.load(ends[-1])
         with Crew(meter, helpers) as crew, reporting("Landscape", progress) as report:
-            surveyor = Surveyor(crew, size, None if log_dir is None else Path(log_dir), seed)
+            surveyor = Surveyor(crew, size, None if log_dir is None else expanded(log_dir), seed)
             chosen = directions or ("pca" if kept else "random")
             landscape = replace(surveyor.survey(ends[-1], kept, chosen, span, report), unit=unit)
     surveyor.write([landscape])

@@ -5,15 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mindinsight.core.errors import FormatError, InvalidValueError, reason
+from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import expanded
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats.checkpoints.contents import Saved
-from mindinsight.formats.checkpoints.reading import read_checkpoint
+from mindinsight.formats.checkpoints.reading import saved_tensors
 from mindinsight.frameworks.adapter import Adapter
 from mindinsight.model.landscape import Weights
 from mindinsight.model.series import Array
@@ -25,7 +25,7 @@ class Kept(Mapping[str, Array]):
     def __init__(self, source: Any, network: Adapter, title: str) -> None:
         is_file = isinstance(source, (str, os.PathLike))
         self._title = path_text(source) if is_file else title
-        tensors = _tensors(Path(source)) if is_file else source
+        tensors = saved_tensors(expanded(source)) if is_file else source
         if not isinstance(tensors, Mapping):
             raise TypeError(
                 f"{title} must be a checkpoint's path, or a mapping of names to weights."
@@ -60,13 +60,6 @@ class Kept(Mapping[str, Array]):
 
     def __len__(self) -> int:
         return len(self._readers)
-
-
-def _tensors(path: Path) -> dict[str, Saved]:
-    try:
-        return read_checkpoint(path).tensors
-    except (FormatError, OSError) as error:
-        raise FormatError(f"{path_text(path)} cannot be read: {reason(error)}.") from None
 
 
 def _prefix(tensors: Mapping[str, Any], names: list[str]) -> str:

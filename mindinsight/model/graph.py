@@ -30,6 +30,10 @@ class Role(str, Enum):
     """It stands for an input that the graph names, but does not define."""
 
 
+STORED = (Role.PARAMETER, Role.CONSTANT)
+"""The roles of nodes whose values the model itself holds."""
+
+
 class Origin(str, Enum):
     """Whose conventions a graph's operators follow."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 import shutil
 import subprocess
@@ -10,7 +9,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from mindinsight.core.errors import InvalidValueError, NotFoundError, WriteError
+from mindinsight.core.errors import InvalidValueError, NotFoundError
+from mindinsight.core.files import check_free
 
 OPTIONS = "-t cuda,nvtx -s none"
 
@@ -27,8 +27,7 @@ def record(
     if not shutil.which(program[0]):
         raise NotFoundError(f"There is no program {program[0]!r}.")
     export = Path(f"{base}.sqlite")
-    if os.path.lexists(export) and not force:
-        raise WriteError(f"{export} exists. Use --force to replace it.")
+    check_free(export, force)
     try:
         settings = shlex.split(options)
     except ValueError as error:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from typing import NamedTuple, TypeVar
+from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.grouping import grouped_by
 from mindinsight.formats.times import FARTHEST
 from mindinsight.model.series import Array
 from mindinsight.model.trace import NONE, Doubt, Label, Work
@@ -18,8 +19,6 @@ from mindinsight.profiler.matrix_units import is_eligible, uses_unit
 from mindinsight.profiler.profile import Excerpt, known
 from mindinsight.profiler.results import Kernel, Operator, Tally
 from mindinsight.profiler.sums import FIGURES, reduced
-
-T = TypeVar("T")
 
 OPERATOR_GROUPINGS: dict[str, tuple[str, ...]] = {
     "name": ("name",),
@@ -70,13 +69,6 @@ def listed(excerpt: Excerpt, sums: Array, *sorts: Work) -> list[Sum]:
     ]
 
 
-def _grouped(rows: Iterable[Sum], key: Callable[[Sum], T]) -> dict[T, list[Sum]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[key(row)].append(row)
-    return groups
-
-
 def _checked(by: str, groupings: dict[str, tuple[str, ...]]) -> tuple[str, ...]:
     if by not in groupings:
         raise InvalidValueError(f"{by!r} is no grouping. Choose one of: {', '.join(groupings)}.")
@@ -105,7 +97,7 @@ def operators(excerpt: Excerpt, by: str = "name", sums: Array | None = None) -> 
         stack = excerpt.profile.stack(row.stack, label) if by == "stack" else ""
         return name, label.shapes if by == "shape" else "", stack
 
-    found = [_operator(*named, own) for named, own in _grouped(rows, key).items()]
+    found = [_operator(*named, own) for named, own in grouped_by(rows, key).items()]
     return sorted(found, key=lambda one: (-one.device_self_ns, -one.host_self_ns, one.name))
 
 
@@ -158,7 +150,7 @@ def kernels(excerpt: Excerpt, by: str = "name", sums: Array | None = None) -> li
         name = (row.label.type or row.label.name) if by == "type" else row.label.name
         return name, by == "operator" and row.owner and row.owner.name
 
-    found = [_kernel(name, own) for (name, _), own in _grouped(rows, key).items()]
+    found = [_kernel(name, own) for (name, _), own in grouped_by(rows, key).items()]
     return sorted(found, key=lambda one: (-one.total_ns, one.name))
 
 
@@ -200,7 +192,7 @@ def could_use_unit(kernel: Sum) -> bool:
 
 
 def tallies(excerpt: Excerpt, sums: Array, *sorts: Work) -> list[Tally]:
-    groups = _grouped(listed(excerpt, sums, *sorts), lambda row: (row.label.name, row.label.work))
+    groups = grouped_by(listed(excerpt, sums, *sorts), lambda row: (row.label.name, row.label.work))
     found = (
         Tally(name, work.name.lower(), sum(row.calls for row in own), sum(row.total for row in own))
         for (name, work), own in groups.items()

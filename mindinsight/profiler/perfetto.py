@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from mindinsight.core.errors import WriteError
+from mindinsight.core.files import check_free
 from mindinsight.core.numbering import Numbering
-from mindinsight.core.text import path_text
 from mindinsight.model.trace import Label, Work
 from mindinsight.profiler import zoom
 from mindinsight.profiler.profile import Excerpt
@@ -22,8 +21,7 @@ def _microseconds(nanoseconds: int) -> bytes:
 
 
 def export(excerpt: Excerpt, path: str | os.PathLike[str], force: bool) -> None:
-    if not force and os.path.lexists(path):
-        raise WriteError(f"{path_text(path)} exists. Use --force to replace it.")
+    check_free(path, force)
     with open(path, "wb") as file:
         file.writelines(chrome_trace(excerpt))
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from functools import cached_property
-from urllib.parse import quote, urlencode
 
 import msgspec
 import numpy as np
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError
+from mindinsight.core.links import tab_link
 from mindinsight.model.series import Array
 from mindinsight.model.trace import DEVICE_WORK, NONE, Label, Work
 from mindinsight.profiler.header import HEADER, ROOT, Header
@@ -122,10 +122,10 @@ class Excerpt:
 
     def link(self, view: str, **settings: object) -> str:
         """The page's address of a view of these steps."""
-        steps = {} if self.is_whole else {"steps": "{}~{}".format(*self.steps["number"][[0, -1]])}
-        query = {"name": self.profile.name, "view": view, **steps, **settings}
-        named = {f"profile.{key}": value for key, value in query.items()}
-        return f"/profile?{urlencode(named, quote_via=quote)}"
+        steps = None if self.is_whole else "{}~{}".format(*self.steps["number"][[0, -1]])
+        return tab_link(
+            "profile", **{"name": self.profile.name, "view": view, "steps": steps, **settings}
+        )
 
 
 def known(value: object) -> int | None:

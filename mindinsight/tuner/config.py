@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.core.errors import FormatError, InvalidValueError, reason
+from mindinsight.core.files import expanded
 from mindinsight.core.settings import folder_path
 from mindinsight.core.text import path_text
 from mindinsight.formats.yaml_document import read_yaml
@@ -62,7 +63,7 @@ class Config:
 def read_config(path: str | os.PathLike[str]) -> Config:
     file = path_text(path)
     try:
-        document = read_yaml(small_file(Path(path)))
+        document = read_yaml(small_file(expanded(path)))
     except (OSError, FormatError) as error:
         raise InvalidValueError(f"{file} cannot be read: {reason(error)}.") from None
     if not isinstance(document.value, dict):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 
 from mindinsight.core.errors import FormatError, InvalidValueError
+from mindinsight.core.files import expanded
 from mindinsight.core.text import path_text
 from mindinsight.formats.spirv.blocks import functions_of
 from mindinsight.formats.spirv.module import MOST_BYTES, read_module
@@ -37,7 +37,7 @@ def instrument_file(
     descriptor_set: int | None = None,
 ) -> CounterLayout:
     """By default for `efficiency`, its first entry point, and the set above those that it uses."""
-    with open(path, "rb") as file:
+    with open(expanded(path), "rb") as file:
         content = file.read(MOST_BYTES + 1)
     try:
         module = read_module(content)
@@ -53,7 +53,7 @@ def instrument_file(
         made = instrument(module, chosen, analyses, Target(number))
     except FormatError as error:
         raise FormatError(f"{path_text(path)} cannot be instrumented: {error}.") from None
-    Path(output).write_bytes(made.code)
+    expanded(output).write_bytes(made.code)
     labels = (label for function in functions_of(module).values() for label in function.blocks)
     starts = {
         label: STAGE_WORDS + 2 * made.figures * n

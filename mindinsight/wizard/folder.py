@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from mindinsight.core.errors import MindInsightError, reason
+from mindinsight.core.files import expanded
 from mindinsight.core.text import path_text
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
@@ -25,7 +26,7 @@ def free_folder(name: str, parent: str | os.PathLike[str] = ".") -> Path:
             f"{name!r} cannot name a project. Use letters, digits, '.', '_' and '-', "
             "and begin with a letter or a digit."
         )
-    folder = Path(parent, name).absolute()
+    folder = (expanded(parent) / name).absolute()
     try:
         is_taken = any(folder.iterdir()) if folder.is_dir() else os.path.lexists(folder)
     except OSError as error:

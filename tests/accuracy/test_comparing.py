@@ -336,3 +336,21 @@ def test_long_sequences_are_paired_across_a_gap():
     target = np.delete(golden, slice(3000, 3700))
     pairs = paired(len(target), len(golden), lambda row, part: (golden[part] == target[row]) * 1.0)
     assert [column for _, column in pairs] == target.tolist()
+
+
+def test_the_doctor_compares_with_the_dump_that_is_named_golden(tmp_path, dump, workspace):
+    trusted, faulty = dump(lambda x: x * 2), dump(lambda x: x * 3)
+    assert mi.diagnose(tmp_path).findings == []
+    [finding] = mi.diagnose(tmp_path, golden=trusted.name).findings
+    assert (finding.rule, finding.run) == ("divergence", faulty.name)
+    [note] = mi.diagnose(tmp_path, golden="dump7").diagnostics
+    assert "There is no dump 'dump7'" in note.message
+
+
+def test_a_tilde_is_the_home_folder_or_else_part_of_a_name(tmp_path, dump, monkeypatch):
+    comparison = compare(dump(torch.exp), dump(torch.exp))
+    monkeypatch.setenv("HOME", str(tmp_path / "dump0"))
+    monkeypatch.chdir(tmp_path)
+    comparison.save("~/pairs.csv")
+    comparison.save("~pairs.csv")
+    assert (tmp_path / "dump0/pairs.csv").read_text() == (tmp_path / "~pairs.csv").read_text() != ""

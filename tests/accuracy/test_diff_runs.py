@@ -7,6 +7,7 @@ from mindinsight import MindInsightError
 from mindinsight.accuracy import difference
 from tests.support.curves import falling, write
 from tests.support.events import EPOCH, TENSORBOARD
+from tests.support.traces import training
 
 
 def noisy(seed):
@@ -51,3 +52,11 @@ def test_a_slower_step(tmp_path):
     assert (found.failures("slower"), found.failures("slower", 0.6)) == (["slower"], [])
     with pytest.raises(MindInsightError, match="'dumps' cannot be judged"):
         found.failures("dumps")
+
+
+def test_two_profiles_tell_where_the_time_went(tmp_path):
+    for name, product in (("slow", 60), ("fast", 20)):
+        training(product=product).save(write(tmp_path / name, loss=noisy(0)) / "trace.json")
+    time = difference(tmp_path / "slow", tmp_path / "fast").time
+    assert (time.profile.step.old_ns, time.profile.step.new_ns) == (80_000, 120_000)
+    assert (time.profile.kernels[0].name, time.profile.kernels[0].change_ns) == ("sgemm", 40_000)

@@ -233,7 +233,7 @@ def test_a_monitor_that_saw_nothing_says_why(tmp_path, caplog):
         ({"steps": 3}, "steps takes a list"),
         ({"match": "("}, "no regular expression"),
         ({"match": "bias"}, "No trainable parameter matches 'bias'"),
-        ({"network": "net"}, "network must be a cell or a module, not str"),
+        ({"network": "net"}, "Expected a MindSpore cell or a PyTorch module, not str"),
         ({"optimizer": None}, "optimizer must be PyTorch's"),
     ],
 )

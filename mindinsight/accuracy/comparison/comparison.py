@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import Any
-from urllib.parse import urlencode
 
 from mindinsight.accuracy.comparison import tables
 from mindinsight.accuracy.comparison.comparing import Record
@@ -14,6 +13,7 @@ from mindinsight.accuracy.comparison.results import CallPair, Divergence, Outcom
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.findings import Finding
+from mindinsight.core.links import tab_link
 from mindinsight.core.text import counted
 
 
@@ -53,9 +53,9 @@ class Comparison:
 
     @property
     def findings(self) -> list[Finding]:
-        chosen = dict(zip(("accuracy.target", "accuracy.golden", "accuracy.noise"), self._names))
+        chosen = dict(zip(("target", "golden", "noise"), self._names))
         if first := self.first_divergence:
-            link = f"/accuracy?{urlencode({**chosen, 'accuracy.at': first.position})}"
+            link = tab_link("accuracy", **chosen, at=first.position)
             place = first.rank, first.step, first.name
             return [Finding("divergence", "error", first.message, first.advice, link, *place)]
         if self.verdict == "same":
@@ -71,7 +71,7 @@ class Comparison:
             "Dump the same steps at the same level, or name the calls in a mapping file. "
             "If rounding has grown too large to judge, compare fewer steps."
         )
-        link = f"/accuracy?{urlencode(chosen)}"
+        link = tab_link("accuracy", **chosen)
         return [Finding("incomplete", "warning", message, advice, link)]
 
     def outcome(self, step: int, rank: int = 0) -> StepOutcome:

@@ -13,7 +13,7 @@ from mindinsight.accuracy.comparison.comparing import Record, Selection, Task, c
 from mindinsight.accuracy.comparison.comparison import Comparison
 from mindinsight.accuracy.comparison.mapping import DEFAULT_FILE, NameMapping, read_mapping
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
-from mindinsight.core.files import is_file, status
+from mindinsight.core.files import expanded, is_file, status
 from mindinsight.core.settings import DEFAULT_DEBUGGER_MEMORY_MB
 from mindinsight.core.text import suggestion
 from mindinsight.debugger import library
@@ -56,13 +56,13 @@ def compare(
     """
     ours, theirs = (_selected(path, workspace) for path in (target, golden))
     second = None if noise is None else _selected(noise, workspace)
-    names = read_mapping(Path(mapping)) if mapping else _own_mapping(ours.dump.folder)
+    names = read_mapping(expanded(mapping)) if mapping else _own_mapping(ours.dump.folder)
     record = _worked_out(Task(ours, theirs, second, names, steps, ranks), progress)
     return Comparison(record, tuple(os.fspath(one) for one in (target, golden, noise) if one))
 
 
 def _selected(path: str | os.PathLike[str], workspace: str | os.PathLike[str] | None) -> Selection:
-    within = Path(path).expanduser().resolve()
+    within = expanded(path).resolve()
     folder = within.parent if within.is_file() and within.suffix in (".json", ".pkl") else path
     dump = library.find_one(folder, DEFAULT_DEBUGGER_MEMORY_MB, workspace)
     inside = [

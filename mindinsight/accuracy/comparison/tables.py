@@ -12,6 +12,7 @@ from typing import IO, Any
 from mindinsight.accuracy.comparison import msprobe_rules
 from mindinsight.accuracy.comparison.results import CallPair, Metrics, StepOutcome, TensorVerdict
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import expanded
 from mindinsight.core.text import csv_field
 
 Row = dict[str, Any]
@@ -145,7 +146,7 @@ def write_workbook(file: IO[bytes], source: Rows) -> None:
 def save(path: str | os.PathLike[str], source: Rows) -> None:
     if (ending := Path(path).suffix.lower()) not in (".csv", ".xlsx"):
         raise InvalidValueError(f"The file must end in .csv or .xlsx, and not in {ending!r}.")
-    with open(path, "wb") as file:
+    with open(expanded(path), "wb") as file:
         if ending == ".xlsx":
             write_workbook(file, source)
         else:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
-from urllib.parse import quote, urlencode
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from mindinsight.accuracy.comparison.library import compare
 from mindinsight.accuracy.diff.results import DumpChange, GraphChange, NodeChange, TimeChange
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import MindInsightError
+from mindinsight.core.links import tab_link
 from mindinsight.core.text import natural_order
 from mindinsight.graph import sources
 from mindinsight.graph.analysis import Analysis
@@ -78,7 +78,7 @@ class Recordings:
         ]
         if self._have_both("profile", found) and (both := self._attempt(self._profiles, found)):
             ours, theirs = both
-            link = _link("profile", name=ours.name, view="difference", baseline=theirs.name)
+            link = tab_link("profile", name=ours.name, view="difference", baseline=theirs.name)
             return TimeChange(
                 clock[0], clock[1], profile_difference(theirs.whole, ours.whole), link
             )
@@ -104,7 +104,7 @@ class Recordings:
             *(NodeChange(one.name, one.type, "extra", "") for one in found.added),
             *(NodeChange(one.name, one.type, "missing", "") for one in found.removed),
         ]
-        link = _link("graph", run=self._sides[0].run.name, against=self._sides[1].run.name)
+        link = tab_link("graph", run=self._sides[0].run.name, against=self._sides[1].run.name)
         counts = len(found.added), len(found.removed), len(found.changed), found.unchanged
         return GraphChange(*counts, nodes[:_MOST_NODES], link)
 
@@ -137,8 +137,3 @@ def _pace(run: Run, tag: str) -> int | None:
 
 def _told(changes: dict[str, tuple[object, object]]) -> str:
     return "; ".join(f"{what}: {old} → {new}" for what, (old, new) in changes.items())
-
-
-def _link(tab: str, **settings: str) -> str:
-    named = {f"{tab}.{name}": value for name, value in settings.items()}
-    return f"/{tab}?{urlencode(named, quote_via=quote)}"

@@ -26,7 +26,7 @@ from mindinsight.core.errors import (
     NotFoundError,
     reason,
 )
-from mindinsight.core.files import is_inside, is_remote
+from mindinsight.core.files import expanded, is_inside, is_remote
 from mindinsight.core.text import counted, decoded, natural_order, path_text
 from mindinsight.formats import configurations, text_logs
 from mindinsight.formats.checkpoints import reading as checkpoints
@@ -98,7 +98,7 @@ def side_at(
     pattern: str | None,
     workspace: str | os.PathLike[str] | None,
 ) -> Side:
-    path = Path(os.path.expanduser(given))
+    path = expanded(given)
     if is_remote(given) or not path.is_file():
         return _only_run(path_text(given), unloaded_store(given, workspace))
     if (name := parse_name(path.name)) and name.dialect not in UNINDEXED:

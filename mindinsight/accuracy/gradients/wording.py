@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from urllib.parse import quote, urlencode
+from mindinsight.core.links import tab_link
 
 
 def link(run: str, **settings: object) -> str:
     """The page's address of a map."""
-    query = {"view": "gradients", "run": run, **settings}
-    named = {f"accuracy.{key}": value for key, value in query.items() if value is not None}
-    return f"/accuracy?{urlencode(named, quote_via=quote)}"
+    return tab_link("accuracy", view="gradients", run=run, **settings)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from mindinsight.collect.capturing import Choices
 from mindinsight.core.errors import FormatError, InvalidValueError, reason
+from mindinsight.core.files import expanded
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats.configurations import read_settings
 from mindinsight.store.documents import small_file
@@ -132,7 +133,7 @@ def read_config(path: str | os.PathLike[str] | None, **given: Any) -> Config:
     """What is `given` replaces the file's keys. Without a file, msprobe's defaults hold."""
     name = "PrecisionDebugger" if path is None else path_text(path)
     try:
-        settings = {} if path is None else read_settings(small_file(Path(path)), is_json=True)
+        settings = {} if path is None else read_settings(small_file(expanded(path)), is_json=True)
     except (OSError, FormatError) as error:
         raise FormatError(f"{name} cannot be read: {reason(error).rstrip('.')}.") from None
     try:
@@ -150,7 +151,7 @@ def _config(settings: dict[str, Any]) -> Config:
     common = {key: value for key, value in settings.items() if key not in _TASKS}
     common.pop("exception_dump", None)
     keys = {**common, **_typed(settings, task, dict, "an object")}
-    folder = Path(_typed(keys, "dump_path", (str, os.PathLike), "a path") or "dump_path")
+    folder = expanded(_typed(keys, "dump_path", (str, os.PathLike), "a path") or "dump_path")
     names = [*_texts(keys, "list"), *_one_module(_texts(keys, "scope"))]
     parameters, is_enabled = _texts(keys, "param_list"), keys.get("dump_enable") is not False
     steps, ranks = _numbers(keys, "step"), _numbers(keys, "rank")

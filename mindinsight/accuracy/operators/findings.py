@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from urllib.parse import urlencode
 
 from mindinsight.accuracy.operators.known import is_lowered
 from mindinsight.core.findings import Finding, Severity
+from mindinsight.core.links import tab_link
 from mindinsight.core.text import counted
 from mindinsight.model.replay import STATUSES, Obstacle, Overflow, TriedCall
 
@@ -62,8 +62,7 @@ def findings_of(calls: Sequence[TriedCall], place: dict[str, str]) -> list[Findi
 def _finding(
     rule: str, severity: Severity, texts: tuple[str, str], call: TriedCall, place: dict[str, str]
 ) -> Finding:
-    settings = {**place, "view": "operators", "search": call.name}
-    link = f"/accuracy?{urlencode({f'accuracy.{key}': one for key, one in settings.items()})}"
+    link = tab_link("accuracy", **place, view="operators", search=call.name)
     return Finding(rule, severity, *texts, link, call.rank, call.step, call.name)
 
 

@@ -14,6 +14,7 @@ from mindinsight.accuracy.operators.findings import findings_of, severity_order
 from mindinsight.accuracy.operators.known import standard_of
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError
+from mindinsight.core.files import expanded
 from mindinsight.core.findings import Finding
 from mindinsight.core.text import path_text
 from mindinsight.formats import msprobe_checks
@@ -64,12 +65,12 @@ class OperatorReport:
 
     def write_csv(self, folder: str | os.PathLike[str]) -> list[Path]:
         """The two files of msprobe's run_ut, with its verdicts."""
-        return msprobe_checks.write_checks(Path(folder), self.calls, standard_of)
+        return msprobe_checks.write_checks(expanded(folder), self.calls, standard_of)
 
 
 def open_operator_report(path: str | os.PathLike[str]) -> OperatorReport:
     """Read stored results: ours, or msprobe's accuracy_checking_details. It needs no framework."""
-    problems = Problems(file := Path(path).expanduser())
+    problems = Problems(file := expanded(path))
     if file.suffix.lower() != ".csv":
         facts, calls = read_report(file, problems)
     elif calls := msprobe_checks.read_checks(file, problems):

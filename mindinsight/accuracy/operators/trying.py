@@ -24,6 +24,7 @@ from mindinsight.accuracy.operators.report import (
 )
 from mindinsight.accuracy.operators.scripts import write_script
 from mindinsight.core.errors import InvalidValueError, NotFoundError, TooLargeError
+from mindinsight.core.files import expanded
 from mindinsight.core.settings import DEFAULT_DEBUGGER_MEMORY_MB
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.core.workers import WorkerError, mapped
@@ -90,7 +91,7 @@ def replay(
             # A call that was resumed has not been tried on this machine.
             with suppress(ObstacleError):
                 setup = setup_of(case := cases[call.key], own.max_elements)
-                report.scripts.append(write_script(case, setup, own.device, Path(scripts)))
+                report.scripts.append(write_script(case, setup, own.device, expanded(scripts)))
     return report
 
 
@@ -128,7 +129,7 @@ def _try_all(
 
 def _keys(dump: FileDump, path: str | os.PathLike[str], choices: Choices) -> list[tuple[int, int]]:
     """The path may be that of one step or rank within the dump."""
-    given, wanted = Path(path).expanduser().resolve(), (choices.steps, choices.ranks)
+    given, wanted = expanded(path).resolve(), (choices.steps, choices.ranks)
     is_inside = given.is_relative_to(dump.folder.resolve())
     keys = [
         key
@@ -168,7 +169,7 @@ def _output(dump: FileDump, facts: ReportFacts, choices: Choices) -> Path:
     name = f"{facts.kind}-{facts.device.replace(':', '')}{SUFFIX}"
     if choices.output is None:
         return kept_folder(dump.cache.workspace, dump.folder) / name
-    path = Path(choices.output).expanduser()
+    path = expanded(choices.output)
     return path if path.suffix == ".jsonl" else path / name
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlencode
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from mindinsight.converter.checking.processes import RunError, apart
 from mindinsight.converter.checking.reference import outputs_of
 from mindinsight.converter.models.source import Feeds, Source
 from mindinsight.converter.script.classes import Plan
+from mindinsight.core.links import tab_link
 from mindinsight.frameworks.mindspore_scripts import run_script
 from mindinsight.model.series import Array
 
@@ -146,17 +146,13 @@ def _add_place(
     except RunError as error:
         result.message += f" The layers could not be compared: {error}."
         return
-    query: dict[str, object] = {
-        "accuracy.target": CONVERTED,
-        "accuracy.golden": SOURCE,
-        "accuracy.display": "graphs",
-    }
     if divergence:
-        result.first_layer, query["accuracy.at"] = divergence.name, divergence.position
+        result.first_layer = divergence.name
         result.message += f" {divergence.message}"
     else:
         result.message += " No layer adds more than rounding explains."
-    result.dumps, result.link = dumps, f"/accuracy?{urlencode(query)}"
+    result.dumps, at = dumps, divergence and divergence.position
+    result.link = tab_link("accuracy", target=CONVERTED, golden=SOURCE, display="graphs", at=at)
 
 
 def save_sample(path: Path, inputs: Sequence[Array], outputs: Sequence[Array]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Union
 
 import numpy as np
+from onnx import TensorProto
 
 from mindinsight.converter.models.tensorflow_nodes import Node
 from mindinsight.converter.program.sizes import FAR
@@ -209,9 +210,8 @@ def _cast(node: Node) -> str:
 
 @_operator("Shape")
 def _shape(node: Node) -> str:
-    return node.add(
-        "Cast", node.add("Shape", node[0]), to=7 if node.attribute("out_type") == 9 else 6
-    )
+    kind = node.element_type("out_type") if node.attribute("out_type") else TensorProto.INT32
+    return node.add("Cast", node.add("Shape", node[0]), to=kind)
 
 
 @_operator("Reshape", "Tile", "BroadcastTo")

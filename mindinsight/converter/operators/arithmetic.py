@@ -11,40 +11,10 @@ from mindinsight.converter.operators.call import Call, Registry, literal
 
 operator = Registry()
 
+_NAMED_ALIKE = """Abs Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Det Erf Exp Expm1 Floor Log
+    Log1p Round Sign Sin Sinh Sqrt Tan"""
 _FUNCTIONS = {
-    **{
-        name: name.lower()
-        for name in [
-            "Abs",
-            "Acos",
-            "Acosh",
-            "Asin",
-            "Asinh",
-            "Atan",
-            "Atanh",
-            "Ceil",
-            "Cos",
-            "Cosh",
-            "Det",
-            "Erf",
-        ]
-    },
-    **{
-        name: name.lower()
-        for name in [
-            "Exp",
-            "Expm1",
-            "Floor",
-            "Log",
-            "Log1p",
-            "Round",
-            "Sign",
-            "Sin",
-            "Sinh",
-            "Sqrt",
-            "Tan",
-        ]
-    },
+    **{name: name.lower() for name in _NAMED_ALIKE.split()},
     "And": "logical_and",
     "BitwiseAnd": "bitwise_and",
     "BitwiseOr": "bitwise_or",

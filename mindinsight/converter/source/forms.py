@@ -137,6 +137,10 @@ class Form:
             raise MismatchError(f"{name}={shown} {verdict} no counterpart")
 
 
+def one_form(signature: str, template: str) -> list[Form]:
+    return [Form(signature, template)]
+
+
 def _condition(parameter: cst.Param) -> str:
     return code(parameter.annotation.annotation) if parameter.annotation else ""
 

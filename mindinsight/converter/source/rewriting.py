@@ -26,6 +26,7 @@ from mindinsight.core.errors import (
     WriteError,
     reason,
 )
+from mindinsight.core.files import expanded
 from mindinsight.core.text import counted, path_text, size_text
 
 __all__ = ["Remark", "SourceConversion", "convert_source", "rewrite"]
@@ -54,9 +55,11 @@ def convert_source(
     report_dir: str | os.PathLike[str] | None = None,
 ) -> SourceConversion:
     """Write the script and the report for a PyTorch source file, which is never run."""
-    source = Path(path)
-    script = Path(output_dir) / f"{source.stem}.py"
-    report = Path(output_dir if report_dir is None else report_dir) / f"report_of_{source.stem}.txt"
+    source = expanded(path)
+    script = expanded(output_dir) / f"{source.stem}.py"
+    report = (
+        expanded(output_dir if report_dir is None else report_dir) / f"report_of_{source.stem}.txt"
+    )
     text, encoding = _decoded(_read(source), source)
     if any(target.exists() and target.samefile(source) for target in (script, report)):
         raise InvalidValueError(

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.accuracy.weight_names import partners
-from mindinsight.core.errors import FormatError, InvalidValueError, reason
-from mindinsight.core.text import listed, path_text
-from mindinsight.formats.checkpoints.reading import read_checkpoint
+from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import expanded
+from mindinsight.core.text import listed
+from mindinsight.formats.checkpoints.reading import saved_tensors
 from mindinsight.frameworks.adapter import adapter
 from mindinsight.frameworks.arrays import snapshot
-from mindinsight.frameworks.watch import is_instance
+from mindinsight.frameworks.networks import is_instance
 from mindinsight.model.series import Array
 
 _COUNTER = "num_batches_tracked"
@@ -30,7 +31,7 @@ def load_torch_weights(
     """
     if not is_instance(network, "mindspore.nn", "Cell"):
         raise TypeError(f"Expected a MindSpore cell, not {type(network).__name__}.")
-    values = _arrays(weights) if isinstance(weights, Mapping) else _saved(Path(weights))
+    values = _arrays(weights) if isinstance(weights, Mapping) else _saved(expanded(weights))
     network.init_parameters_data()
     cell = adapter(network)
     tensors, optional = _state(cell.layers())
@@ -88,10 +89,7 @@ def _arrays(weights: Mapping[str, Any], prefix: str = "") -> dict[str, Array]:
 
 def _saved(path: Path) -> dict[str, Array]:
     found = {}
-    try:
-        for name, saved in read_checkpoint(path).tensors.items():
-            with open(saved.path, "rb") as file:
-                found[name] = snapshot(saved.read(file)).values
-    except (OSError, FormatError) as error:
-        raise FormatError(f"Cannot read {path_text(path)}: {reason(error).rstrip('.')}.") from None
+    for name, saved in saved_tensors(path).items():
+        with open(saved.path, "rb") as file:
+            found[name] = snapshot(saved.read(file)).values
     return found

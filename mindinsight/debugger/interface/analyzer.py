@@ -11,6 +11,7 @@ from pathlib import Path
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import absolute
 from mindinsight.core.findings import Finding
 from mindinsight.core.patterns import search_all
 from mindinsight.core.settings import DEBUGGER_MEMORY_MB
@@ -199,5 +200,5 @@ def _sources(call: Call) -> list[str]:
 
 
 def _file_in(folder: str | os.PathLike[str], name: str) -> Path:
-    os.makedirs(folder, exist_ok=True)
-    return Path(os.path.abspath(folder), name)
+    (made := absolute(folder)).mkdir(parents=True, exist_ok=True)
+    return made / name

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from urllib.parse import quote, urlencode
+from functools import partial
 
 from mindinsight.core.findings import Finding
+from mindinsight.core.links import tab_link
 from mindinsight.core.text import listed
 from mindinsight.explainer.logs.results import NOTHING, LogOverview
 from mindinsight.formats.explanation_log import RANDOM
@@ -18,12 +19,7 @@ _LEAST_MISTAKES, _LEAST_SHARE, _MOST_PAIRS = 3, 0.2, 3
 
 
 def findings(overview: LogOverview, run: str, log: str) -> Iterator[Finding]:
-    def link(**settings: object) -> str:
-        own = {
-            f"explain.{key}": value for key, value in {"run": run, "log": log, **settings}.items()
-        }
-        return f"/explain?{urlencode(own, quote_via=quote)}"
-
+    link = partial(tab_link, "explain", run=run, log=log)
     chance = {one.benchmark: one for one in overview.scores if one.method == RANDOM}
     for method in overview.methods:
         scores = [

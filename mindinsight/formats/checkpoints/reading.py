@@ -6,10 +6,11 @@ from pathlib import Path
 
 import msgspec
 
-from mindinsight.core.errors import FormatError
+from mindinsight.core.errors import FormatError, reason
 from mindinsight.core.files import opened
+from mindinsight.core.text import path_text
 from mindinsight.formats.checkpoints import mindspore, safetensors, torch
-from mindinsight.formats.checkpoints.contents import Checkpoint
+from mindinsight.formats.checkpoints.contents import Checkpoint, Saved
 from mindinsight.formats.problems import Problems
 from mindinsight.formats.text_files import document
 
@@ -57,3 +58,11 @@ def _read(path: Path, into: Checkpoint) -> None:
                 if head
                 else "it is empty"
             )
+
+
+def saved_tensors(path: Path) -> dict[str, Saved]:
+    """By name. Its error names the file."""
+    try:
+        return read_checkpoint(path).tensors
+    except (FormatError, OSError) as error:
+        raise FormatError(f"{path_text(path)} cannot be read: {reason(error)}.") from None

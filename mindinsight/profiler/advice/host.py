@@ -183,8 +183,9 @@ def dynamic_shapes(evidence: Evidence) -> Verdict | None:
         return None
     name = greatest(calls, lambda row: row.label.name)
     return Verdict(
-        f"{counted(len(varying), 'operator')} keep getting new input shapes, {short(name)} "
-        f"{len(first_seen[name])} different ones. They take {evidence.of_step(time)}.",
+        f"New input shapes keep coming for {counted(len(varying), 'operator')}, "
+        f"{len(first_seen[name])} different ones for {short(name)}. Those calls take "
+        f"{evidence.of_step(time)}.",
         "Each new shape may compile or tune a kernel, and splits the allocator's blocks. Pad or "
         "bucket the inputs to a few sizes, or declare the dimension dynamic to the compiler.",
         evidence.link("operators", by="shape", search=name),

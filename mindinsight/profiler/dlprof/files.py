@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from mindinsight.core.errors import InvalidValueError, WriteError, reason
+from mindinsight.core.files import check_free, expanded
 from mindinsight.core.text import csv_lines, path_text
 from mindinsight.profiler.dlprof.reports import Report, Reports
 from mindinsight.profiler.profile import Imported
@@ -56,14 +57,14 @@ def write_reports(
     """Nothing is written if any file is in the way."""
     if os.sep in profile_name or not profile_name:
         raise InvalidValueError(f"{profile_name!r} cannot begin the name of a file.")
-    folder, (names, forms) = Path(output_path).expanduser(), chosen(reports, formats)
+    folder, (names, forms) = expanded(output_path), chosen(reports, formats)
     files = {
         name: [folder / f"{profile_name}_{REPORTS[name][0]}.{form}" for form in forms]
         for name in names
     }
     paths = [path for own in files.values() for path in own]
-    if not force and (taken := next(filter(os.path.lexists, paths), None)):
-        raise WriteError(f"{path_text(taken)} exists. Use --force to replace it.")
+    for path in paths:
+        check_free(path, force)
     source = Reports(profiles, key_node, iter_start, iter_stop)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from statistics import fmean, pstdev
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.grouping import grouped_by
 from mindinsight.model.trace import KEY_NODE, Work
 from mindinsight.profiler.advice import findings
 from mindinsight.profiler.dlprof.calls import Call, Iterations, Launch, Op, Trace
@@ -17,8 +18,6 @@ from mindinsight.profiler.intervals import Cover
 from mindinsight.profiler.matrix_units import uses_unit
 from mindinsight.profiler.profile import Imported
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 Row = dict[str, Any]
 Report = dict[str, list[Row]]
 """Blocks of rows, by their titles."""
@@ -31,13 +30,6 @@ _SHARES = {
     "IO": (),
     "CPU": (Work.OPERATOR, Work.RUNTIME, Work.SYNC, Work.ANNOTATION, Work.HOST_COLLECTIVE),
 }
-
-
-def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
 
 
 def _figures(name: str, values: Sequence[int], mean: str = "Avg.") -> Row:
@@ -88,7 +80,7 @@ class Reports:
                 raise InvalidValueError(f"{profile.name} has no such iterations. {known}")
             self._calls += trace.calls(iterations)
             self._ranks.append((profile, iterations, _shares(trace, iterations)))
-        self._ops = {op: own for op, own in _grouped(self._calls, lambda c: c.op).items() if op}
+        self._ops = {op: own for op, own in grouped_by(self._calls, lambda c: c.op).items() if op}
         numbers = Counter[str]()
         self._ids: dict[Op | None, str] = {None: ""}
         for op in self._ops:
@@ -149,7 +141,7 @@ class Reports:
             return "Ops Using TC" if _uses_unit(calls) else unused
 
         ops = list(self._ops.values())
-        classes = _grouped(ops, sort)
+        classes = grouped_by(ops, sort)
         names = ("Ops Using TC", "Ops Eligible For TC, But Not Using", "All Other Ops")
         return [
             {
@@ -180,7 +172,7 @@ class Reports:
         rows = []
         for op, calls in self._ops.items():
             launches = [launch for call in calls for launch in call.launches]
-            sides = _grouped(launches, lambda one: "TC" if one.uses_unit else "Non-TC")
+            sides = grouped_by(launches, lambda one: "TC" if one.uses_unit else "Non-TC")
             times = {side: sum(one.duration for one in sides[side]) for side in ("TC", "Non-TC")}
             row = {**self._named(op), "Op Type": op.type, "Uses TC": _yes(bool(sides["TC"]))}
             row["Total GPU Time (ns)"] = total = sum(times.values())
@@ -236,7 +228,7 @@ class Reports:
                 **_figures("GPU Time", [one.duration for _, one in own], "Avg"),
                 **_figures("API Time", [one.call_duration for _, one in own], "Avg"),
             }
-            for (op, name), own in _grouped(
+            for (op, name), own in grouped_by(
                 pairs, lambda pair: (pair[0], pair[1].label.name)
             ).items()
         )
@@ -244,7 +236,7 @@ class Reports:
     def op_type(self) -> list[Row]:
         return _by_gpu_time(
             {"Op Type": sort, "# Ops": len(ops), "# Calls": len(calls), **_times(calls)}
-            for sort, ops in _grouped(self._ops, lambda op: op.type).items()
+            for sort, ops in grouped_by(self._ops, lambda op: op.type).items()
             for calls in [self._calls_of(ops)]
         )
 
@@ -305,7 +297,7 @@ def _shares(trace: Trace, iterations: Iterations) -> Counter[str]:
 
 
 def _kernel_classes(launches: list[Launch]) -> list[Row]:
-    sides = _grouped(launches, lambda one: one.uses_unit)
+    sides = grouped_by(launches, lambda one: one.uses_unit)
     classes = {
         "All Kernels": launches,
         "Kernels Using TC": sides[True],

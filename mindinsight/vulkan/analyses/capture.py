@@ -8,11 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError, reason
-from mindinsight.core.files import is_file
+from mindinsight.core.files import expanded, is_file
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats import shader_capture as files
 from mindinsight.formats.event_names import SHADERS_FILE
@@ -41,7 +40,7 @@ class Capture:
     """What `run` left in a folder. `name` is what the page calls it."""
 
     def __init__(self, folder: str | os.PathLike[str], name: str = ".") -> None:
-        self.folder, self._name = Path(folder), name
+        self.folder, self._name = expanded(folder), name
         if not is_file(self.folder / SHADERS_FILE):
             raise NotFoundError(
                 f"{path_text(folder)} has no {SHADERS_FILE}. `mindinsight vulkan run` writes one."
@@ -154,9 +153,8 @@ class Capture:
         pipelines = {one.number: one for one in self.manifest.pipelines}
         try:
             for record in files.read_calls(self.folder):
-                if pipeline := pipelines.get(
-                    record.pipeline
-                ):  # Otherwise it is newer than the manifest.
+                # A pipeline that is not known is newer than the manifest.
+                if pipeline := pipelines.get(record.pipeline):
                     own = (self._counted(stage, record.words) for stage in pipeline.stages)
                     yield record, pipeline, list(filter(None, own))
         except (FormatError, OSError) as error:

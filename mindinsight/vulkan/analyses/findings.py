@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from urllib.parse import quote, urlencode
 
 from mindinsight.core.findings import Finding, Severity
+from mindinsight.core.links import tab_link
 from mindinsight.vulkan.analyses.results import Branch, ShaderSummary, SiteCompaction
 
 _LEAST_SHARE, _GRAVE_SHARE = 0.02, 0.1
@@ -42,9 +42,7 @@ def findings_of(
     title = f"the {shader.stage} shader {shader.name}"
 
     def finding(rule: str, idle: int, message: str, **place: object) -> Iterator[Finding]:
-        settings = {"capture": capture, "shader": shader.id, **place}
-        query = {f"shaders.{key}": one for key, one in settings.items()}
-        link = f"/shaders?{urlencode(query, quote_via=quote)}"
+        link = tab_link("shaders", capture=capture, shader=shader.id, **place)
         severity: Severity = "warning" if idle >= _GRAVE_SHARE * total else "info"
         if idle >= _LEAST_SHARE * total:
             yield Finding(rule, severity, message, _ADVICE[rule], link, name=shader.id)

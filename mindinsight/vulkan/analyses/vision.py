@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from mindinsight.core.files import expanded
 from mindinsight.core.text import csv_field
 from mindinsight.model.shaders import Pipeline
 from mindinsight.vulkan.analyses.capture import Capture
@@ -31,7 +32,7 @@ _HEADERS = {
 
 def write_csv(capture: Capture, folder: str | os.PathLike[str]) -> list[Path]:
     """Those of the analyses that were asked for. Gives their paths."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    (target := expanded(folder)).mkdir(parents=True, exist_ok=True)
     analyses, written = capture.manifest.analyses, []
     of_frames: dict[str, list[Sequence[Any]]] = defaultdict(list)
 
@@ -40,7 +41,7 @@ def write_csv(capture: Capture, folder: str | os.PathLike[str]) -> list[Path]:
             ",".join(csv_field(one) if isinstance(one, str) else str(one) for one in row)
             for row in rows
         )
-        written.append(path := Path(folder, f"{name}.csv"))
+        written.append(path := target / f"{name}.csv")
         path.write_text("".join(f"{line}\n" for line in lines), "utf-8")
 
     for record, pipeline, stages in capture.calls():
@@ -62,7 +63,7 @@ def write_csv(capture: Capture, folder: str | os.PathLike[str]) -> list[Path]:
                 f"{stem}thread_compaction",
                 [header, *((r.site, r.window, r.active, r.required) for r in rays.compaction)],
             )
-        written += _pictures(capture, pipeline, Path(folder))
+        written += _pictures(capture, pipeline, target)
     return written
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mindinsight.converter.source.forms import Form
+from mindinsight.converter.source.forms import Form, one_form
 from mindinsight.converter.source.rules import advice
 
 _DEVICE = "device: Any = None"
@@ -121,10 +121,6 @@ def resizing(opening: str, inputs: str = "") -> list[Form]:
     ]
 
 
-def _one(signature: str, template: str) -> list[Form]:
-    return [Form(signature, template)]
-
-
 LAYERS: dict[str, list[Form]] = {
     **{f"Conv{rank}d": _convolution(rank) for rank in (1, 2, 3)},
     **{f"ConvTranspose{rank}d": _transposed(rank) for rank in (1, 2, 3)},
@@ -146,16 +142,16 @@ LAYERS: dict[str, list[Form]] = {
         for rank in (1, 2, 3)
     },
     **{
-        name: _one("output_size", f"nn.{name}(output_size)")
+        name: one_form("output_size", f"nn.{name}(output_size)")
         for name in ["AdaptiveAvgPool2d", "AdaptiveAvgPool3d"]
     },
-    "AdaptiveAvgPool1d": _one("output_size", "AdaptiveAverage1d(output_size)"),
-    "AdaptiveMaxPool2d": _one("output_size", "nn.AdaptiveMaxPool2d(output_size)"),
-    "Linear": _one(
+    "AdaptiveAvgPool1d": one_form("output_size", "AdaptiveAverage1d(output_size)"),
+    "AdaptiveMaxPool2d": one_form("output_size", "nn.AdaptiveMaxPool2d(output_size)"),
+    "Linear": one_form(
         f"in_features, out_features, bias=True, {_DEVICE}",
         "nn.Dense(in_features, out_features, has_bias=bias?)",
     ),
-    "Embedding": _one(
+    "Embedding": one_form(
         f"num_embeddings, embedding_dim, padding_idx=None, *, {_DEVICE}",
         "nn.Embedding(num_embeddings, embedding_dim, embedding_table=initializer.Normal(1.0), "
         "padding_idx=padding_idx?)",
@@ -170,7 +166,7 @@ LAYERS: dict[str, list[Form]] = {
             "LastAxesNorm(normalized_shape, eps)",
         ),
     ],
-    "GroupNorm": _one(
+    "GroupNorm": one_form(
         f"num_groups, num_channels, eps=1e-5, affine=True, {_DEVICE}",
         "nn.GroupNorm(num_groups, num_channels, eps=eps?, affine=affine?)",
     ),
@@ -178,7 +174,7 @@ LAYERS: dict[str, list[Form]] = {
         Form("p: float = 0.5, inplace: Any = False", "nn.Dropout(p=p)"),
         Form("p=0.5, inplace: Any = False", "nn.Dropout(p=float(p))"),
     ],
-    "Dropout2d": _one("p=0.5, inplace: Any = False", "nn.Dropout2d(p=float(p))"),
+    "Dropout2d": one_form("p=0.5, inplace: Any = False", "nn.Dropout2d(p=float(p))"),
     **{name: _activation(f"nn.{name}()") for name in ["ReLU", "ReLU6", "SiLU", "Mish"]},
     "SELU": _activation("nn.SeLU()"),
     "Hardswish": _activation("nn.HSwish()"),
@@ -186,22 +182,27 @@ LAYERS: dict[str, list[Form]] = {
     "LeakyReLU": _activation("nn.LeakyReLU(negative_slope)", "negative_slope=0.01, "),
     "ELU": _activation("nn.ELU()", "alpha=1.0, "),
     "Hardtanh": _activation("nn.Hardtanh(min_val, max_val)", "min_val=-1.0, max_val=1.0, "),
-    **{name: _one("", f"nn.{name}()") for name in ["Sigmoid", "Tanh", "LogSigmoid", "Softsign"]},
+    **{
+        name: one_form("", f"nn.{name}()") for name in ["Sigmoid", "Tanh", "LogSigmoid", "Softsign"]
+    },
     "GELU": [
         Form("approximate: {'none'} = 'none'", "nn.GELU(approximate=False)"),
         Form("approximate='none'", "nn.GELU(approximate=approximate == 'tanh')"),
     ],
-    "PReLU": _one("num_parameters=1, init=0.25", "nn.PReLU(channel=num_parameters?, w=init?)"),
-    **{name: _one("dim", f"nn.{name}(dim)") for name in ["Softmax", "LogSoftmax"]},
-    "Identity": _one("", "nn.Identity()"),
-    "Flatten": _one(
+    "PReLU": one_form("num_parameters=1, init=0.25", "nn.PReLU(channel=num_parameters?, w=init?)"),
+    **{name: one_form("dim", f"nn.{name}(dim)") for name in ["Softmax", "LogSoftmax"]},
+    "Identity": one_form("", "nn.Identity()"),
+    "Flatten": one_form(
         "start_dim=1, end_dim=-1", "nn.Flatten(start_dim=start_dim?, end_dim=end_dim?)"
     ),
-    "Unflatten": _one("dim, unflattened_size", "nn.Unflatten(dim, unflattened_size)"),
-    "PixelShuffle": _one("upscale_factor", "nn.PixelShuffle(upscale_factor)"),
-    **{name: _one("padding", f"nn.{name}(padding)") for name in ["ZeroPad2d", "ReflectionPad2d"]},
+    "Unflatten": one_form("dim, unflattened_size", "nn.Unflatten(dim, unflattened_size)"),
+    "PixelShuffle": one_form("upscale_factor", "nn.PixelShuffle(upscale_factor)"),
+    **{
+        name: one_form("padding", f"nn.{name}(padding)")
+        for name in ["ZeroPad2d", "ReflectionPad2d"]
+    },
     "Upsample": resizing("Resize("),
-    "Sequential": _one("*layers", "nn.SequentialCell(*layers)"),
+    "Sequential": one_form("*layers", "nn.SequentialCell(*layers)"),
     "ModuleList": [
         Form("", "nn.CellList()"),
         Form("modules=()", "nn.CellList(list(modules))"),
@@ -211,13 +212,13 @@ LAYERS: dict[str, list[Form]] = {
     "GRU": _recurrent("GRU"),
     "RNN": _recurrent("RNN", "nonlinearity='tanh', ", "nonlinearity=nonlinearity?, "),
     **{
-        name: _one(
+        name: one_form(
             "input_size, hidden_size, bias=True",
             f"nn.{name}(input_size, hidden_size, has_bias=bias?)",
         )
         for name in ["LSTMCell", "GRUCell"]
     },
-    "MultiheadAttention": _one(
+    "MultiheadAttention": one_form(
         "embed_dim, num_heads, dropout=0.0, bias=True, add_bias_kv=False, add_zero_attn=False, "
         f"kdim=None, vdim=None, batch_first=False, {_DEVICE}",
         "nn.MultiheadAttention(embed_dim, num_heads, dropout=float(dropout?), has_bias=bias?, "
@@ -227,55 +228,55 @@ LAYERS: dict[str, list[Form]] = {
         name: _transformer_layer(name)
         for name in ["TransformerEncoderLayer", "TransformerDecoderLayer"]
     },
-    "TransformerEncoder": _one(
+    "TransformerEncoder": one_form(
         "encoder_layer, num_layers, norm=None, enable_nested_tensor: Any = True",
         "nn.TransformerEncoder(encoder_layer, num_layers, norm=norm?)",
     ),
-    "TransformerDecoder": _one(
+    "TransformerDecoder": one_form(
         "decoder_layer, num_layers, norm=None",
         "nn.TransformerDecoder(decoder_layer, num_layers, norm=norm?)",
     ),
     **{
-        name: _one(f"{_LEGACY}, reduction='mean'", f"nn.{name}(reduction=reduction?)")
+        name: one_form(f"{_LEGACY}, reduction='mean'", f"nn.{name}(reduction=reduction?)")
         for name in ["MSELoss", "L1Loss"]
     },
-    "SmoothL1Loss": _one(
+    "SmoothL1Loss": one_form(
         f"{_LEGACY}, reduction='mean', beta=1.0",
         "nn.SmoothL1Loss(beta=beta?, reduction=reduction)",
     ),
-    "CrossEntropyLoss": _one(
+    "CrossEntropyLoss": one_form(
         "weight=None, size_average=None, ignore_index=-100, reduce=None, reduction='mean', "
         "label_smoothing=0.0",
         "CrossEntropy(weight=weight?, ignore_index=ignore_index?, reduction=reduction?, "
         "label_smoothing=label_smoothing?)",
     ),
-    "NLLLoss": _one(
+    "NLLLoss": one_form(
         "weight=None, size_average=None, ignore_index=-100, reduce=None, reduction='mean'",
         "nn.NLLLoss(weight=weight?, ignore_index=ignore_index?, reduction=reduction?)",
     ),
-    "BCELoss": _one(
+    "BCELoss": one_form(
         f"weight=None, {_LEGACY}, reduction='mean'",
         "nn.BCELoss(weight=weight?, reduction=reduction)",
     ),
-    "BCEWithLogitsLoss": _one(
+    "BCEWithLogitsLoss": one_form(
         f"weight=None, {_LEGACY}, reduction='mean', pos_weight=None",
         "nn.BCEWithLogitsLoss(reduction=reduction?, weight=weight?, pos_weight=pos_weight?)",
     ),
 }
 
-CONSTRUCTOR = _one("self", "nn.Cell.__init__(self)")
+CONSTRUCTOR = one_form("self", "nn.Cell.__init__(self)")
 RENAMED_METHODS = {"forward": "construct", "train": "set_train"}
 METHODS = {
-    "train": _one("self, mode=True", "self.set_train(mode)"),
-    "eval": _one("self", "self.set_train(False)"),
-    "parameters": _one("self", "iter(learned_weights(self).values())"),
+    "train": one_form("self, mode=True", "self.set_train(mode)"),
+    "eval": one_form("self", "self.set_train(False)"),
+    "parameters": one_form("self", "iter(learned_weights(self).values())"),
     "named_parameters": [Form("self", "learned_weights(self).items()", advice.NAMES)],
-    "children": _one("self", "self.cells()"),
-    "named_children": _one("self", "self.name_cells().items()"),
-    "modules": _one("self", "dict(self.cells_and_names()).values()"),
-    "named_modules": _one("self", "self.cells_and_names()"),
-    "add_module": _one("self, name, module", "add_cell(self, name, module)"),
-    "register_parameter": _one("self, name, param", "setattr(self, name, param)"),
+    "children": one_form("self", "self.cells()"),
+    "named_children": one_form("self", "self.name_cells().items()"),
+    "modules": one_form("self", "dict(self.cells_and_names()).values()"),
+    "named_modules": one_form("self", "self.cells_and_names()"),
+    "add_module": one_form("self, name, module", "add_cell(self, name, module)"),
+    "register_parameter": one_form("self, name, param", "setattr(self, name, param)"),
     "to": [Form("self, device", "same_device(self, device)", advice.DEVICE)],
     **{name: [Form("self, device: Any = None", "self", advice.DEVICE)] for name in ["cpu", "cuda"]},
 }
