@@ -1371,7 +1371,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["ProfileName"];
+                    "application/json": components["schemas"]["ByName"];
                 };
             };
             responses: {
@@ -2179,7 +2179,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["ProfileName"];
+                    "application/json": components["schemas"]["ByName"];
                 };
             };
             responses: {
@@ -2614,7 +2614,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["DumpName"];
+                    "application/json": components["schemas"]["ByName"];
                 };
             };
             responses: {
@@ -3309,7 +3309,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["DumpName"];
+                    "application/json": components["schemas"]["ByName"];
                 };
             };
             responses: {
@@ -7056,10 +7056,10 @@ export interface components {
             state: "waiting" | "running" | "done" | "failed" | "cancelled";
             progress: number;
             error: string;
-            facts: components["schemas"]["ProfileFacts"] | null;
             diagnostics: components["schemas"]["Diagnostic"][];
+            facts: components["schemas"]["ProfileFacts"] | null;
         };
-        ProfileName: {
+        ByName: {
             name: string;
         };
         Nothing: Record<string, never>;
@@ -7364,8 +7364,8 @@ export interface components {
             state: "waiting" | "running" | "done" | "failed" | "cancelled";
             progress: number;
             error: string;
-            facts: components["schemas"]["JobFacts"] | null;
             diagnostics: components["schemas"]["Diagnostic"][];
+            facts: components["schemas"]["JobFacts"] | null;
         };
         Hop: {
             rank: number;
@@ -7510,11 +7510,8 @@ export interface components {
             state: "waiting" | "running" | "done" | "failed" | "cancelled";
             progress: number;
             error: string;
-            facts: components["schemas"]["DumpFacts"] | null;
             diagnostics: components["schemas"]["Diagnostic"][];
-        };
-        DumpName: {
-            name: string;
+            facts: components["schemas"]["DumpFacts"] | null;
         };
         SourceLine: {
             file: string;
@@ -7787,8 +7784,8 @@ export interface components {
             state: "waiting" | "running" | "done" | "failed" | "cancelled";
             progress: number;
             error: string;
-            facts: components["schemas"]["ComparisonFacts"] | null;
             diagnostics: components["schemas"]["Diagnostic"][];
+            facts: components["schemas"]["ComparisonFacts"] | null;
         };
         CallVerdict: {
             name: string | null;

@@ -1,5 +1,7 @@
-import { onScopeDispose, shallowRef, watch } from 'vue'
+import { computed, onScopeDispose, shallowRef, watch } from 'vue'
 import { useServer } from '@/state/server'
+
+type Send<Parameters, Answer> = (parameters: Parameters, signal: AbortSignal) => Promise<Answer>
 
 /**
  * Keeps the answer to a request current. The last answer stays until the next has arrived.
@@ -10,7 +12,7 @@ import { useServer } from '@/state/server'
 export function useRequest<Parameters, Answer>(
   parameters: () => Parameters | undefined,
   runs: () => string[],
-  send: (parameters: Parameters, signal: AbortSignal) => Promise<Answer>,
+  send: Send<Parameters, Answer>,
 ) {
   const server = useServer()
   const data = shallowRef<Answer>()
@@ -47,4 +49,35 @@ export function useRequest<Parameters, Answer>(
     current = undefined
   })
   return { data, error }
+}
+
+/** Like `useRequest`, but it never shows the answer to an earlier question. */
+export function useAnswer<Parameters, Answer>(
+  parameters: () => Parameters | undefined,
+  runs: () => string[],
+  send: Send<Parameters, Answer>,
+) {
+  const { data, error } = useRequest(parameters, runs, async (asked, signal) => ({
+    key: JSON.stringify(asked),
+    answer: await send(asked, signal),
+  }))
+  const isCurrent = () => data.value?.key === JSON.stringify(parameters())
+  return { data: computed(() => (isCurrent() ? data.value?.answer : undefined)), error }
+}
+
+/** Like `useRequest`, and it is also repeated when `revision` changes, which is not sent. */
+export function useRevisedRequest<Parameters, Answer>(
+  parameters: () => Parameters | undefined,
+  revision: (parameters: Parameters) => unknown,
+  send: Send<Parameters, Answer>,
+  runs: () => string[] = () => [],
+) {
+  return useRequest(
+    () => {
+      const asked = parameters()
+      return asked === undefined ? undefined : ([asked, revision(asked)] as const)
+    },
+    runs,
+    ([asked], signal) => send(asked, signal),
+  )
 }

@@ -59,7 +59,9 @@ async function copyLink() {
       >
         <component :is="icon" />
         {{ $t(`tabs.${kind}`) }}
-        <span class="count figure">{{ formatCount(tags.of(kind).length) }}</span>
+        <span v-if="tags.of(kind).length || !tags.isLoading" class="count figure">{{
+          formatCount(tags.of(kind).length)
+        }}</span>
       </RouterLink>
       <span class="divider" />
       <RouterLink

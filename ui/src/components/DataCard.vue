@@ -3,7 +3,7 @@
 import { Maximize2, Minimize2 } from '@lucide/vue'
 import { useTimeout } from '@vueuse/core'
 import { useNotebook } from '@/state/notebook'
-import EmptyState from './EmptyState.vue'
+import PendingState from './PendingState.vue'
 import IconButton from './IconButton.vue'
 import RunSwatch from './RunSwatch.vue'
 
@@ -46,7 +46,7 @@ const hasSettled = useTimeout(150)
         />
       </div>
     </header>
-    <EmptyState v-if="error || isLoading" :title="error ?? $t('common.loading')" :busy="!error" />
+    <PendingState v-if="error || isLoading" :error />
     <slot v-else />
   </section>
 </template>

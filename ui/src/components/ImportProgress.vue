@@ -4,6 +4,7 @@ import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { isUnderWay, type Openings, type useImport } from '@/api/useImport'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import { formatPercent } from '@/lib/format'
 
 const { job, title = undefined } = defineProps<{
@@ -17,7 +18,7 @@ const error = computed(() => job.error.value)
 </script>
 
 <template>
-  <EmptyState v-if="error || !status" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="error || !status" :error />
   <EmptyState v-else-if="isUnderWay(status)" :title="heading">
     <p class="row figure">
       <progress :value="status.progress" :aria-label="heading" />

@@ -1,12 +1,12 @@
 <script setup lang="ts">
 /** The body of a view, or else its error or that it is loading. */
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 
 defineProps<{ isLoading?: boolean; error?: string }>()
 </script>
 
 <template>
-  <EmptyState v-if="error || isLoading" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="error || isLoading" :error />
   <div v-else class="page stack"><slot /></div>
 </template>
 

@@ -221,7 +221,7 @@ export const profileZh: typeof profileEn = {
     modules: '模块',
     operators: '算子',
     overview: '概览',
-    steps: '迭代',
+    steps: '步',
     timeline: '时间线',
   },
   reasonHelp: {

@@ -65,6 +65,8 @@ export const shadersEn = {
     baseline: 'Beside',
     capture: 'Capture',
     causes: 'Lanes',
+    causesHelp:
+      'These shares weigh each block by its instructions. SIMT efficiency counts each run of a block once, so the two can differ.',
     cell: 'A cell sums {0} × {1}',
     disassembly: 'Disassembly',
     efficiency: 'Efficiency',

@@ -65,6 +65,8 @@ export const shadersZh = {
     baseline: '对照',
     capture: '捕获',
     causes: '通道',
+    causesHelp:
+      '这些比例按各基本块的指令数加权。SIMT 效率对基本块的每次执行只计一次，因此两者可能不同。',
     cell: '每格合计 {0} × {1}',
     disassembly: '反汇编',
     efficiency: '效率',

@@ -10,3 +10,7 @@ test('text stays text in a spreadsheet, and numbers stay numbers', () => {
     '',
   ])
 })
+
+test('no list, and no other separator, starts a cell of its own', () => {
+  expect([['=a', 'b'], 'a;=b', 'a\t=b'].map(csvField)).toEqual([`"'=a, b"`, '"a;=b"', '"a\t=b"'])
+})

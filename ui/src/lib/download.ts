@@ -13,13 +13,14 @@ export function downloadCanvas(canvas: HTMLCanvasElement, title: string) {
 }
 
 /** A spreadsheet would run a text that begins like a formula, so that gets an apostrophe. */
-export function csvField(value: string | number | null): string {
+export function csvField(value: unknown): string {
+  if (Array.isArray(value)) return csvField(value.join(', '))
   if (typeof value !== 'string' || /^-?Infinity$/.test(value)) return String(value ?? '')
   const text = /^[=+\-@\t\r]/.test(value) ? `'${value}` : value
-  return /[",\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
+  return /[",;\t\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
 }
 
-export function downloadCsv(rows: (string | number | null)[][], title: string) {
+export function downloadCsv(rows: unknown[][], title: string) {
   const text = rows.map((row) => `${row.map(csvField).join(',')}\n`).join('')
   download(new Blob([text], { type: 'text/csv' }), title, 'csv')
 }

@@ -1,7 +1,7 @@
 import { defineStore } from 'pinia'
 import { computed, shallowRef, watch } from 'vue'
 import { api, body, Refusal } from '@/api/client'
-import { useRequest } from '@/api/useRequest'
+import { useRevisedRequest } from '@/api/useRequest'
 import { asFilter, isBrush } from '@/lib/brushes'
 import { flagParameter, jsonListParameter, listParameter, textParameter } from './address'
 import { useNotebook } from './notebook'
@@ -13,13 +13,11 @@ export function useTableRequest<Request, Answer>(
   send: (request: Request, signal: AbortSignal) => Promise<Answer>,
 ) {
   const [server, notebook] = [useServer(), useNotebook()]
-  return useRequest(
-    () => {
-      const wanted = request()
-      return wanted && ([wanted, notebook.revision, server.names.length] as const)
-    },
+  return useRevisedRequest(
+    request,
+    () => [notebook.revision, server.names.length],
+    send,
     () => server.names,
-    ([wanted], signal) => send(wanted, signal),
   )
 }
 

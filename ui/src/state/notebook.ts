@@ -31,6 +31,9 @@ export const useNotebook = defineStore('notebook', () => {
     () => new Set(data.value?.annotations.filter((one) => one.archived).map(({ run }) => run)),
   )
 
+  /** The base folder's own name, which says more than the `.` of a run that lies in it. */
+  const folder = computed(() => server.status?.base_dir.split(/[/\\]/).at(-1))
+
   async function write(answer: Parameters<typeof body<Schemas['Notebook']>>[0]) {
     try {
       data.value = await body(answer)
@@ -42,7 +45,7 @@ export const useNotebook = defineStore('notebook', () => {
 
   return {
     ...{ error, of, archived },
-    labelOf: (run: string) => of(run).label || run,
+    labelOf: (run: string) => of(run).label || (run === '.' && folder.value) || run,
     revision: computed(() => data.value?.revision),
     views: computed(() => data.value?.views ?? []),
     isReadOnly: computed(() => server.status?.is_read_only ?? true),

@@ -35,7 +35,7 @@ const rows = computed(() =>
 
 function save() {
   const keys = props.columns.map(({ key }) => key)
-  const lines = rows.value.map((row) => keys.map((key) => row[key] as string | number | null))
+  const lines = rows.value.map((row) => keys.map((key) => row[key]))
   downloadCsv([keys, ...lines], props.title)
 }
 </script>

@@ -3,7 +3,7 @@ import { Columns3, Download, Pencil } from '@lucide/vue'
 import { computed } from 'vue'
 import { api, body } from '@/api/client'
 import ChoiceList from '@/components/ChoiceList.vue'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import PopoverPanel from '@/components/PopoverPanel.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
@@ -91,11 +91,11 @@ async function save() {
       names="panels"
     />
   </div>
-  <EmptyState v-if="error || isLoading" :title="error ?? $t('common.loading')" :busy="!error">
+  <PendingState v-if="error || isLoading" :error>
     <button v-if="error && filter.objective" class="link" @click="filter.objective = ''">
       {{ $t('table.noObjective') }}
     </button>
-  </EmptyState>
+  </PendingState>
   <template v-else>
     <section
       v-if="settings.panel !== 'table'"

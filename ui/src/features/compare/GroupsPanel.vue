@@ -7,6 +7,7 @@ import { RouterLink } from 'vue-router'
 import { api, body, type Schemas } from '@/api/client'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import GroupFields from '@/components/GroupFields.vue'
 import PopoverPanel from '@/components/PopoverPanel.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
@@ -85,7 +86,7 @@ const grouped = computed(() =>
     </RouterLink>
   </div>
   <EmptyState v-if="!grouping.isOn" :title="$t('groups.empty')" />
-  <EmptyState v-else-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-else-if="error || !data" :error />
   <div v-else class="scrolls" tabindex="0">
     <table class="listing" :aria-label="$t('panels.groups')">
       <thead>

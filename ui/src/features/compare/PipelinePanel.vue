@@ -4,6 +4,7 @@ import { computed } from 'vue'
 import { api, body } from '@/api/client'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import { useRunDetails } from '@/features/runs/useRunDetails'
 import { textParameter } from '@/state/address'
 import { useFilter, useTableRequest } from '@/state/filter'
@@ -37,11 +38,7 @@ const { details, error } = useRunDetails(() => run.value)
     <div class="controls row">
       <ChoiceButton v-if="run" v-model="run" :label="$t('common.run')" :options />
     </div>
-    <EmptyState
-      v-if="error || !details?.pipeline"
-      :title="error ?? $t('common.loading')"
-      :busy="!error"
-    />
+    <PendingState v-if="error || !details?.pipeline" :error />
     <div v-else class="scrolls diagram" tabindex="0">
       <PipelineStage :stage="details.pipeline" />
     </div>

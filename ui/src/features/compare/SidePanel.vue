@@ -3,6 +3,7 @@
 import { computed } from 'vue'
 import { api, body } from '@/api/client'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
 import { cellOf, cellText, type Cell } from '@/lib/cells'
 import { useFilter, useTableRequest } from '@/state/filter'
@@ -54,7 +55,7 @@ const sections = computed(() => {
 
 <template>
   <EmptyState v-if="selection.runs.length < 2" :title="$t('side.tooFew')" />
-  <EmptyState v-else-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-else-if="error || !data" :error />
   <div v-else class="scrolls" tabindex="0">
     <table class="listing" :aria-label="$t('panels.side')">
       <thead>

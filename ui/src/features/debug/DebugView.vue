@@ -4,6 +4,7 @@ import { useRouter } from 'vue-router'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import CodeBlock from '@/components/CodeBlock.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import ImportNotes from '@/components/ImportNotes.vue'
 import ImportProgress from '@/components/ImportProgress.vue'
 import LabelledSlider from '@/components/LabelledSlider.vue'
@@ -40,11 +41,7 @@ function choose(dump: string) {
 </script>
 
 <template>
-  <EmptyState
-    v-if="!dumps.listing"
-    :title="dumps.error ?? $t('common.loading')"
-    :busy="!dumps.error"
-  />
+  <PendingState v-if="!dumps.listing" :error="dumps.error" />
   <EmptyState v-else-if="!dumps.names.length" :title="$t('debug.none')">
     <p class="sought">{{ $t('debug.sought') }}</p>
     <CodeBlock class="example" :code="EXAMPLE" />

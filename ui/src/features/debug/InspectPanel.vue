@@ -3,6 +3,7 @@
 import { computed, ref } from 'vue'
 import { api, body } from '@/api/client'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import CallCard from './CallCard.vue'
 import CallTree from './CallTree.vue'
 import { useDebugSettings } from './settings'
@@ -52,7 +53,7 @@ function chooseLine(key: string) {
 </script>
 
 <template>
-  <EmptyState v-if="error || !step" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="error || !step" :error />
   <div v-else class="inspect" :class="{ wide: isGraphFull }">
     <CallTree v-show="!isGraphFull" :step :chosen />
     <div class="middle">

@@ -5,6 +5,7 @@ import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { addressOf, api, body, type Schemas } from '@/api/client'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import SliceInput from '@/features/tensors/SliceInput.vue'
@@ -103,11 +104,7 @@ function jump(element: number[]) {
       </div>
       <TensorPlane :plane :error="sliceError" :is-heat="display === 'heat'" />
     </template>
-    <EmptyState
-      v-else-if="error || !survey"
-      :title="error ?? $t('common.loading')"
-      :busy="!error"
-    />
+    <PendingState v-else-if="error || !survey" :error />
     <StepCurves
       v-else-if="display === 'steps'"
       :title="$t('debug.overSteps')"

@@ -2,7 +2,7 @@ import { defineStore, storeToRefs } from 'pinia'
 import { computed } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
 import { useImport } from '@/api/useImport'
-import { useRequest } from '@/api/useRequest'
+import { useRequest, useRevisedRequest } from '@/api/useRequest'
 import { countUpTo } from '@/lib/search'
 import { useServer } from '@/state/server'
 import { useDebugSettings } from './settings'
@@ -79,14 +79,7 @@ export function useDumpRequest<Query extends { name: string }, Answer>(
   send: (query: Query, signal: AbortSignal) => Promise<Answer>,
 ) {
   const dumps = useDumpList()
-  return useRequest(
-    () => {
-      const asked = query()
-      return asked && ([asked, dumps.digestOf(asked.name)] as const)
-    },
-    () => [],
-    ([asked], signal) => send(asked, signal),
-  )
+  return useRevisedRequest(query, ({ name }) => dumps.digestOf(name), send)
 }
 
 /** The calls of the chosen step, with the frame that they are of. */

@@ -3,7 +3,7 @@
 import { computed, ref } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
 import { ruleTitle } from '@/lib/findings'
 import { toggled } from '@/lib/names'
@@ -55,7 +55,7 @@ function withEntry<T>(
 
 <template>
   <ModalDialog :title="$t('doctor.settings')" sheet @close="emit('close')">
-    <EmptyState v-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+    <PendingState v-if="error || !data" :error />
     <fieldset v-else class="stack" :disabled="notebook.isReadOnly">
       <p v-if="failure" class="error" role="alert">{{ failure }}</p>
       <h3>{{ $t('doctor.tags') }}</h3>

@@ -6,6 +6,7 @@ import { api, body } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
 import CodeBlock from '@/components/CodeBlock.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import { formatCount } from '@/lib/format'
 import CounterfactualRow from './CounterfactualRow.vue'
@@ -90,7 +91,7 @@ watch(
         />
       </div>
     </div>
-    <EmptyState v-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+    <PendingState v-if="error || !data" :error />
     <EmptyState v-else-if="!data.samples.length" :title="$t('common.nothingMatches')" />
     <div v-else ref="list" class="scrolls" tabindex="0">
       <MapGallery v-if="isMaps" :log :samples="data.samples" />

@@ -1,6 +1,6 @@
 import { computed } from 'vue'
 import { addressOf, api, body, type Schemas } from '@/api/client'
-import { useRequest } from '@/api/useRequest'
+import { useAnswer, useRequest } from '@/api/useRequest'
 import { useServer } from '@/state/server'
 import { useExplainSettings } from './settings'
 
@@ -25,7 +25,7 @@ export function useLog() {
     const own = logs.value?.filter(({ run }) => run === settings.run)
     return own?.find(({ log }) => log === settings.log) ?? own?.at(0) ?? logs.value?.at(0)
   })
-  const { data, error } = useRequest(
+  const { data: log, error } = useAnswer(
     () => chosen.value && { run: chosen.value.run, log: chosen.value.log },
     () => (chosen.value ? [chosen.value.run] : []),
     async (place, signal): Promise<Log> => ({
@@ -33,9 +33,5 @@ export function useLog() {
       ...(await body(api.GET('/api/explanation', { params: { query: place }, signal }))),
     }),
   )
-  const log = computed(() => {
-    const { run, log } = data.value?.place ?? {}
-    return run === chosen.value?.run && log === chosen.value?.log ? data.value : undefined
-  })
   return { logs, chosen, log, error: computed(() => list.error.value ?? error.value) }
 }

@@ -6,6 +6,7 @@ import { useI18n } from 'vue-i18n'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import CodeBlock from '@/components/CodeBlock.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import SearchInput from '@/components/SearchInput.vue'
 import { formatCount } from '@/lib/format'
@@ -147,7 +148,7 @@ function switchBookkeeping() {
       v-if="!drawn"
       :title="choices.isLoading.value ? $t('common.loading') : $t('graph.gone', [settings.run])"
     />
-    <EmptyState v-else-if="!own" :title="error ?? $t('common.loading')" :busy="!error" />
+    <PendingState v-else-if="!own" :error />
     <GraphStage
       v-else
       :key

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { computed } from 'vue'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import type { Range } from '@/plot/ranges'
 import { choiceParameter } from '@/state/address'
@@ -35,7 +35,7 @@ const unwell = computed(() =>
 </script>
 
 <template>
-  <EmptyState v-if="error || !latest" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="error || !latest" :error />
   <template v-else>
     <div class="toolbar row">
       <h2>{{ host }}</h2>

@@ -9,6 +9,7 @@ import { useRequest } from '@/api/useRequest'
 import ChoiceList from '@/components/ChoiceList.vue'
 import CodeBlock from '@/components/CodeBlock.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import ImportNotes from '@/components/ImportNotes.vue'
 import LabelledSlider from '@/components/LabelledSlider.vue'
@@ -88,7 +89,7 @@ function play() {
 </script>
 
 <template>
-  <EmptyState v-if="error || !list" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="error || !list" :error />
   <EmptyState v-else-if="!offered.length" :title="$t('landscape.none')">
     <CodeBlock class="example" :code="EXAMPLE" />
     <ImportNotes :diagnostics="list.diagnostics" />
@@ -164,11 +165,7 @@ function play() {
       </template>
       <ImportNotes :diagnostics="list.diagnostics" />
     </div>
-    <EmptyState
-      v-if="failure || !cards.length"
-      :title="failure ?? $t('common.loading')"
-      :busy="!failure"
-    />
+    <PendingState v-if="failure || !cards.length" :error="failure" />
     <div v-else class="cards scrolls">
       <LandscapeCard
         v-for="card in cards"

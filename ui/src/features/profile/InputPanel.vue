@@ -7,7 +7,7 @@ import PanelPage from '@/components/PanelPage.vue'
 import { column, shown } from '@/components/tables/columns'
 import LocalTable from '@/components/tables/LocalTable.vue'
 import CurveCard from './CurveCard.vue'
-import FigureTiles from './FigureTiles.vue'
+import FigureTiles from '@/components/FigureTiles.vue'
 import { colorOf, PART_COLORS } from './palette'
 import { useProfileRequest, useProfiles, type Facts } from './useProfiles'
 

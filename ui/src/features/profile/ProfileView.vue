@@ -6,6 +6,7 @@ import { RouterLink, useRouter } from 'vue-router'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import CodeBlock from '@/components/CodeBlock.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import ImportNotes from '@/components/ImportNotes.vue'
 import ImportProgress from '@/components/ImportProgress.vue'
 import ViewLinks from '@/components/ViewLinks.vue'
@@ -85,11 +86,7 @@ function choose(label: string) {
 </script>
 
 <template>
-  <EmptyState
-    v-if="!profiles.listing"
-    :title="profiles.error ?? $t('common.loading')"
-    :busy="!profiles.error"
-  />
+  <PendingState v-if="!profiles.listing" :error="profiles.error" />
   <EmptyState v-else-if="!profiles.names.length" :title="$t('profile.none')">
     <p class="sought">{{ $t('profile.sought') }}</p>
     <CodeBlock class="example" :code="EXAMPLE" />

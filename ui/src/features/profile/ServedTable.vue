@@ -2,7 +2,7 @@
 /** A table that the server searches and sorts. */
 import { Download } from '@lucide/vue'
 import { addressOf } from '@/api/client'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import SearchInput from '@/components/SearchInput.vue'
 import type { Column, Row } from '@/components/tables/columns'
 import FigureTable from '@/components/tables/FigureTable.vue'
@@ -49,7 +49,7 @@ const [settings, order] = [useProfileSettings(), useOrder()]
         <Download />
       </a>
     </template>
-    <EmptyState v-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+    <PendingState v-if="error || !data" :error />
     <FigureTable v-else v-model:order="order" :columns :rows="data.rows">
       <template v-if="$slots.first" #first="{ row }"><slot name="first" :row /></template>
       <template v-if="$slots.details" #details="{ row }"><slot name="details" :row /></template>

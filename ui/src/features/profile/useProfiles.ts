@@ -2,7 +2,7 @@ import { defineStore } from 'pinia'
 import { computed } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
 import { useImport } from '@/api/useImport'
-import { useRequest } from '@/api/useRequest'
+import { useRequest, useRevisedRequest } from '@/api/useRequest'
 import { useServer } from '@/state/server'
 import { useProfileSettings } from './settings'
 
@@ -77,14 +77,7 @@ export function useProfileRequest<Query extends { name: string }, Answer>(
   send: (query: Query, signal: AbortSignal) => Promise<Answer>,
 ) {
   const profiles = useProfiles()
-  return useRequest(
-    () => {
-      const asked = query()
-      return asked && ([asked, profiles.digestOf(asked.name)] as const)
-    },
-    () => [],
-    ([asked], signal) => send(asked, signal),
-  )
+  return useRevisedRequest(query, ({ name }) => profiles.digestOf(name), send)
 }
 
 /** Has a profile imported, or a job's ranks summarised. */

@@ -2,7 +2,7 @@
 import { computed } from 'vue'
 import { RouterLink } from 'vue-router'
 import DiagnosticList from '@/components/DiagnosticList.vue'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
 import RunFindings from '@/features/doctor/RunFindings.vue'
 import { formatBytes, formatCount, formatTime } from '@/lib/format'
@@ -22,7 +22,7 @@ const asText = (value: unknown) => (typeof value === 'string' ? value : JSON.str
 
 <template>
   <ModalDialog v-if="run" :title="run.name" sheet @close="name = ''">
-    <EmptyState v-if="error || !details" :title="error ?? $t('common.loading')" :busy="!error" />
+    <PendingState v-if="error || !details" :error />
     <template v-else>
       <AnnotationEditor :key="run.name" :runs="[run.name]" />
       <dl class="pairs">

@@ -49,11 +49,10 @@ export function useChart(source: () => Chart, expectedWidth: number) {
   })
 
   /** Undefined until the groups are known, and empty if runs are not grouped. */
-  const groups = computed(() =>
-    grouping.isOn
-      ? grouping.groups?.slice(0, MOST_GROUPS).map(({ name, runs }) => ({ name, runs }))
-      : [],
+  const allGroups = computed(() =>
+    grouping.isOn ? grouping.groups?.map(({ name, runs }) => ({ name, runs })) : [],
   )
+  const groups = computed(() => allGroups.value?.slice(0, MOST_GROUPS))
   const along = computed(() => ({
     tags: chart(),
     axis: settings.axis,
@@ -124,7 +123,7 @@ export function useChart(source: () => Chart, expectedWidth: number) {
     const title = chart().join(', ')
     if (format === 'csv') {
       const request = { runs: allRuns.value, tags: chart(), superseded: axis.value === 'order' }
-      const grouped = { ...along.value, groups: groups.value ?? [] }
+      const grouped = { ...along.value, groups: allGroups.value ?? [] }
       const csv = grouping.isOn
         ? api.POST('/api/scalars/bands/export', { body: grouped, parseAs: 'blob' })
         : api.POST('/api/scalars/export', { body: request, parseAs: 'blob' })

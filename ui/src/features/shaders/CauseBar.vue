@@ -25,7 +25,7 @@ const parts = computed(() => {
 
 <template>
   <section class="framed stack" :aria-label="$t('shaders.causes')">
-    <div class="row legend">
+    <div class="row legend" :title="$t('shaders.causesHelp')">
       <h3 class="clipped">{{ title ?? $t('shaders.causes') }}</h3>
       <span v-for="{ name, share } in parts" :key="name" class="row figure">
         <span class="dot" :style="{ background: COLORS[name] }" />

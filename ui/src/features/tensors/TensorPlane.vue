@@ -3,6 +3,7 @@
 import { computed } from 'vue'
 import type { Schemas } from '@/api/client'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import { heatOf } from './heat'
 import TensorHeatMap from './TensorHeatMap.vue'
 import TensorTable from './TensorTable.vue'
@@ -14,7 +15,7 @@ const heat = computed(() =>
 </script>
 
 <template>
-  <EmptyState v-if="error || !plane" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="error || !plane" :error />
   <EmptyState v-else-if="!plane.cells.length" :title="$t('tensors.empty')" />
   <template v-else>
     <p v-if="plane.cells.length < plane.slice_figures.count" class="partial">

@@ -8,6 +8,7 @@ import CodeBlock from '@/components/CodeBlock.vue'
 import DataCard from '@/components/DataCard.vue'
 import DownloadMenu from '@/components/DownloadMenu.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import { cellOf, cellText, literal } from '@/lib/cells'
 import { formatValue } from '@/lib/format'
 import type { Size } from '@/plot/axes'
@@ -56,7 +57,7 @@ const comparison = computed(() => ({
 </script>
 
 <template>
-  <EmptyState v-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="error || !data" :error />
   <EmptyState v-else-if="!study" :title="$t('tuning.none')">
     <CodeBlock code="mindoptimizer --config study.yaml --iter 20" />
   </EmptyState>

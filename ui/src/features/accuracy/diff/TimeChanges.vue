@@ -7,7 +7,7 @@ import type { Schemas } from '@/api/client'
 import { useLinks } from '@/api/useLinks'
 import { column, shown } from '@/components/tables/columns'
 import LocalTable from '@/components/tables/LocalTable.vue'
-import FigureTiles from '@/features/profile/FigureTiles.vue'
+import FigureTiles from '@/components/FigureTiles.vue'
 import { changeColor } from '@/features/profile/palette'
 
 const OPERATORS = 5

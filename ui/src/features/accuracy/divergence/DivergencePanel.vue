@@ -4,6 +4,7 @@ import { useRouter } from 'vue-router'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import CodeBlock from '@/components/CodeBlock.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import ImportProgress from '@/components/ImportProgress.vue'
 import { useDumpList } from '@/features/debug/useDumps'
@@ -63,11 +64,7 @@ function choose(changed: { target?: string; golden?: string; noise?: string }) {
       />
     </template>
   </AccuracyToolbar>
-  <EmptyState
-    v-if="!dumps.listing"
-    :title="dumps.error ?? $t('common.loading')"
-    :busy="!dumps.error"
-  />
+  <PendingState v-if="!dumps.listing" :error="dumps.error" />
   <EmptyState v-else-if="comparison.names.length < 2" :title="$t('comparison.few')">
     <p>{{ $t('comparison.fewHelp') }}</p>
     <CodeBlock class="example" :code="EXAMPLE" />

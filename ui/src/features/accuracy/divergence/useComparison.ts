@@ -2,7 +2,7 @@ import { defineStore } from 'pinia'
 import { computed } from 'vue'
 import { api, body } from '@/api/client'
 import { useImport } from '@/api/useImport'
-import { useRequest } from '@/api/useRequest'
+import { useRequest, useRevisedRequest } from '@/api/useRequest'
 import { useDumpList } from '@/features/debug/useDumps'
 import { useAccuracySettings } from '../settings'
 import { likelyPair } from './guess'
@@ -75,9 +75,5 @@ export function useComparisonRequest<Query, Answer>(
   send: (query: Query, signal: AbortSignal) => Promise<Answer>,
 ) {
   const comparison = useComparison()
-  return useRequest(
-    () => (query() ? ([query()!, comparison.digest] as const) : undefined),
-    () => [],
-    ([asked], signal) => send(asked, signal),
-  )
+  return useRevisedRequest(query, () => comparison.digest, send)
 }

@@ -3,7 +3,7 @@
 import { X } from '@lucide/vue'
 import { computed } from 'vue'
 import { api, body } from '@/api/client'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import ElementHistogram from '@/features/debug/ElementHistogram.vue'
 import { formatCount } from '@/lib/format'
@@ -52,7 +52,7 @@ const histogram = computed(() => data.value?.histogram)
       <span class="grow" />
       <IconButton :icon="X" :label="$t('common.close')" @click="settings.parameter = ''" />
     </header>
-    <EmptyState v-if="error || !data" :title="error ?? $t('common.loading')" :busy="!error" />
+    <PendingState v-if="error || !data" :error />
     <div v-else class="cards">
       <CurvesCard
         v-for="{ name, curves, prefersLog } in cards"

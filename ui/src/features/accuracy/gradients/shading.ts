@@ -1,5 +1,5 @@
 /** The colours of a map of gradients. */
-import { colorAt, isDark } from '@/features/profile/job/heatMap'
+import { colorAt, isDark } from '@/plot/heat'
 import { NON_FINITE_COLOR } from '@/features/tensors/heat'
 import { mixed } from '@/lib/colors'
 import { formatShare, formatValue } from '@/lib/format'

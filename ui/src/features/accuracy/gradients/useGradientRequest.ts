@@ -1,4 +1,4 @@
-import { useRequest } from '@/api/useRequest'
+import { useRevisedRequest } from '@/api/useRequest'
 import { useServer } from '@/state/server'
 
 /** The run that is shown, and the one that it is compared with. */
@@ -14,12 +14,11 @@ export function useGradientRequest<Parameters extends Pair, Answer>(
 ) {
   const server = useServer()
   const names = () => [parameters()?.run ?? [], parameters()?.against ?? []].flat()
-  return useRequest(
-    () => {
-      const [own, hasTable] = [parameters(), names().some((name) => !server.runs.has(name))]
-      return own && { own, revision: hasTable && server.status?.gradient_revision }
-    },
+  const hasTable = () => names().some((name) => !server.runs.has(name))
+  return useRevisedRequest(
+    parameters,
+    () => hasTable() && server.status?.gradient_revision,
+    send,
     names,
-    ({ own }, signal) => send(own, signal),
   )
 }

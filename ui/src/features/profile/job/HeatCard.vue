@@ -6,7 +6,8 @@ import type { Pointer } from '@/plot/PlotCanvas.vue'
 import type { Range } from '@/plot/ranges'
 import { useAppearance } from '@/state/appearance'
 import { useProfileSettings } from '../settings'
-import { colorAt, drawHeatMap, scaleOf, type Cell, type Grid, type HeatPlot } from './heatMap'
+import { colorAt } from '@/plot/heat'
+import { drawHeatMap, scaleOf, type Cell, type Grid, type HeatPlot } from './heatMap'
 
 const { grid } = defineProps<{
   title: string

@@ -3,7 +3,7 @@
 import { ChevronDown } from '@lucide/vue'
 import { computed } from 'vue'
 import ChoiceList from '@/components/ChoiceList.vue'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import PopoverPanel from '@/components/PopoverPanel.vue'
 import { formatRanks } from '@/lib/format'
 import { useProfileSettings } from '../settings'
@@ -32,7 +32,7 @@ function choose(chosen: string[]) {
 </script>
 
 <template>
-  <EmptyState v-if="!ranks" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="!ranks" :error />
   <TimelinePanel v-else :ranks>
     <PopoverPanel :title="$t('job.ranks')">
       <template #trigger>

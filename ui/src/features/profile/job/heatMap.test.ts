@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import type { Theme } from '@/plot/scene'
-import { colorAt, drawHeatMap, scaleOf, type Grid } from './heatMap'
+import { colorAt } from '@/plot/heat'
+import { drawHeatMap, scaleOf, type Grid } from './heatMap'
 
 const theme = { surface: '#fff' } as Theme
 const gridOf = (values: number[], more: Partial<Grid> = {}): Grid => ({

@@ -1,6 +1,6 @@
 /** A table of values as colours. The axes count places, since the numbers may have gaps. */
-import { mixed } from '@/lib/colors'
 import { CHARACTER_WIDTH, plot, ticks, type Plot, type Size, type Tick } from '@/plot/axes'
+import { colorAt, isDark } from '@/plot/heat'
 import { extent, type Range } from '@/plot/ranges'
 import type { Shape, Theme } from '@/plot/scene'
 import { nearestIndex } from '@/lib/search'
@@ -26,21 +26,9 @@ export interface Cell {
   value: number
 }
 
-const RAMPS = {
-  light: ['#fdf3d8', '#f6b65a', '#d55e00', '#6e1d4d'],
-  dark: ['#272c3a', '#6e2a55', '#d55e00', '#ffd98a'],
-}
 const SHADES = 48
 /** Cells that would be thinner are merged. */
 const LEAST_PIXELS = 3
-
-export const isDark = ({ surface }: Theme) => mixed(surface, surface, 0) < '#8'
-
-export function colorAt(share: number, theme: Theme): string {
-  const ramp = RAMPS[isDark(theme) ? 'dark' : 'light']
-  const place = Math.min(share * (ramp.length - 1), ramp.length - 1.0001)
-  return mixed(ramp[Math.floor(place)], ramp[Math.floor(place) + 1], place % 1)
-}
 
 const known = ({ values }: Grid) => values.flat().filter((value) => typeof value === 'number')
 

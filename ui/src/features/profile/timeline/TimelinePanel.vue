@@ -2,7 +2,7 @@
 import { Download, MoveUpRight, Scan, ZoomIn, ZoomOut } from '@lucide/vue'
 import { useTemplateRef } from 'vue'
 import { addressOf } from '@/api/client'
-import EmptyState from '@/components/EmptyState.vue'
+import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import { useProfileSettings } from '../settings'
 import { useProfiles, type Facts } from '../useProfiles'
@@ -22,7 +22,7 @@ const search = useTemplateRef('search')
 </script>
 
 <template>
-  <EmptyState v-if="!lines" :title="error ?? $t('common.loading')" :busy="!error" />
+  <PendingState v-if="!lines" :error />
   <div v-else class="panel">
     <div class="main grow">
       <div class="controls row">

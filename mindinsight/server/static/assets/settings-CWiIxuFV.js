@@ -1,1 +1,0 @@
-import{_r as e,un as t,vn as n,yn as r}from"./index-ncgCGl_a.js";var i=[`divergence`,`operators`,`gradients`,`diff`],a=[`target`,`golden`],o=e(`accuracy`,()=>{let e=r();return{to:(t,n={})=>e.placeIn(`accuracy`,a,{view:t,...n}),view:t(`accuracy.view`,i),target:n(`accuracy.target`),golden:n(`accuracy.golden`),search:n(`accuracy.search`)}});export{o as n,i as t};

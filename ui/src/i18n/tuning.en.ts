@@ -1,0 +1,27 @@
+export const tuningEn = {
+  states: {
+    complete: 'complete',
+    failed: 'failed',
+    interrupted: 'interrupted',
+    pruned: 'pruned',
+    running: 'running',
+  },
+  tuning: {
+    best: 'Best so far',
+    byTrial: '{0} by trial',
+    compare: 'Compare its runs',
+    duration: 'Duration',
+    legend: 'The line is the best so far. × gave no result.',
+    maximize: 'Maximises {0} with {1}',
+    minimize: 'Minimises {0} with {1}',
+    noResult: 'No trial has a result yet.',
+    none: 'There are no trials below this folder. A study starts like this:',
+    progress: '{0} of {1} trials',
+    running: '{0} running',
+    state: 'State',
+    stopped: 'not running',
+    stoppedHelp: 'The same mindoptimizer command resumes it.',
+    study: 'Study',
+    trials: 'Trials',
+  },
+}

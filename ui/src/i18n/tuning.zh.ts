@@ -1,0 +1,27 @@
+export const tuningZh = {
+  states: {
+    complete: '已完成',
+    failed: '失败',
+    interrupted: '已中断',
+    pruned: '已剪枝',
+    running: '运行中',
+  },
+  tuning: {
+    best: '目前最佳',
+    byTrial: '各试验的 {0}',
+    compare: '对比这些训练',
+    duration: '耗时',
+    legend: '折线为目前最佳。× 表示没有结果。',
+    maximize: '用 {1} 最大化 {0}',
+    minimize: '用 {1} 最小化 {0}',
+    noResult: '还没有试验得出结果。',
+    none: '此目录下没有试验。可以这样开始调参：',
+    progress: '{1} 次试验中的 {0} 次',
+    running: '{0} 个运行中',
+    state: '状态',
+    stopped: '未在运行',
+    stoppedHelp: '再次执行同一条 mindoptimizer 命令即可继续。',
+    study: '调参任务',
+    trials: '试验',
+  },
+}
