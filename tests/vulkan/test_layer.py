@@ -120,6 +120,11 @@ def test_what_cannot_be_instrumented_runs_as_it_is(bench, tmp_path):
     assert "runs as it is: its layout has no descriptor set to spare" in messages(capture)
 
 
+def test_a_library_that_says_so_in_the_newer_flags_runs_as_it_is(bench, tmp_path):
+    capture = unchanged(bench.command("trace", *RAY_SHADERS, 16, "linked=1"), tmp_path)
+    assert messages(capture).count("runs as it is: it is a pipeline library") == 2
+
+
 def test_a_full_buffer_is_reported(bench, tmp_path):
     capture = unchanged(bench.command(*BRANCH, "calls=200"), tmp_path, "--buffer-size", 0.01)
     assert 0 < capture.summary.calls < 200

@@ -129,9 +129,18 @@ static bool put_stage(Bytes *message, Device *device,
     return true;
 }
 
-static bool is_library(const void *chain, VkPipelineCreateFlags flags) {
-    const VkPipelineLibraryCreateInfoKHR *parts =
-        chained(chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+/* VkPipelineCreateFlags2CreateInfo, which older headers lack. Its flags replace the usual ones. */
+#define WIDE_FLAGS ((VkStructureType)1000470005)
+typedef struct {
+    VkBaseInStructure link;
+    uint64_t flags;
+} WideFlags;
+
+static bool is_library(const void *chain, uint64_t flags,
+                       const VkPipelineLibraryCreateInfoKHR *parts) {
+    const WideFlags *wide = chained(chain, WIDE_FLAGS);
+    if (wide) flags = wide->flags;
+    if (!parts) parts = chained(chain, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
     return flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR || (parts && parts->libraryCount) ||
            chained(chain, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
 }
@@ -222,8 +231,9 @@ VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_
     VkGraphicsPipelineCreateInfo *own = COPY(infos, count);
     Draft *drafts = allocated(count * sizeof(Draft));
     for (uint32_t i = 0; i < count; i++) {
-        drafts[i] = drafted(device, GRAPHICS, is_library(own[i].pNext, own[i].flags), own[i].layout,
-                            own[i].pStages, own[i].stageCount);
+        bool is_part = is_library(own[i].pNext, own[i].flags, NULL);
+        drafts[i] =
+            drafted(device, GRAPHICS, is_part, own[i].layout, own[i].pStages, own[i].stageCount);
         if (drafts[i].count)
             own[i].pStages = drafts[i].stages, own[i].layout = drafts[i].planned.layout;
     }
@@ -244,7 +254,7 @@ VkResult CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationKHR de
     VkRayTracingPipelineCreateInfoKHR *own = COPY(infos, count);
     Draft *drafts = allocated(count * sizeof(Draft));
     for (uint32_t i = 0; i < count; i++) {
-        bool is_part = is_library(own[i].pLibraryInfo, own[i].flags);
+        bool is_part = is_library(own[i].pNext, own[i].flags, own[i].pLibraryInfo);
         drafts[i] =
             drafted(device, RAY_TRACING, is_part, own[i].layout, own[i].pStages, own[i].stageCount);
         if (drafts[i].count)

@@ -1,7 +1,9 @@
 /* A Vulkan application that knows nothing of MindInsight. It writes its results to standard output.
  *
  *   compute SHADER GROUPS [submits=N] [threads=N] [devices=N] [calls=N] [overlap=1] [inner=1]
- * [local=N] draw VERTEX FRAGMENT SIDE trace GENERATION MISS HIT CALLABLE SIDE
+ *           [local=N]
+ *   draw VERTEX FRAGMENT SIDE
+ *   trace GENERATION MISS HIT CALLABLE SIDE [linked=1]
  *
  * With status=N it ends with that status, and with tidy=0 without destroying anything. */
 #include <pthread.h>
@@ -296,7 +298,20 @@ static void trace(Work *work) {
     VkRayTracingPipelineCreateInfoKHR info =
         INFO(RAY_TRACING_PIPELINE_CREATE_INFO_KHR, .stageCount = 4, stages, 4, groups, 1,
              .layout = work->layout);
-    VkPipeline pipeline;
+    VkPipeline library, pipeline;
+    VkPipelineCreateFlags2CreateInfoKHR as_library =
+        INFO(PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR, .flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR);
+    VkRayTracingPipelineInterfaceCreateInfoKHR sizes =
+        INFO(RAY_TRACING_PIPELINE_INTERFACE_CREATE_INFO_KHR, .maxPipelineRayPayloadSize = 32, 32);
+    VkPipelineLibraryCreateInfoKHR parts =
+        INFO(PIPELINE_LIBRARY_CREATE_INFO_KHR, .libraryCount = 1, &library);
+    if (option("linked", 0)) {
+        info.pNext = &as_library, info.pLibraryInterface = &sizes;
+        TRY(EXTENSION(vkCreateRayTracingPipelinesKHR)(work->device, NULL, NULL, 1, &info, NULL,
+                                                      &library));
+        keep(work, vkDestroyPipeline, library);
+        info.pNext = NULL, info.pLibraryInfo = &parts, info.stageCount = info.groupCount = 0;
+    }
     TRY(EXTENSION(vkCreateRayTracingPipelinesKHR)(work->device, NULL, NULL, 1, &info, NULL,
                                                   &pipeline));
     Buffer table = buffer(work, 4 * 256, VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR, NULL);
@@ -383,7 +398,10 @@ static void *perform(void *given) {
 
 static VkDevice new_device(void) {
     const char *extensions[] = {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure",
-                                "VK_KHR_deferred_host_operations"};
+                                "VK_KHR_deferred_host_operations", "VK_KHR_pipeline_library",
+                                "VK_KHR_dynamic_rendering", "VK_KHR_maintenance5"};
+    VkPhysicalDeviceMaintenance5FeaturesKHR wide_flags =
+        INFO(PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR, .maintenance5 = VK_TRUE);
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays =
         INFO(PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, .rayTracingPipeline = VK_TRUE);
     VkPhysicalDeviceAccelerationStructureFeaturesKHR scenes =
@@ -396,6 +414,7 @@ static VkDevice new_device(void) {
     if (is_tracing())
         info.pNext = &features, info.enabledExtensionCount = 3,
         info.ppEnabledExtensionNames = extensions;
+    if (option("linked", 0)) rays.pNext = &wide_flags, info.enabledExtensionCount = 6;
     VkDevice device;
     VkResult result = vkCreateDevice(physical, &info, NULL, &device);
     if (result == VK_ERROR_EXTENSION_NOT_PRESENT) exit(77);
