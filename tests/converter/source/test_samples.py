@@ -100,7 +100,7 @@ class TestLoading:
         assert_same(network.kernel, before)
 
     def test_a_file_that_is_no_checkpoint(self, pair, tmp_path):
-        with pytest.raises(FormatError, match=r"functional\.py: .*no checkpoint"):
+        with pytest.raises(FormatError, match=r"functional\.py cannot be read: .*no checkpoint"):
             load_torch_weights(pair[0], tmp_path / "functional.py")
 
 

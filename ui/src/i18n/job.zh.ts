@@ -21,7 +21,7 @@ export const jobZh: typeof jobEn = {
     noLinks: '没有记录链路。昇腾性能分析从 Level1 起记录链路；其他轨迹需记录发送的对端。',
     none: '这些步中没有 rank 拖慢其他 rank，也没有规则发现问题。',
     rank: 'Rank {0}',
-    ranks: 'Rank 数',
+    ranks: 'Rank',
     someRanks: '显示了 {1} 个 rank 中的 {0} 个。',
     stage: '阶段 {0}',
     stages: '流水线阶段',
