@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import http.client
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -22,15 +21,22 @@ Self = TypeVar("Self", bound="Tool")
 
 _POLL_SECONDS = 0.02
 _GIVE_UP_SECONDS = 600
+_METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def measured(*command: object) -> tuple[float, float]:
-    """Seconds and peak MB of a whole process."""
-    began, quiet = time.perf_counter(), subprocess.DEVNULL
-    with subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
-    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e6
+    """Seconds and peak MB of a whole process.
+
+    A child inherits its parent's peak, so a small process starts it.
+    """
+    told = subprocess.check_output([sys.executable, "-c", _METER, *map(str, command)])
+    seconds, peak_kib = map(float, told.split())
+    return seconds, peak_kib * 1024 / 1e6
 
 
 class Tool:

@@ -46,7 +46,16 @@ def test_a_reader(samples, tmp_path, reader):
     for sample in (samples / reader).iterdir():
         assert readers.read(sample)
     (finds := tmp_path / "finds").mkdir()
-    command = [sys.executable, "-m", "tests.support.fuzzing_readers"]
+    # A child inherits its parent's peak of memory, which libFuzzer would hold against its limit.
+    command = [
+        "sh",
+        "-c",
+        '"$@"; exit',
+        "sh",
+        sys.executable,
+        "-m",
+        "tests.support.fuzzing_readers",
+    ]
     result = run(samples / reader, finds, SECONDS, command=command, cwd=ROOT, errors="replace")
     assert [path.read_text() for path in finds.glob("*/traceback")] == []
     assert result.returncode == 0, result.stderr[-3000:]
