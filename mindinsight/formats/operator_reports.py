@@ -15,7 +15,7 @@ from mindinsight.core.text import path_text
 from mindinsight.formats.problems import Problems
 from mindinsight.formats.text_tables import each_line
 from mindinsight.formats.versions import versioned
-from mindinsight.model.replay import ReportFacts, TriedCall
+from mindinsight.model.replay import ReportFacts, TriedCall, worst
 
 REPORT_VERSION = 1
 SUFFIX = ".operators.jsonl"
@@ -64,7 +64,14 @@ def read_report(path: Path, problems: Problems) -> tuple[ReportFacts, list[Tried
     calls, decoder = [], msgspec.json.Decoder(TriedCall)
     for line in lines[1:]:
         try:
-            calls.append(decoder.decode(line))
-        except (RecursionError, msgspec.DecodeError):
+            calls.append(_consistent(decoder.decode(line)))
+        except (FormatError, RecursionError, msgspec.DecodeError):
             problems.count("line", "skipped for being cut short or damaged")
     return facts, calls
+
+
+def _consistent(call: TriedCall) -> TriedCall:
+    statuses = [one.status for one in call.shifts] or [one.status for one in call.checks]
+    if call.status not in (None, worst(statuses)):
+        raise FormatError("a verdict has no evidence")
+    return call

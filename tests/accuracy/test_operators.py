@@ -246,6 +246,14 @@ def test_a_call_that_cannot_be_made_says_why(tmp_path, argument, obstacle, note)
     assert (call.status, call.obstacle, note in call.note) == (None, obstacle, True)
 
 
+def test_a_verdict_without_evidence_is_a_damaged_line(healthy, tmp_path):
+    whole = replay(healthy, output=(file := tmp_path / "a.jsonl"))
+    file.write_text(file.read_text().replace('"status":"pass"', '"status":"error"', 1))
+    read = accuracy.open_operator_report(file)
+    assert (len(read.calls), read.findings) == (len(whole.calls) - 1, [])
+    assert "damaged" in read.diagnostics[0].message
+
+
 def test_resuming_after_an_interruption(healthy, tmp_path):
     def interrupt(share):
         if share > 0.5:
