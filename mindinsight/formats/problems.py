@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +23,6 @@ _UNREADABLE = (
     csv.Error,
     msgspec.DecodeError,
     sqlite3.Error,
-    zlib.error,
 )
 
 

@@ -28,6 +28,10 @@ _PACKED_PIECE = 1 << 16
 _END_OF_FILE = "\x1a"  # Windows' `copy` appends it.
 
 
+class CompressionError(FormatError):
+    """What precedes the damage is sound."""
+
+
 def encoding_of(head: bytes) -> str:
     is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return "utf-16" if is_utf16 else "utf-8-sig"
@@ -89,7 +93,10 @@ def _unpacked(file: BinaryIO) -> Iterator[bytes]:
             if not packed.startswith(GZIP):
                 return
             inflater = zlib.decompressobj(31)
-        piece = inflater.decompress(packed, _PIECE)
+        try:
+            piece = inflater.decompress(packed, _PIECE)
+        except zlib.error as error:
+            raise CompressionError(f"its compressed data is damaged ({error})") from None
         packed = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
         size += len(piece)
         if size > max(_FREELY_UNPACKED, MOST_GROWTH * (file.tell() - len(packed))):

@@ -1,4 +1,5 @@
 import ast
+import io
 import json
 import shutil
 import sys
@@ -10,6 +11,7 @@ import torch
 from onnx import helper, numpy_helper
 
 from mindinsight.converter import convert_model, fix_checkpoint
+from mindinsight.converter.checking.examples import read_arrays
 from mindinsight.core.errors import FormatError, InvalidValueError, MindInsightError
 from mindinsight.formats.checkpoints.reading import read_checkpoint
 from tests.server.test_routes import ask
@@ -18,6 +20,14 @@ from tests.support.zoo import example, export
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 COMMAND = (sys.executable, "-m", "mindinsight.cli.mindconverter")
+IN_ITS_DATA, IN_ITS_DIRECTORY = 55, -73
+
+
+def damaged_archive(path, start):
+    """A compressed archive, with eight bytes overwritten."""
+    np.savez_compressed(packed := io.BytesIO(), x=np.arange(1000))
+    packed.getbuffer()[start : start + 8] = b"\xff" * 8
+    path.write_bytes(packed.getvalue())
 
 
 def saved(path, nodes, weights=(), opset=17, output="y"):
@@ -189,6 +199,7 @@ def test_external_weights_stay_within_the_folder(tmp_path, location, message):
     [
         (lambda path: path.write_bytes(b""), {}, "it is empty"),
         (lambda path: path.write_text("hello"), {}, "is neither ONNX"),
+        (lambda path: damaged_archive(path, IN_ITS_DIRECTORY), {}, "damaged archive"),
         (
             lambda path: path.write_bytes(
                 saved(path, [helper.make_node("Neg", "x", "y")]).read_bytes()[:-9]
@@ -233,6 +244,12 @@ def test_bad_input(tmp_path, make, options, message):
     with pytest.raises(MindInsightError, match=message):
         convert_model(tmp_path / "model", tmp_path / "output", **options)
     assert not (tmp_path / "output").exists()
+
+
+def test_damaged_examples(tmp_path):
+    damaged_archive(tmp_path / "a.npz", IN_ITS_DATA)
+    with pytest.raises(FormatError, match=r"a.npz is no .npz file.*decompressing"):
+        read_arrays(tmp_path / "a.npz")
 
 
 def test_source_takes_precedence(tmp_path):

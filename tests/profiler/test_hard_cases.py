@@ -55,6 +55,16 @@ def test_a_file_that_is_cut_short(tmp_path, pack):
     assert "The file is cut short." in messages(profile)
 
 
+def test_damaged_compression_costs_only_what_follows(tmp_path):
+    trace = Trace()
+    for number in range(20_000):
+        trace.operator("op", number * 2, 1)
+    half = trace.text()[: len(trace.text()) // 2]
+    profile = opened(tmp_path, gzip.compress(half) + b"\x1f\x8bno more gzip")
+    assert 9_000 < profile.operators()[0].count < 11_000
+    assert "its compressed data is damaged" in messages(profile)
+
+
 def test_a_trailing_comma(tmp_path):
     profile = opened(tmp_path, three_operators().replace(b"}}]}", b"}},]}"))
     assert len(profile.operators()) == 3

@@ -91,8 +91,12 @@ def test_a_shader_that_is_not_the_counted_one(folder, bench):
 
 def test_a_manifest_that_cannot_be_read(folder, tmp_path):
     [path] = folder.glob("*.json")
-    for content, cause in (("{", "cannot be read"), ('{"version": 2}', "upgrade MindInsight")):
-        path.write_text(content)
+    for content, cause in (
+        (b"{", "cannot be read"),
+        (b'{"version": 2}', "upgrade MindInsight"),
+        (b"\x1f\x8b{}{}", "compressed data is damaged"),
+    ):
+        path.write_bytes(content)
         with pytest.raises(FormatError, match=cause):
             Capture(folder)
     with pytest.raises(NotFoundError, match="vulkan run"):

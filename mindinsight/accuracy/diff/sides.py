@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -191,7 +190,7 @@ def file_side(name: str, path: Path, keyword: str | None, pattern: str | None) -
 def _reading(name: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, FormatError, RecursionError, msgspec.DecodeError, zlib.error) as error:
+    except (OSError, FormatError, RecursionError, msgspec.DecodeError) as error:
         raise FormatError(f"{name} cannot be read: {reason(error).rstrip('.')}.") from None
 
 

@@ -30,12 +30,7 @@ def open_model(
     if path.is_dir():
         raise FormatError("it is a folder. Freeze a SavedModel first, or export it to ONNX")
     if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if not any(name.endswith("/constants.pkl") for name in archive.namelist()):
-                raise FormatError(
-                    "it is no TorchScript, but perhaps weights. Export the model to ONNX, or "
-                    "pass it to pytorch2mindspore"
-                )
+        _check_script(path)
         if inputs or outputs:
             raise InvalidValueError("TorchScript has no named nodes to choose.")
         return pytorch.of_script(path, shapes, examples, scratch)
@@ -50,6 +45,19 @@ def open_model(
         if (model := onnx.ModelProto.FromString(content)).opset_import and model.graph.output:
             return _of_onnx(path, model, inputs, outputs)
     return tensorflow.of_frozen_graph(path, content, inputs, outputs)
+
+
+def _check_script(path: Path) -> None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        raise FormatError(f"it is a damaged archive: {error}") from None
+    if not any(name.endswith("/constants.pkl") for name in names):
+        raise FormatError(
+            "it is no TorchScript, but perhaps weights. Export the model to ONNX, or "
+            "pass it to pytorch2mindspore"
+        )
 
 
 def _of_onnx(

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import re
-import zlib
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -18,7 +17,7 @@ import msgspec
 
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.problems import Problems
-from mindinsight.formats.text_files import pieces
+from mindinsight.formats.text_files import CompressionError, pieces
 
 T = TypeVar("T")
 
@@ -95,8 +94,8 @@ class EventStream(Generic[T]):
             raise FormatError(f"{MOST_EVENT_BYTES >> 20} MiB of it hold no whole event")
         try:
             piece = next(self._pieces, None)
-        except zlib.error as error:
-            self._problems.note(f"The compressed data is damaged: {error}.")
+        except CompressionError as error:
+            self._problems.note(f"The rest of the file is skipped: {error}.")
             piece = None
         self._is_whole = piece is None
         self._text += piece or b""
