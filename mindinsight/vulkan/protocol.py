@@ -24,7 +24,7 @@ class Message(IntEnum):
 
 NOTES = {
     1: "the device has no memory for the counters. Try a smaller --buffer-size",
-    2: "its layout has no descriptor set to spare, or uses descriptor buffers",
+    2: "its layout has no descriptor set or storage buffers to spare, or uses descriptor buffers",
     3: "it is a pipeline library, or is linked from some",
     4: "a shader of it is given by an identifier or a binary, and not as SPIR-V",
     5: "the driver refused its instrumented shaders",

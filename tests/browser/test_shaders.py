@@ -59,4 +59,4 @@ def test_rays(page, server):
 
 def test_a_capture_without_shaders_says_why(page, server):
     page.goto(f"{server.url}/#/shaders?shaders.capture=refused")
-    expect(page.get_by_text("no descriptor set to spare")).to_be_visible()
+    expect(page.get_by_text("its layout has no descriptor set")).to_be_visible()

@@ -29,6 +29,7 @@ WAYS = {
     (*BRANCH, "inner=1", "calls=2", "submits=2"): 6 * 256,
     (*BRANCH, "overlap=1", "submits=2"): 4 * 256,
     (*BRANCH, "tidy=0"): 256,
+    (*BRANCH, "spare=2"): 256,
     ("compute", "loop.comp", 4): 256,
     ("draw", "cover.vert", "stripes.frag", 32, "calls=2"): 2 * (3 + 1024),
     ("draw", "cover.vert", "mandelbrot.frag", 64): 3 + 4096,
@@ -114,10 +115,11 @@ def test_an_application_that_is_stopped_leaves_what_it_did(bench, tmp_path):
     assert vulkan.Capture(tmp_path).shader("compute").summary.simt_efficiency == 0.75
 
 
-def test_what_cannot_be_instrumented_runs_as_it_is(bench, tmp_path):
-    capture = unchanged(bench.command(*BRANCH, "every_set=1"), tmp_path)
+@pytest.mark.parametrize("layout", ["every_set=1", "spare=1"])
+def test_what_cannot_be_instrumented_runs_as_it_is(bench, tmp_path, layout):
+    capture = unchanged(bench.command(*BRANCH, layout), tmp_path)
     assert capture.summary.shaders == []
-    assert "runs as it is: its layout has no descriptor set to spare" in messages(capture)
+    assert "runs as it is: its layout has no descriptor set or storage buffers" in messages(capture)
 
 
 def test_a_library_that_says_so_in_the_newer_flags_runs_as_it_is(bench, tmp_path):

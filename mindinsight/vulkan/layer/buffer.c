@@ -23,22 +23,17 @@ static bool allocate(Device *device, const VkPhysicalDeviceMemoryProperties *mem
     return false;
 }
 
-/* Two windows onto the buffer, which each call moves: one to its counters, one to its maps. */
 static bool describe(Device *device) {
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC;
-    VkDescriptorSetLayoutBinding bindings[] = {{0, type, 1, VK_SHADER_STAGE_ALL, NULL},
-                                               {1, type, 1, VK_SHADER_STAGE_ALL, NULL}};
+    VkDescriptorSetLayoutBinding bindings[WINDOWS] = {{0, type, 1, VK_SHADER_STAGE_ALL, NULL},
+                                                      {1, type, 1, VK_SHADER_STAGE_ALL, NULL}};
     VkDescriptorSetLayoutCreateInfo
         empty = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO},
         layout = empty;
-    layout.bindingCount = 2;
+    layout.bindingCount = WINDOWS;
     layout.pBindings = bindings;
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                       NULL,
-                                       0,
-                                       1,
-                                       1,
-                                       &(VkDescriptorPoolSize){type, 2}};
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, NULL, 0, 1, 1,
+                                       &(VkDescriptorPoolSize){type, WINDOWS}};
     if (device->CreateDescriptorSetLayout(device->handle, &empty, NULL, &device->empty_layout) ||
         device->CreateDescriptorSetLayout(device->handle, &layout, NULL, &device->set_layout) ||
         device->CreateDescriptorPool(device->handle, &pool, NULL, &device->pool))
@@ -47,7 +42,7 @@ static bool describe(Device *device) {
                                        device->pool, 1, &device->set_layout};
     if (device->AllocateDescriptorSets(device->handle, &set, &device->set)) return false;
     VkDescriptorBufferInfo window = {device->buffer, 0, device->window};
-    for (uint32_t binding = 0; binding < 2; binding++) {
+    for (uint32_t binding = 0; binding < WINDOWS; binding++) {
         VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                       NULL,
                                       device->set,

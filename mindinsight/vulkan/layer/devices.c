@@ -76,7 +76,8 @@ static void introduce(Device *device, Instance *instance, VkPhysicalDevice physi
     if (offers(instance, physical, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
         subgroup.pNext = &control;
     instance->properties(physical, &all);
-    const VkPhysicalDeviceLimits *limits = &all.properties.limits;
+    device->limits = all.properties.limits;
+    const VkPhysicalDeviceLimits *limits = &device->limits;
     device->set_index =
         (limits->maxBoundDescriptorSets < MOST_SETS ? limits->maxBoundDescriptorSets : MOST_SETS) -
         1;
@@ -143,7 +144,7 @@ VkResult create_device(Instance *instance, VkPhysicalDevice physical,
     USED(LOAD)
     INTERCEPTED(LOAD)
 
-        pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&lock);
     device->id = device_count++;
     if (is_linked) introduce(device, instance, physical, &features, has_ballot);
     if (is_linked && enables(info, "VK_EXT_shader_object")) note(SHADER_OBJECTS, 0);
@@ -169,8 +170,8 @@ void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator) {
     harvest(device, LAST_WAIT);
     drop_recordings(device, VK_NULL_HANDLE);
     drop_pipelines(device);
+    drop_layouts(device);
     sweep(QUEUE, device, always, NULL);
-    sweep(BUFFER_SET, device, always, NULL);
     pthread_mutex_unlock(&lock);
     for (int family = 0; family < MOST_FAMILIES; family++)
         if (device->pools[family]) device->DestroyCommandPool(handle, device->pools[family], NULL);

@@ -21,7 +21,7 @@ enum Message { DEVICE = 1, PIPELINE, SUBMITTED, COUNTERS, MAPS, NOTE };
 enum Kind { COMPUTE, GRAPHICS, RAY_TRACING, KINDS };
 enum Note {
     NO_BUFFER = 1,
-    NO_FREE_SET,
+    NO_ROOM,
     IS_LIBRARY,
     NO_CODE,
     WAS_REJECTED,
@@ -55,7 +55,7 @@ void note(enum Note what, uint32_t pipeline);
 
 extern pthread_mutex_t lock;
 
-enum Sort { INSTANCE, LOGICAL_DEVICE, QUEUE, MODULE, BUFFER_SET, LAYOUT, PLANNED, RECORDING };
+enum Sort { INSTANCE, LOGICAL_DEVICE, QUEUE, MODULE, DEMAND, TWIN, PLANNED, RECORDING };
 #define HANDLE(object) ((uint64_t)(uintptr_t)(object))
 /* The loader gives a device, its queues and its command buffers the same first word. */
 #define OWNER(object) (*(void **)(object))
@@ -63,44 +63,48 @@ enum Sort { INSTANCE, LOGICAL_DEVICE, QUEUE, MODULE, BUFFER_SET, LAYOUT, PLANNED
 void *find(enum Sort sort, const void *owner, uint64_t handle);
 void remember(enum Sort sort, const void *owner, uint64_t handle, void *value);
 void *forget(enum Sort sort, const void *owner, uint64_t handle);
+/* Forgets and frees. Unlike the others, it takes the lock. */
+void discard(enum Sort sort, const void *owner, uint64_t handle);
 /* Forgets each for which `visit` is true. */
 void sweep(enum Sort sort, const void *owner, bool (*visit)(void *value, void *context),
            void *context);
+/* A `visit` that frees each. */
+bool freed(void *value, void *context);
 void *allocated(size_t size);
 
 /* ---- The functions of the layers below. ---- */
 
-#define USED(F)                                                                           \
-    F(AllocateDescriptorSets)                                                             \
-    F(AllocateMemory) F(BindBufferMemory) F(CmdBindDescriptorSets) F(CmdPipelineBarrier)  \
-        F(CreateBuffer) F(CreateCommandPool) F(CreateDescriptorPool) F(CreateFence)       \
-            F(DestroyBuffer) F(DestroyDescriptorPool) F(DestroyFence) F(EndCommandBuffer) \
-                F(FreeMemory) F(GetBufferMemoryRequirements) F(MapMemory) F(UpdateDescriptorSets)
+/* clang-format off */
+#define USED(F) \
+    F(CreateBuffer) F(DestroyBuffer) F(GetBufferMemoryRequirements) F(BindBufferMemory) \
+    F(AllocateMemory) F(FreeMemory) F(MapMemory) \
+    F(CreateDescriptorPool) F(DestroyDescriptorPool) F(AllocateDescriptorSets) \
+    F(UpdateDescriptorSets) F(CmdBindDescriptorSets) \
+    F(CreateCommandPool) F(CmdPipelineBarrier) F(EndCommandBuffer) F(CreateFence) F(DestroyFence)
 
-#define DRAWS(F)                                                                                \
-    F(CmdDraw)                                                                                  \
-    F(CmdDrawIndexed) F(CmdDrawIndirect) F(CmdDrawIndexedIndirect) F(CmdDrawIndirectCount)      \
-        F(CmdDrawIndirectCountKHR) F(CmdDrawIndexedIndirectCount)                               \
-            F(CmdDrawIndexedIndirectCountKHR) F(CmdDrawIndirectByteCountEXT) F(CmdDrawMultiEXT) \
-                F(CmdDrawMultiIndexedEXT) F(CmdDrawMeshTasksEXT) F(CmdDrawMeshTasksIndirectEXT) \
-                    F(CmdDrawMeshTasksIndirectCountEXT)
+#define DRAWS(F) \
+    F(CmdDraw) F(CmdDrawIndexed) F(CmdDrawIndirect) F(CmdDrawIndexedIndirect) \
+    F(CmdDrawIndirectCount) F(CmdDrawIndirectCountKHR) F(CmdDrawIndexedIndirectCount) \
+    F(CmdDrawIndexedIndirectCountKHR) F(CmdDrawIndirectByteCountEXT) F(CmdDrawMultiEXT) \
+    F(CmdDrawMultiIndexedEXT) F(CmdDrawMeshTasksEXT) F(CmdDrawMeshTasksIndirectEXT) \
+    F(CmdDrawMeshTasksIndirectCountEXT)
 
-#define INTERCEPTED(F)                                                                             \
-    DRAWS(F)                                                                                       \
-    F(AllocateCommandBuffers) F(BeginCommandBuffer) F(CmdBeginRenderPass) F(CmdBeginRenderPass2)   \
-        F(CmdBeginRenderPass2KHR) F(CmdBeginRendering) F(CmdBeginRenderingKHR) F(CmdBindPipeline)  \
-            F(CmdDispatch) F(CmdDispatchBase) F(CmdDispatchBaseKHR) F(CmdDispatchIndirect) F(      \
-                CmdExecuteCommands) F(CmdTraceRaysKHR) F(CmdTraceRaysIndirectKHR)                  \
-                F(CmdTraceRaysIndirect2KHR) F(CreateComputePipelines) F(CreateDescriptorSetLayout) \
-                    F(CreateGraphicsPipelines) F(CreatePipelineLayout)                             \
-                        F(CreateRayTracingPipelinesKHR) F(CreateShaderModule)                      \
-                            F(DestroyCommandPool) F(DestroyDescriptorSetLayout) F(DestroyDevice)   \
-                                F(DestroyPipeline) F(DestroyPipelineLayout) F(DestroyShaderModule) \
-                                    F(DeviceWaitIdle) F(FreeCommandBuffers) F(GetDeviceQueue)      \
-                                        F(GetDeviceQueue2) F(QueuePresentKHR) F(QueueSubmit)       \
-                                            F(QueueSubmit2) F(QueueSubmit2KHR) F(QueueWaitIdle)    \
-                                                F(ResetCommandBuffer) F(ResetCommandPool)          \
-                                                    F(WaitForFences)
+#define INTERCEPTED(F) \
+    F(DestroyDevice) F(GetDeviceQueue) F(GetDeviceQueue2) \
+    F(CreateDescriptorSetLayout) F(DestroyDescriptorSetLayout) \
+    F(CreatePipelineLayout) F(DestroyPipelineLayout) \
+    F(CreateShaderModule) F(DestroyShaderModule) \
+    F(CreateComputePipelines) F(CreateGraphicsPipelines) F(CreateRayTracingPipelinesKHR) \
+    F(DestroyPipeline) F(CmdBindPipeline) \
+    F(AllocateCommandBuffers) F(BeginCommandBuffer) F(ResetCommandBuffer) F(FreeCommandBuffers) \
+    F(ResetCommandPool) F(DestroyCommandPool) F(CmdExecuteCommands) \
+    F(CmdBeginRenderPass) F(CmdBeginRenderPass2) F(CmdBeginRenderPass2KHR) F(CmdBeginRendering) \
+    F(CmdBeginRenderingKHR) DRAWS(F) \
+    F(CmdDispatch) F(CmdDispatchBase) F(CmdDispatchBaseKHR) F(CmdDispatchIndirect) \
+    F(CmdTraceRaysKHR) F(CmdTraceRaysIndirectKHR) F(CmdTraceRaysIndirect2KHR) \
+    F(QueueSubmit) F(QueueSubmit2) F(QueueSubmit2KHR) F(QueuePresentKHR) \
+    F(QueueWaitIdle) F(DeviceWaitIdle) F(WaitForFences)
+/* clang-format on */
 
 #define OURS(name) extern __typeof__(*(PFN_vk##name)0) name;
 INTERCEPTED(OURS)
@@ -137,6 +141,8 @@ typedef struct Submission {
 } Submission;
 
 #define MOST_FAMILIES 16
+/* Our set has two windows onto the buffer, which each call moves: to its counters and its maps. */
+#define WINDOWS 2
 
 typedef struct Device {
     struct Device *next;
@@ -147,8 +153,8 @@ typedef struct Device {
     USED(MEMBER)
     INTERCEPTED(MEMBER)
 
-        uint32_t id,
-        set_index, alignment;
+    VkPhysicalDeviceLimits limits;
+    uint32_t id, set_index, alignment;
     VkDescriptorSetLayout empty_layout, set_layout;
     VkDescriptorPool pool;
     VkDescriptorSet set;
@@ -192,5 +198,8 @@ void let_go(Device *device, Stretches *list);
 
 /* Sends what has finished, waiting so long for each submission. The caller has the lock. */
 void harvest(Device *device, uint64_t nanoseconds);
+/* The layout with our set added, or none. The caller has the lock. */
+VkPipelineLayout twin_of(const Device *device, VkPipelineLayout layout);
+void drop_layouts(Device *device);
 void drop_pipelines(Device *device);
 void drop_recordings(Device *device, VkCommandPool pool);

@@ -57,6 +57,18 @@ void *forget(enum Sort sort, const void *owner, uint64_t handle) {
     return *place ? unlink_entry(place) : NULL;
 }
 
+void discard(enum Sort sort, const void *owner, uint64_t handle) {
+    pthread_mutex_lock(&lock);
+    free(forget(sort, owner, handle));
+    pthread_mutex_unlock(&lock);
+}
+
+bool freed(void *value, void *context) {
+    (void)context;
+    free(value);
+    return true;
+}
+
 void sweep(enum Sort sort, const void *owner, bool (*visit)(void *value, void *context),
            void *context) {
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)

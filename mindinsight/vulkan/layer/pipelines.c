@@ -1,14 +1,5 @@
-/* Making each pipeline from instrumented shaders, with a layout that also has our set.
- *
- * The application keeps its own layouts and modules. Our set has the device's last number, so
- * that whatever the application binds stays compatible. */
+/* Making each pipeline from instrumented shaders. The application keeps its own modules. */
 #include "layer.h"
-
-/* Its pipelines may outlive the application's layout, so ours stays until the device goes. */
-typedef struct {
-    Device *device;
-    VkPipelineLayout handle;
-} Layout;
 
 VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
                             const VkAllocationCallbacks *allocator, VkShaderModule *module) {
@@ -23,73 +14,11 @@ VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *inf
     return result;
 }
 
-static void *taken(enum Sort sort, Device *device, uint64_t handle) {
-    pthread_mutex_lock(&lock);
-    void *value = forget(sort, device, handle);
-    pthread_mutex_unlock(&lock);
-    return value;
-}
-
 void DestroyShaderModule(VkDevice handle, VkShaderModule module,
                          const VkAllocationCallbacks *allocator) {
     Device *device = device_of(handle);
-    free(taken(MODULE, device, HANDLE(module)));
+    discard(MODULE, device, HANDLE(module));
     device->DestroyShaderModule(handle, module, allocator);
-}
-
-/* A set in a descriptor buffer cannot share a layout with ours. */
-VkResult CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSetLayoutCreateInfo *info,
-                                   const VkAllocationCallbacks *allocator,
-                                   VkDescriptorSetLayout *layout) {
-    const VkFlags in_buffer = 0x10;
-    Device *device = device_of(handle);
-    VkResult result = device->CreateDescriptorSetLayout(handle, info, allocator, layout);
-    pthread_mutex_lock(&lock);
-    if (result == VK_SUCCESS && info->flags & in_buffer)
-        remember(BUFFER_SET, device, HANDLE(*layout), device);
-    pthread_mutex_unlock(&lock);
-    return result;
-}
-
-void DestroyDescriptorSetLayout(VkDevice handle, VkDescriptorSetLayout layout,
-                                const VkAllocationCallbacks *allocator) {
-    Device *device = device_of(handle);
-    taken(BUFFER_SET, device, HANDLE(layout));
-    device->DestroyDescriptorSetLayout(handle, layout, allocator);
-}
-
-VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
-                              const VkAllocationCallbacks *allocator, VkPipelineLayout *layout) {
-    Device *device = device_of(handle);
-    VkResult result = device->CreatePipelineLayout(handle, info, allocator, layout);
-    if (result != VK_SUCCESS || info->setLayoutCount > device->set_index) return result;
-    VkDescriptorSetLayout sets[device->set_index + 1];
-    bool is_plain = true;
-    pthread_mutex_lock(&lock);
-    for (uint32_t i = 0; i < device->set_index; i++) {
-        sets[i] = i < info->setLayoutCount ? info->pSetLayouts[i] : device->empty_layout;
-        is_plain &= !find(BUFFER_SET, device, HANDLE(sets[i]));
-    }
-    sets[device->set_index] = device->set_layout;
-    VkPipelineLayoutCreateInfo own = *info;
-    own.setLayoutCount = device->set_index + 1;
-    own.pSetLayouts = sets;
-    Layout made = {device, VK_NULL_HANDLE};
-    if (is_plain && device->CreatePipelineLayout(handle, &own, NULL, &made.handle) == VK_SUCCESS)
-        remember(LAYOUT, device, HANDLE(*layout),
-                 memcpy(allocated(sizeof made), &made, sizeof made));
-    pthread_mutex_unlock(&lock);
-    return result;
-}
-
-void DestroyPipelineLayout(VkDevice handle, VkPipelineLayout layout,
-                           const VkAllocationCallbacks *allocator) {
-    Device *device = device_of(handle);
-    pthread_mutex_lock(&lock);
-    Layout *own = forget(LAYOUT, device, HANDLE(layout));
-    if (own) remember(LAYOUT, device, HANDLE(own->handle), own);
-    pthread_mutex_unlock(&lock);
-    device->DestroyPipelineLayout(handle, layout, allocator);
 }
 
 /* ---- One pipeline on its way to being made. ---- */
@@ -151,8 +80,8 @@ static Draft drafted(Device *device, enum Kind kind, bool is_part, VkPipelineLay
     Draft draft = {0};
     Bytes message = {0}, answer = {0};
     pthread_mutex_lock(&lock);
-    Layout *own = find(LAYOUT, device, HANDLE(layout));
-    uint32_t obstacle = is_part ? IS_LIBRARY : own ? 0 : NO_FREE_SET;
+    VkPipelineLayout twin = twin_of(device, layout);
+    uint32_t obstacle = is_part ? IS_LIBRARY : twin ? 0 : NO_ROOM;
     put(&message, (uint32_t[]){device->id, kind, 0}, 12);
     for (uint32_t i = 0; i < count && !obstacle; i++)
         if (!put_stage(&message, device, &stages[i])) obstacle = NO_CODE;
@@ -160,7 +89,7 @@ static Draft drafted(Device *device, enum Kind kind, bool is_part, VkPipelineLay
     pthread_mutex_unlock(&lock);
     send_message(PIPELINE, message, &answer);
     if (answer.size) {
-        draft = (Draft){{*(Plan *)answer.bytes, own->handle},
+        draft = (Draft){{*(Plan *)answer.bytes, twin},
                         count,
                         allocated(count * sizeof *stages),
                         allocated(count * sizeof(VkShaderModule))};
@@ -271,20 +200,11 @@ VkResult CreateRayTracingPipelinesKHR(VkDevice handle, VkDeferredOperationKHR de
 
 void DestroyPipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks *allocator) {
     Device *device = device_of(handle);
-    free(taken(PLANNED, device, HANDLE(pipeline)));
+    discard(PLANNED, device, HANDLE(pipeline));
     device->DestroyPipeline(handle, pipeline, allocator);
 }
 
-static bool drop(void *value, void *is_layout) {
-    Layout *layout = value;
-    if (is_layout)
-        layout->device->DestroyPipelineLayout(layout->device->handle, layout->handle, NULL);
-    free(value);
-    return true;
-}
-
 void drop_pipelines(Device *device) {
-    sweep(MODULE, device, drop, NULL);
-    sweep(PLANNED, device, drop, NULL);
-    sweep(LAYOUT, device, drop, device);
+    sweep(MODULE, device, freed, NULL);
+    sweep(PLANNED, device, freed, NULL);
 }

@@ -5,7 +5,9 @@
  *   draw VERTEX FRAGMENT SIDE
  *   trace GENERATION MISS HIT CALLABLE SIDE [linked=1]
  *
- * With status=N it ends with that status, and with tidy=0 without destroying anything. */
+ * With status=N it ends with that status, and with tidy=0 without destroying anything. Its layout
+ * takes all the device's sets with every_set=1, and all but N dynamic storage buffers with spare=N.
+ */
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -346,6 +348,16 @@ static void prepare(Work *work) {
         PIPELINE_LAYOUT_CREATE_INFO,
         .setLayoutCount = option("every_set", 0) ? properties.limits.maxBoundDescriptorSets : 1,
         sets);
+    if (option("spare", 0)) {
+        VkDescriptorSetLayoutBinding crowd = {
+            0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC,
+            properties.limits.maxDescriptorSetStorageBuffersDynamic - option("spare", 0),
+            VK_SHADER_STAGE_COMPUTE_BIT};
+        VkDescriptorSetLayoutCreateInfo crowded =
+            INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1, &crowd);
+        MAKE(DescriptorSetLayout, crowded, sets[1]);
+        layout.setLayoutCount = 2;
+    }
     MAKE(PipelineLayout, layout, work->layout);
     VkDescriptorPool pool;
     VkDescriptorPoolCreateInfo pooled =
@@ -397,9 +409,9 @@ static void *perform(void *given) {
 }
 
 static VkDevice new_device(void) {
-    const char *extensions[] = {"VK_KHR_ray_tracing_pipeline", "VK_KHR_acceleration_structure",
+    const char *extensions[] = {"VK_KHR_ray_tracing_pipeline",     "VK_KHR_acceleration_structure",
                                 "VK_KHR_deferred_host_operations", "VK_KHR_pipeline_library",
-                                "VK_KHR_dynamic_rendering", "VK_KHR_maintenance5"};
+                                "VK_KHR_dynamic_rendering",        "VK_KHR_maintenance5"};
     VkPhysicalDeviceMaintenance5FeaturesKHR wide_flags =
         INFO(PHYSICAL_DEVICE_MAINTENANCE_5_FEATURES_KHR, .maintenance5 = VK_TRUE);
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays =
