@@ -2,7 +2,7 @@
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.work/node/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: demo test lint generate acceptance bench screenshots setup
+.PHONY: demo test lint lint-python lint-page generate acceptance bench screenshots setup
 
 demo: ## Train real runs and serve them. Options go into ARGS: make demo ARGS="--port 8081"
 	@build/setup.sh demo
@@ -16,10 +16,15 @@ test: lint ## All checks and tests
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: setup
+	@$(MAKE) --no-print-directory -j 2 lint-python lint-page
+
+lint-python:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-page:
 	cd ui && npm run --silent lint && npm run --silent typecheck
 
 generate: setup ## Rebuild the files that are generated and committed, the page among them

@@ -43,11 +43,10 @@ install_from_debian() {
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
-ensure_chromium() {
+has_chromium() {
   for name in chromium chromium-browser google-chrome; do
     command -v $name >/dev/null && return
   done
-  install_from_debian chromium || .venv/bin/playwright install chromium
 }
 
 # For the tests of shaders: a driver, Khronos' tools and a display. Debian's driver traces no rays.
@@ -64,7 +63,16 @@ ensure_vulkan() {
   fi
 }
 
+install_programs() {
+  has_chromium || install_from_debian chromium || true # Playwright has one too.
+  ensure_vulkan
+}
+
 [ -x .venv/bin/pip ] || create_environment
+if [ "$1" != demo ]; then
+  install_programs & # pip keeps only one core busy.
+  programs=$!
+fi
 once .venv/package.stamp "pyproject.toml setup.py $(find mindinsight -name '*.c' | sort)" \
   install_python_packages --editable '.[mindspore,convert,tune,gpu]'
 [ "$1" = demo ] && exit
@@ -74,8 +82,8 @@ once .venv/tools.stamp build/requirements.txt \
 ensure_node
 once ui/node_modules/lock.stamp ui/package-lock.json \
   npm --prefix ui ci --no-audit --no-fund --loglevel error
-ensure_chromium
-ensure_vulkan
+wait $programs
+has_chromium || .venv/bin/playwright install chromium
 [ "$1" = test ] && exit
 
 once .venv/peers.stamp build/requirements-acceptance.txt \

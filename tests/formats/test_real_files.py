@@ -22,10 +22,13 @@ def test_every_shared_folder_is_covered(shared_data):
     assert {path.name for path in (shared_data / "tfevents").iterdir()} == set(FOLDERS)
 
 
-@pytest.mark.parametrize(("name", "run_count"), FOLDERS.items())
-def test_shared_tensorboard_files(shared_data, name, run_count):
+@pytest.mark.parametrize(
+    "name",  # TensorBoard needs half a minute for the long one.
+    [pytest.param(one, marks=[pytest.mark.acceptance] * ("long" in one)) for one in FOLDERS],
+)
+def test_shared_tensorboard_files(shared_data, name):
     runs = mi.open(shared_data / "tfevents" / name).runs
-    assert len(runs) == run_count
+    assert len(runs) == FOLDERS[name]
     for run in runs.values():
         assert_matches_tensorboard(run)
 

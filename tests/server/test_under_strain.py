@@ -8,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 from mindinsight.server.process import find
 from tests.support.events import MINDSPORE
@@ -96,7 +97,8 @@ def test_a_limit_of_256_open_files(tmp_path, workspace):
         assert (server.json("/api/status")["diagnostics"], log_of(server, workspace)) == ([], "")
 
 
-def test_32_clients_for_a_minute_while_runs_grow(tmp_path, workspace):
+def crowded(tmp_path, workspace, seconds):
+    """32 clients check charts while runs grow. Returns the server's memory at each half second."""
     runs, steps, is_over = ["a", "b", "c"], 50_000, threading.Event()
     for run in runs:
         grow(tmp_path / run, 0, steps)
@@ -115,7 +117,7 @@ def test_32_clients_for_a_minute_while_runs_grow(tmp_path, workspace):
         process, memory = worker(server), []
         clients = [pool.submit(client, number) for number in range(32)]
         try:
-            for _ in range(120):
+            for _ in range(2 * seconds):
                 for run in runs:
                     grow(tmp_path / run, steps, steps + 100)
                 steps += 100
@@ -123,8 +125,18 @@ def test_32_clients_for_a_minute_while_runs_grow(tmp_path, workspace):
                 memory.append(process.memory_info().rss)
         finally:
             is_over.set()
-        assert min(one.result() for one in clients) > 55_000
+        assert min(one.result() for one in clients) > 50_000 + 80 * seconds
         assert log_of(server, workspace) == ""
+    return memory
+
+
+def test_32_clients_while_runs_grow(tmp_path, workspace):
+    crowded(tmp_path, workspace, seconds=15)
+
+
+@pytest.mark.acceptance
+def test_a_minute_of_32_clients_leaks_no_memory(tmp_path, workspace):
+    memory = crowded(tmp_path, workspace, seconds=60)
     assert np.median(memory[-30:]) < np.median(memory[30:60]) * 1.15
 
 
