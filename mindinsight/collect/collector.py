@@ -5,15 +5,15 @@ from __future__ import annotations
 import logging
 import os
 import re
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
-
-import numpy as np
 
 from mindinsight.collect import lineage, options
 from mindinsight.collect.callback import Callback
 from mindinsight.collect.graphs import NetworkGraph
 from mindinsight.collect.landscape_plan import WeightKeeper
+from mindinsight.collect.passed_losses import PassedLosses, mean_of
 from mindinsight.collect.profile_collector import ProfileCollector
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.schedule import Schedule, step_offset
@@ -28,6 +28,7 @@ from mindinsight.optimizer.hyper_config import VARIABLE, HyperConfig
 _log = logging.getLogger("mindinsight")
 
 _DEFAULT_HISTOGRAMS = 5
+_LOSS = "loss/auto"
 
 
 class SummaryCollector(Callback):  # type: ignore[misc]
@@ -39,8 +40,8 @@ class SummaryCollector(Callback):  # type: ignore[misc]
 
     Args:
         summary_dir: The run's folder. It is created if need be.
-        collect_freq: Record the first step and every `collect_freq`-th. When the dataset is
-            sunk to the device, it counts epochs.
+        collect_freq: Record the first step and every `collect_freq`-th, and the loss also where it
+            stops being finite. When the dataset is sunk to the device, it counts epochs.
         num_process: Ignored: one thread does the writing.
         collect_specified_data: Switches for what is recorded: `collect_metric`,
             `collect_graph`, `collect_train_lineage`, `collect_eval_lineage`,
@@ -88,6 +89,7 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         self._keeper = WeightKeeper(where.folder, landscape) if landscape else None
         self._recorder = Recorder(where, options.Extras(*wanted))
         self._step = 0
+        self._passed = PassedLosses()
         self._graph: NetworkGraph | None = None
         self._recorded_graph = b""
         self._profile = ProfileCollector(summary_dir, steps=None)
@@ -105,6 +107,7 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         self._profile.__exit__(*exception)
         if self._graph:
             self._graph.cancel()
+        self._attempt("the loss", self._submit_onsets)
         self._recorder.finish()
 
     def on_train_begin(self, run_context: Any) -> None:
@@ -182,6 +185,10 @@ class SummaryCollector(Callback):  # type: ignore[misc]
     def _collect_step(self, state: Any) -> None:
         self._tick += 1
         is_due = self._schedule.is_due(self._tick)
+        if is_due or self._passed.is_full:
+            self._attempt("the loss", self._submit_onsets)
+        if not is_due and self._selection.get("collect_metric"):
+            self._passed.hold(self._step, time.time(), _first(state.net_outputs))
         if is_due:
             self._try("collect_metric", self._add_metrics, state)
             if not self._is_sunk:  # A sunk batch never reaches the host.
@@ -209,8 +216,17 @@ class SummaryCollector(Callback):  # type: ignore[misc]
             read = mindspore.learning_rate_reader(self._optimizer)
             self._peak_rate, self._read_rates = read()[0], read
 
+    def _submit_onsets(self) -> None:
+        for step, wall_time, loss in self._passed.onsets():
+            values = {("scalar", _LOSS): prepared("scalar", _LOSS, loss)}
+            self._recorder.submit(step, values, wall_time)
+
+    def _add_loss(self, state: Any) -> None:
+        self._passed.note(loss := _loss(state))
+        self._add("scalar", _LOSS, loss)
+
     def _add_metrics(self, state: Any) -> None:
-        self._attempt("the loss", lambda: self._add("scalar", "loss/auto", _loss(state)))
+        self._attempt("the loss", self._add_loss, state)
         for group, rate in enumerate(self._read_rates() if self._read_rates else []):
             self._add("scalar", f"learning_rate{f'_{group}' if group else ''}/auto", rate)
             if group == 0:
@@ -295,4 +311,4 @@ def _first(outputs: Any) -> Any:
 
 def _loss(state: Any) -> float:
     """The mean of the network's first output, as in MindSpore."""
-    return float(np.mean(snapshot(_first(state.net_outputs)).values, dtype=np.float64))
+    return mean_of(_first(state.net_outputs))

@@ -101,6 +101,17 @@ def test_steps_go_on_over_several_calls_and_after_a_resume(tmp_path):
     assert steps(tmp_path) == [1, 3, 6, 7, 9, 12, 13, 15, 18]
 
 
+@pytest.mark.parametrize("mode", [ms.PYNATIVE_MODE, ms.GRAPH_MODE])
+def test_the_loss_is_recorded_wherever_it_stops_being_finite(tmp_path, mode):
+    ms.set_context(mode=mode)
+    losses = np.float32([1, 2, np.nan, np.nan, 5, np.inf, 7, np.nan, np.nan, 10, np.nan])
+    data = ms.dataset.NumpySlicesDataset(losses, ["loss"], shuffle=False)
+    ms.Model(nn.Identity()).train(1, data, callbacks=[mi.SummaryCollector(tmp_path, 4)])
+    recorded = mi.open(tmp_path).runs["."].scalars("loss/auto", superseded=True)
+    assert recorded.step.tolist() == [1, 3, 4, 6, 8, 11]
+    np.testing.assert_array_equal(recorded.value, losses[recorded.step - 1])
+
+
 def test_choosing_what_is_recorded(tmp_path):
     chosen = {"histogram_regular": "dense", "collect_metric": True}
     collector = mi.SummaryCollector(tmp_path, 2, 1, chosen, False, collect_tensor_freq=5)
