@@ -25,7 +25,7 @@ from mindinsight.formats.dumps.figures import change_of, figures_of, pieces_of
 from mindinsight.formats.dumps.own import tensors_name
 from mindinsight.frameworks.networks import is_torch
 from mindinsight.frameworks.step_record import Observer, StepRecord
-from mindinsight.model.dump import Call, Frame, Stored, Value
+from mindinsight.model.dump import UNSEEN, Call, Frame, Stored, Value
 from mindinsight.model.series import Array
 
 T = TypeVar("T")
@@ -203,7 +203,7 @@ class Capture:
 
     def _complete(self, record: StepRecord, result: Any) -> None:
         if not any(call.phase == "forward" for call in record.calls.values()):
-            record.add("step", [], {}, result, None)
+            record.add(UNSEEN, [], {}, result, None)
         if not record.has_updates:
             record.add_updates("Optimizer", None)
 

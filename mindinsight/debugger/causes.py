@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mindinsight.debugger.origins import Origin
-from mindinsight.model.dump import GRADIENTS, Call, Figures
+from mindinsight.model.dump import GRADIENTS, UNSEEN, Call, Figures
 
 FLOAT16_MAX, FLOAT16_TINY = 65504.0, 2.0**-14
 _HUGE = 1e15
@@ -44,9 +44,22 @@ class _Facts(NamedTuple):
         return self.given[0].min or 0 if self.given else 0
 
     @property
+    def has_gradients(self) -> bool:
+        return any(call.phase in ("backward", "gradient") for call in self.origin.frame.calls)
+
+    @property
     def peak(self) -> float:
         own = [value.figures for value in self.call.inputs if value.figures]
         return max((one.peak or 0 for one in [*self.given, *own]), default=0)
+
+    @property
+    def aside(self) -> str:
+        """A backward call's own input is only the gradient, which tells nothing."""
+        first = self.given[0] if self.given and self.call.forward else None
+        if first is None or first.min is None or first.max is None:
+            return ""
+        span = " to ".join(dict.fromkeys(f"{end:.3g}" for end in (first.min, first.max)))
+        return f" In the forward pass, its input was {span}."
 
     def has_zero(self, place: int) -> bool:
         return any(one.zeros or one.min == 0 for one in self.given[place:][:1])
@@ -54,6 +67,7 @@ class _Facts(NamedTuple):
 
 _LOG, _ROOT = r"log(2|10)?|xlogy|kl_?div", r"r?sqrt|pow|power"
 _CLAMP = "Keep the input away from that value, with a clamp or a small epsilon."
+_SEE_OPERATORS = "In graph mode, dump the operators with dump_config, or capture in PyNative mode."
 _SMALLER = "Values have grown too large. Lower the learning rate, clip the gradients, or normalise."
 
 _CAUSES: tuple[tuple[Callable[[_Facts], object], str, str], ...] = (
@@ -71,6 +85,16 @@ _CAUSES: tuple[tuple[Callable[[_Facts], object], str, str], ...] = (
         lambda f: f.call.phase == "weight",
         "The weight was like that before any recorded call used it",
         "Capture earlier steps, and check the checkpoint that was loaded.",
+    ),
+    (
+        lambda f: f.call.type == UNSEEN,
+        "The dump has only the weights and the loss, so it cannot tell the operator",
+        _SEE_OPERATORS,
+    ),
+    (
+        lambda f: f.call.phase == "optimizer" and not f.has_gradients,
+        "The dump has no gradients, so the backward pass may have made it before that",
+        _SEE_OPERATORS,
     ),
     (
         lambda f: f.call.phase == "optimizer",
@@ -157,7 +181,7 @@ def cause_of(origin: Origin) -> Cause:
     facts = _Facts(origin, [value.figures for value in forward.inputs if value.figures])
     for fits, text, advice in _CAUSES:
         if fits(facts):
-            return Cause(text.format(low=facts.low, peak=facts.peak) + ".", advice)
+            return Cause(f"{text.format(low=facts.low, peak=facts.peak)}.{facts.aside}", advice)
     if not facts.given:
         return Cause("The dump does not have its inputs.", "Dump the calls before it too.")
     return Cause(

@@ -28,6 +28,8 @@ Imports = Literal["wait", "start", "if troubled"]
 """What is done about profiles and dumps that are not imported: the page cannot wait for them, and
 its home page starts only those of runs whose curves show a fault."""
 
+_ORIGINS = ("non-finite", "operator-overflow")
+
 
 class Doctor:
     """It remembers what it has seen, so asking again costs only what has changed since."""
@@ -168,6 +170,9 @@ def _account(
         has = {one.role for one in tags} | {one.source for one in attached}
         has |= {"gradients"} if examination.has_gradients else set()
         has |= {"profile"} if "job" in has else set()
+        is_unread = any(one.source == "dump" and one.name in unread for one in attached)
+        if is_unread or any(one.source == "dump" and one.rule in _ORIGINS for one in found):
+            has |= {"origin"}
         is_collected = any(one.tag == "loss/auto" for one in tags)
         lacking = list(missing(shown, has, is_collected))
     return Account(name, told, lacking, [one for one in found if one in dismissed], tags, unread)

@@ -13,7 +13,10 @@ _KEPT_STEPS = 8
 
 
 def missing(claims: list[Claim], has: Collection[str], is_collected: bool) -> Iterator[Missing]:
-    """`has` names what is there. A run that `is_collected` was trained by MindSpore's `Model`."""
+    """`has` names what is there, and `origin` is a dump that shows a non-finite value, or may yet.
+
+    A run that `is_collected` was trained by MindSpore's `Model`.
+    """
 
     def first_of(rules: Collection[str]) -> Claim | None:
         return next((one for one in claims if one.rule in rules and one.severity != "info"), None)
@@ -25,12 +28,16 @@ def missing(claims: list[Claim], has: Collection[str], is_collected: bool) -> It
             "one, or name its tag with --tag loss=TAG.",
             'record.add_value("scalar", "loss", loss)\nrecord.record(step)',
         )
-    if "dump" not in has and (odd := first_of(_ABOUT_OPERATORS)):
+    if "origin" not in has and (odd := first_of(_ABOUT_OPERATORS)):
         steps = f"range({max((odd.step or 0) - 5 * _KEPT_STEPS, 1)}, {(odd.step or 0) + 10})"
         choices = f'"RUN/dump", steps={steps}, keep_last={_KEPT_STEPS}'
+        choices += ", overwrite=True" * ("dump" in has)
         yield Missing(
             "dump",
-            "A dump in the run's folder would name the operator and the line that make the value.",
+            "The run's dump holds no such value. It may end too early: its steps count from 1."
+            if "dump" in has
+            else "A dump in the run's folder would name the operator and the line that make the "
+            "value.",
             f"callbacks.append(mi.CaptureCollector({choices}))  # In PyNative mode."
             if is_collected
             else f"with mi.capture(network, {choices}):\n    train()",

@@ -150,7 +150,13 @@ def _story(group: list[Claim], timeline: Timeline) -> Story:
     moments.append([one for one in group if one.rule in _VERDICTS])
     ordered = [one for own in moments for one in sorted(own, key=lambda c: _rank(c, timeline))]
     relations = (_relation(*pair, timeline) for pair in zip(ordered, ordered[1:]))
-    claims = [ordered[0], *(replace(c, relation=r) for c, r in zip(ordered[1:], relations))]
+    claims = ordered[:1]
+    for claim, relation in zip(ordered[1:], relations):
+        is_shifted = relation == "made" and timeline.onset(claim) > timeline.onset(claims[-1])
+        note = " The dump counts its steps from 1, and the run from 0." * (
+            is_shifted and timeline.first == 0
+        )
+        claims.append(replace(claim, relation=relation, message=claim.message + note))
     gravest = max(reversed(claims), key=gravity)
     return Story(gravest.rule, gravest.severity, claims)
 

@@ -19,6 +19,8 @@ FROZEN = "requires_grad=False"
 """A weight's settings, if it is not to be trained."""
 GRADIENTS = "Gradients"
 """The scope of the backward pass."""
+UNSEEN = "step"
+"""The type of the one call that stands for a step whose operators could not be seen."""
 
 _LINE = re.compile(r"(.*?):(\d{1,9})(?:: (.*))?", re.DOTALL)
 _FRAMEWORKS = re.compile(r"(?:^|/)(?:(?:site|dist)-packages|torch|mindspore|msprobe)/")

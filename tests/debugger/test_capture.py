@@ -160,6 +160,27 @@ def test_the_callback_beside_another_and_across_evaluations(tmp_path, mode):
     assert ("gradient" in phases) == (mode == ms.PYNATIVE_MODE)
 
 
+@pytest.mark.parametrize(
+    ("offset", "words"), [(0, "dump has no gradients"), (-1, "only the weights and the loss")]
+)
+def test_graph_mode_claims_no_more_than_it_saw(tmp_path, offset, words):
+    class Root(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.weight = ms.Parameter(ms.Tensor([offset], ms.float32))
+
+        def construct(self, x):
+            return (self.weight.sqrt() * x).sum()
+
+    ms.set_context(mode=ms.GRAPH_MODE)
+    network, data = Root(), dataset.NumpySlicesDataset(np.zeros((1, 1), np.float32), ["x"])
+    model = ms.Model(network, optimizer=nn.SGD(network.trainable_params()))
+    model.train(1, data, callbacks=[mi.CaptureCollector(tmp_path)])
+    finding = DumpAnalyzer(tmp_path).findings()[0]
+    assert words in finding.message
+    assert "dump_config" in finding.advice
+
+
 def test_collectives_have_their_tensors_before_and_after(tmp_path):
     command = [sys.executable, "-m", "tests.support.collective_job"]
     checked(tmp_path, free_port(), command=command, cwd=ROOT)

@@ -22,7 +22,7 @@ from tests.support.processes import ROOT, checked, free_port
 EXPECTED = {
     "log": ("non-finite", "log", "logarithm of zero"),
     "half": ("non-finite", "mul", "the largest float16"),
-    "backward": ("non-finite", "Gradients/.*sqrt", "derivative is infinite"),
+    "backward": ("non-finite", "Gradients/.*sqrt", "its range. In the forward pass, its input"),
     "frozen": ("frozen-weight", "first.weight", "does not change"),
     "dead": ("dead-relu", "relu", "100 % of its results are zero"),
     "vanishing": ("vanishing-gradient", "Gradients/.*sigmoid", "mean magnitude"),

@@ -32,8 +32,17 @@ def test_not_finite(tmp_path):
     found = only(write(tmp_path, loss=falling() * odd, accuracy=odd))
     assert (found.severity, found.rule, found.step) == ("error", "non-finite", 431)
     assert found.message == (
-        "loss becomes NaN at step 431, and ends so. The same happens to accuracy."
+        "loss becomes NaN at step 431, and its last value is not finite either. "
+        "The same happens to accuracy."
     )
+
+
+def test_a_result_at_step_0_is_no_earlier_nan(tmp_path):
+    with mi.SummaryWriter(tmp_path) as writer:
+        for step in range(30):
+            writer.add_scalar("loss", math.nan if step > 20 else 1 / (step + 1), step)
+        writer.add_hparams({"rate": 1}, {"hparam/error": math.nan})
+    assert only(tmp_path).message.endswith("The same happens to hparam/error.")
 
 
 def test_gradients_may_overflow_while_a_scale_is_sought(tmp_path):

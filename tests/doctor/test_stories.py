@@ -1,6 +1,7 @@
 """Findings of several sources become one account, which claims no more than is known."""
 
 import numpy as np
+import pytest
 import torch
 
 import mindinsight as mi
@@ -42,23 +43,38 @@ def test_what_is_far_apart_is_not_joined(tmp_path):
     assert stories(write(tmp_path, loss=loss)) == [[(None, "non-finite")], [(None, "loss-spike")]]
 
 
-def test_a_dump_names_the_operator_and_the_line(tmp_path):
+def account_of_a_root(folder, first, **choices):
+    """Its sixth step takes the root of a negative number."""
     network = torch.nn.Linear(1, 1)
     optimizer = torch.optim.SGD(network.parameters(), 0)
-    with mi.SummaryRecord(tmp_path) as record, mi.capture(network, tmp_path / "dump"):
+    with mi.SummaryRecord(folder) as record, mi.capture(network, folder / "dump", **choices):
         for step in range(1, 9):
             room = network(torch.ones(1)) * 0 + 5.5 - step
             loss = room.sqrt().sum()
             loss.backward()
             optimizer.step()
             record.add_value("scalar", "loss", loss.item())
-            record.record(step)
-    [account] = mi.diagnose(tmp_path).accounts
+            record.record(first + step - 1)
+    [account] = mi.diagnose(folder).accounts
+    return account
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_dump_names_the_operator_and_the_line(tmp_path, first):
+    account = account_of_a_root(tmp_path, first)
     curve, dump = account.stories[0].claims
-    assert (curve.source, curve.step, dump.source, dump.relation) == ("curves", 6, "dump", "made")
+    assert (curve.source, dump.source, dump.relation) == ("curves", "dump", "made")
+    assert (curve.step, dump.step) == (first + 5, 6)
+    assert ("and the run from 0" in dump.message) == (first == 0)
     assert "sqrt" in dump.message
     assert "test_stories.py" in dump.message
     assert "dump" not in [one.what for one in account.missing]
+
+
+def test_a_dump_that_ends_too_early_is_asked_for_again(tmp_path):
+    missing = {one.what: one for one in account_of_a_root(tmp_path, 0, steps=[4, 5]).missing}
+    assert "may end too early" in missing["dump"].reason
+    assert "overwrite=True" in missing["dump"].code
 
 
 def test_missing_evidence_comes_with_lines_that_compile(tmp_path):

@@ -17,7 +17,7 @@ from mindinsight.doctor.trend import noise_of
 from mindinsight.doctor.vitals import Vitals
 from mindinsight.doctor.wording import number, times
 from mindinsight.model.gradients import FIGURES
-from mindinsight.model.series import Kind
+from mindinsight.model.series import Kind, SeriesKey
 
 _MOST_TAGS = 200
 
@@ -41,12 +41,13 @@ def non_finite(vitals: Vitals) -> Iterator[Symptom]:
     step, value, total, is_lasting = odd.pop(tag)
     message = f"{tag} becomes {'NaN' if math.isnan(value) else 'infinite'} at step {step:,}"
     message += (
-        ", and ends so."
+        ", and its last value is not finite either."
         if is_lasting
-        else f". {counted(total, 'value')} in all {'is' if total == 1 else 'are'} not finite, "
-        "but the last is."
+        else f", and is finite again after {counted(total, 'such value')}."
     )
-    if earlier := sorted((one.step, other) for other, one in odd.items() if one.step < step):
+    # A lone value is a result, such as that of `add_hparams`, whose step says nothing.
+    curves = (other for other in odd if run.stats(SeriesKey(Kind.SCALAR, other)).count > 1)
+    if earlier := sorted((odd[other].step, other) for other in curves if odd[other].step < step):
         message += f" {earlier[0][1]} is not finite before that, at step {earlier[0][0]:,}."
     elif odd:
         message += f" The same happens to {listed(list(odd))}."
