@@ -17,6 +17,12 @@ from mindinsight.core.errors import reason
 _log = logging.getLogger("mindinsight")
 
 
+def _checked(step: Any) -> int:
+    if not -(2**63) <= (number := int(step)) < 2**63:
+        raise ValueError(f"the step {number} does not fit into 64 bits")
+    return number
+
+
 class Journal:
     """One folder's values. What is left out gets one warning, and a note in the file."""
 
@@ -39,12 +45,15 @@ class Journal:
         """Without a step, a value follows the last of its name, so it supersedes nothing."""
         with self.attempting(f"the {plugin} {name!r}"):
             content = prepared(plugin, name, value)
-            step = self._next_steps.get((plugin, name), 0) if step is None else int(step)
-            if not -(2**63) <= step < 2**63:
-                raise ValueError(f"the step {step} does not fit into 64 bits")
+            step = self._next_steps.get((plugin, name), 0) if step is None else _checked(step)
             self._next_steps[plugin, name] = step + 1
             when = None if wall_time is None else float(wall_time)
             self._recorder.submit(step, {(plugin, name): content}, when)
+
+    def restart(self, step: Any) -> None:
+        """Supersedes what the folder holds from this step on."""
+        with self.attempting("the restart"):
+            self._recorder.submit(_checked(step), {("restart", ""): 0})
 
     @contextmanager
     def attempting(self, what: str) -> Iterator[None]:

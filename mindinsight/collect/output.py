@@ -81,6 +81,8 @@ class Output:
                 summaries.append(mindspore_encoding.origin(step.wall_time, step.step, content))
             elif plugin == "gap":
                 summaries.append(mindspore_encoding.gap(step.wall_time, content, name))
+            elif plugin == "restart":
+                summaries.append(mindspore_encoding.restart(step.wall_time, step.step))
             elif plugin == "graph":
                 summaries.append(mindspore_encoding.graph(step.wall_time, step.step, name, content))
             else:

@@ -41,7 +41,7 @@ class SummaryWriter:
     Args:
         log_dir: The run's folder. By default a new one in `runs`, named by time and host.
         comment: The end of that default name.
-        purge_step: Ignored: a step that is recorded again supersedes the old ones anyway.
+        purge_step: Supersede what the folder holds from this step on, whatever its tag.
         max_queue: Ignored.
         flush_secs: Ignored: values are written within about 0.2 s.
         filename_suffix: A part of the event file's name.
@@ -58,7 +58,8 @@ class SummaryWriter:
     ) -> None:
         default = f"{time.strftime('%b%d_%H-%M-%S')}_{socket.gethostname()}{comment}"
         self.log_dir = os.fspath(log_dir or os.path.join("runs", default))
-        self._journal = Journal(self.log_dir, _plain_name(filename_suffix))
+        self._purge_step = purge_step
+        self._journal = self._begun(Journal(self.log_dir, _plain_name(filename_suffix)))
         self._below: dict[str, Journal] = {}
         self._settings = 0
         atexit.register(self.close)
@@ -115,7 +116,7 @@ class SummaryWriter:
             if not run_name:
                 self._settings += 1
                 run_name = f"hparams-{self._settings}" if self._settings > 1 else None
-            run = self._run(run_name) if run_name else self._journal
+            run = self._run(run_name) if run_name and run_name.strip("./") else self._journal
             run.add("config", "hparams", hparam_dict)
             for tag, value in metric_dict.items():
                 run.add("scalar", tag, value, global_step)
@@ -247,5 +248,10 @@ class SummaryWriter:
     def _run(self, name: str) -> Journal:
         name = _plain_name(name).strip(".") or "_"
         if name not in self._below:
-            self._below[name] = Journal(self._journal.folder / name, origin=False)
+            self._below[name] = self._begun(Journal(self._journal.folder / name, origin=False))
         return self._below[name]
+
+    def _begun(self, journal: Journal) -> Journal:
+        if self._purge_step is not None:
+            journal.restart(self._purge_step)
+        return journal

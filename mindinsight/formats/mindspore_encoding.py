@@ -43,6 +43,11 @@ def closing(wall_time: float) -> bytes:
     return _event(wall_time, closing=True)
 
 
+def restart(wall_time: float, step: int) -> bytes:
+    """A record that supersedes all earlier values from a step on."""
+    return _event(wall_time, step=step, restart=True)
+
+
 def origin(wall_time: float, step: int, facts: str) -> bytes:
     """A record that says, as a JSON object, how and where the training was started."""
     return _event(wall_time, step=step, origin=utf8(facts))

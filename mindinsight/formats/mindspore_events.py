@@ -20,7 +20,7 @@ from mindinsight.model.series import Kind
 from mindinsight.model.values import Histogram, Image, Statistics, Tensor
 
 FILE_VERSION = b"MindSpore.Event:1"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """The version of the fields that we add to MindSpore's format."""
 NEWEST_TESTED = (2, 10)
 
@@ -39,6 +39,7 @@ def read_event(payload: bytes) -> Event:
         event.step,
         event.wall_time,
         [],
+        is_restart=event.restart,
         is_closing=event.closing,
         mindspore_version=decoded(event.writer.mindspore_version) or None,
         warnings=list(_warnings(event)),

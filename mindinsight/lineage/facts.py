@@ -21,11 +21,11 @@ Facts = Mapping[str, Any]
 def facts_of(runs: Mapping[str, Run]) -> dict[str, Facts]:
     """Each run's values by column.
 
-    TensorBoard's HParams are often in another folder than the curves: above them with Keras,
-    and below them with PyTorch. A run without hyper-parameters borrows those.
+    TensorBoard's HParams are often in another folder than the curves: above them with Keras or
+    `add_scalars`, and below them with PyTorch. A run without hyper-parameters borrows those.
     """
     facts = {name: run.remembered(_own, lambda r=run: _own(r)) for name, run in runs.items()}  # type: ignore[misc]
-    sessions = {n for n, run in runs.items() if tensorboard_hparams.TAG in run.tags(Kind.LINEAGE)}
+    sessions = {name for name, run in runs.items() if _has_hparams(run)}
     below: dict[str, list[str]] = {}
     for name in sessions:
         below.setdefault(_parent(name), []).append(name)
@@ -34,6 +34,11 @@ def facts_of(runs: Mapping[str, Run]) -> dict[str, Facts]:
         if len(lenders) == 1 and not hyperparameters(runs[name]):
             facts[name] = {**_parameters(runs[lenders[0]]), **facts[name]}
     return facts
+
+
+def _has_hparams(run: Run) -> bool:
+    """As TensorBoard's writers record them, or ours."""
+    return any(tensorboard_hparams.TAG in run.tags(kind) for kind in (Kind.LINEAGE, Kind.CONFIG))
 
 
 def _parent(name: str) -> str:

@@ -28,6 +28,7 @@ PATTERNS = ("*summary.<time>*", "*tfevents*")
 # A folder's time stamp may be too coarse to reveal a change made soon after it was listed.
 _SETTLED_NS = 2_000_000_000
 _STRAY = "The link leads out of the base folder, and is not followed. Copy the file instead."
+_TIME_STAMP = re.compile(r"\d{10}\.\d{1,7}")
 _PACKAGES = re.compile(r"(site|dist)-packages|node_modules")
 
 
@@ -109,6 +110,7 @@ class Discovery:
             links += [link for link in listed.links if self._leads_to_new_folder(link)]
             self._note(found, path, listed, status)
         self._contents, found.folders = contents, len(contents)
+        _join_hparams(found)
         return found
 
     def _note(self, found: Found, path: str, listed: _Contents, status: os.stat_result) -> None:
@@ -195,8 +197,27 @@ class BucketDiscovery:
                 run[1][file_name] = EventFile(name, *statuses[path])
             elif is_candidate(file_name):
                 found.candidates.setdefault(folder, []).append(file_name)
+        _join_hparams(found)
         self._last = replace(found, statuses=statuses, folders=len(folders))
         return self._last
+
+
+def _join_hparams(found: Found) -> None:
+    """PyTorch's `add_hparams` writes into a folder below the curves, which it names by the time.
+
+    If there is only one, it tells of the same training, so its files become that run's.
+    """
+    below: dict[str, list[str]] = {}
+    for name in found.runs:
+        parent, _, own = name.rpartition("/")
+        if _TIME_STAMP.fullmatch(own):
+            below.setdefault(parent or ".", []).append(name)
+    for parent, (name, *others) in below.items():
+        if not others and parent in found.runs and name not in below:
+            (_, files), own = found.runs[name], name.rpartition("/")[2]
+            if all(file.name.dialect is Dialect.TENSORBOARD for file in files.values()):
+                found.runs[parent][1].update({f"{own}/{n}": file for n, file in files.items()})
+                del found.runs[name]
 
 
 def describe_files(

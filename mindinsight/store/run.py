@@ -83,7 +83,7 @@ class Run:
         self.path = path
         self.snapshot = Snapshot()
         self.listing: Mapping[str, EventFile] = {}
-        """The files that the folder held when it was last looked at."""
+        """The files that the folder held when it was last looked at, by their paths from there."""
         self.revision = 0
         self.is_loaded = False
         self._cache = cache
@@ -129,7 +129,7 @@ class Run:
     @property
     def live_until(self) -> float:
         """The time until which the run counts as being written."""
-        closed = {file.path.name for file in self.snapshot.files if file.is_closed}
+        closed = {self._listed_as(file) for file in self.snapshot.files if file.is_closed}
         writes = (
             file.modified + LIVE_SECONDS
             for name, file in self.listing.items()
@@ -143,14 +143,13 @@ class Run:
             listing = self.listing
             if not self.is_outdated:
                 return
-            files = {f.path.name: f for f in self.snapshot.files if f.path.name in listing}
-
+            files = {own: f for f in self.snapshot.files if (own := self._listed_as(f)) in listing}
             documents = self._documents(listing)
 
             def show_progress(index: EventIndex) -> None:
                 # Only on the first load: later, readers keep the old state until the new is whole.
-                if not self.is_loaded and index.end < listing[index.path.name].size:
-                    self._publish({**files, index.path.name: index}.values(), documents)
+                if not self.is_loaded and index.end < listing[own := self._listed_as(index)].size:
+                    self._publish({**files, own: index}.values(), documents)
 
             for name, file in listing.items():
                 index = files.get(name) or EventIndex(self.path / name, file.name)
@@ -216,6 +215,9 @@ class Run:
             except StaleIndexError as error:
                 self._repair(snapshot, key, error)
         raise FormatError(f"{path_text(self.path)} keeps changing while it is read. Try again.")
+
+    def _listed_as(self, file: EventIndex) -> str:
+        return "/".join(file.path.parts[len(self.path.parts) :])
 
     def _documents(self, listing: Mapping[str, EventFile]) -> dict[Dialect, Document]:
         known = self.snapshot.documents

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mindinsight.formats import tensorboard_hparams
 from mindinsight.formats.event_scan import Rows
-from mindinsight.model.series import Integers, Points, SeriesKey, SeriesStats, finite_range
+from mindinsight.model.series import Integers, Kind, Points, SeriesKey, SeriesStats, finite_range
 from mindinsight.store.chunks import Chunk
 from mindinsight.store.event_index import EventIndex
 from mindinsight.store.segment import Segment
@@ -19,6 +20,7 @@ from mindinsight.store.standing import FilePart, resolve
 
 # How far back to look for values of one tag that share a record.
 _MOST_REPEATS = 256
+_HPARAMS = SeriesKey(Kind.LINEAGE, tensorboard_hparams.TAG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +110,17 @@ class SeriesReader:
             all(chunk.is_rising for chunk in chunks)
             and all(a.last_step < b.first_step for a, b in zip(chunks, chunks[1:]))
             and not any(s.catalogue.restarts for file in self._files for s in file.segments)
+            and not self._asides
         )
+
+    @cached_property
+    def _asides(self) -> set[EventIndex]:
+        """`add_hparams` repeats a result under its curve's tag, at step 0 of a file of its own."""
+        if len(self._pieces) < 2:
+            return set()
+        lone = {p.file for p in self._pieces if (p.chunk.size, p.chunk.first_step) == (1, 0)}
+        asides = {file for file in lone if len(file.segments) == 1 and file.has(_HPARAMS)}
+        return asides if len(asides) < len(self._pieces) else set()
 
     def stats(self) -> SeriesStats:
         if not self._only_rises:
@@ -165,7 +177,8 @@ class SeriesReader:
                     before = np.searchsorted(offsets, offset - segment.catalogue.start)
                     markers.append((step, position + int(before)))
                 position += len(offsets)
-            parts.append(FilePart(start, position, markers))
+            if file not in self._asides:
+                parts.append(FilePart(start, position, markers))
         return History(points, *resolve(points, parts))
 
     def since(self, bookmark: Bookmark | None) -> News:

@@ -165,6 +165,18 @@ def test_values_without_a_step_and_further_settings_are_all_kept(tmp_path):
     assert runs["."].graph("net.onnx").op_types == {"Relu": 1}
 
 
+@pytest.mark.parametrize("writer_class", [TorchWriter, mi.SummaryWriter])
+def test_purge_step_supersedes_a_tag_that_is_not_written_again(tmp_path, writer_class):
+    with writer_class(tmp_path) as writer:
+        for step in range(6):
+            writer.add_scalar("accuracy", step, step)
+    with writer_class(tmp_path, purge_step=3) as writer:
+        writer.add_scalar("loss", 1, 3)
+    run = mi.open(tmp_path).runs["."]
+    assert run.scalars("accuracy").step.tolist() == [0, 1, 2]
+    assert len(run.scalars("accuracy", superseded=True)) == 6
+
+
 def test_it_needs_no_framework_and_no_close(tmp_path):
     source = """
 import sys, mindinsight as mi

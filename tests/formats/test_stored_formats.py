@@ -52,6 +52,13 @@ def test_version_2():
     assert (graph.node("chunk").attributes["dim"], graph.node("relu").shapes) == (1, ((3, 1),))
 
 
+def test_version_3():
+    run = mi.open(STORED).runs["version-3"]
+    assert run.diagnostics == []
+    assert pairs(run.scalars("loss")) == [(1, 0.5)]
+    assert pairs(run.scalars("loss", superseded=True)) == [(1, 0.5), (2, 0.25)]
+
+
 def test_trial_version_1():
     [study] = mi.open(STORED).studies
     assert (study.name, study.best, study.ended) == ("study", "trial-version-1", 1)

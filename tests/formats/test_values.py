@@ -123,7 +123,7 @@ def test_a_tag_that_is_not_utf_8_stays_distinct(tmp_path):
             ["2.11.0rc1"],
             "newest release tested is 2.10",
         ),
-        ({"writer": {"format_version": 3}}, [], "newer format"),
+        ({"writer": {"format_version": 4}}, [], "newer format"),
         ({"version": b"MindSpore.Event:2"}, [], "'MindSpore.Event:2'"),
     ],
 )

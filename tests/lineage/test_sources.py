@@ -84,6 +84,31 @@ def test_pytorch_keeps_its_hparams_below_the_curves(tmp_path):
     assert type(rows["a"]["depth"]) is int
 
 
+@pytest.mark.parametrize("writer_class", [SummaryWriter, mi.SummaryWriter])
+@pytest.mark.parametrize("run_name", [None, "."])
+def test_a_training_with_hparams_is_one_run_that_keeps_its_curve(tmp_path, writer_class, run_name):
+    with writer_class(tmp_path / "a") as writer:
+        for step in range(3):
+            writer.add_scalar("acc", step, step)
+            writer.add_scalars("loss", {"train": step}, step)
+        writer.add_hparams({"rate": 0.1}, {"acc": 2, "hparam/best": 7}, run_name=run_name)
+    experiment = mi.open(tmp_path)
+    assert experiment.table(columns=["rate", "last:*"]).rows == {
+        "a": {"rate": 0.1, "last:acc": 2, "last:hparam/best": 7},
+        "a/loss_train": {"rate": 0.1, "last:loss": 2},
+    }
+    assert experiment.runs["a"].scalars("acc").value.tolist()[:3] == [0, 1, 2]
+
+
+def test_several_settings_of_one_writer_are_runs_of_their_own(tmp_path):
+    with SummaryWriter(tmp_path) as writer:
+        for rate in (1, 2):
+            writer.add_hparams({"rate": rate}, {"acc": 10 * rate})
+    rows = mi.open(tmp_path).table(columns=["rate", "last:*"]).rows
+    assert rows.pop(".") == {}
+    assert list(rows.values()) == [{"rate": 1, "last:acc": 10}, {"rate": 2, "last:acc": 20}]
+
+
 def test_keras_keeps_its_hparams_above_the_curves(tmp_path):
     write_run(tmp_path / "a", {"units": 8})
     write_run(tmp_path / "a/train", loss=1)
