@@ -130,6 +130,10 @@ def main(
             given["verify"] = not given.pop("no_verify")
             result = converter.convert_model(model_file, **given)
             lines = _of_model(result)
+        elif given["check"]:
+            raise click.UsageError(
+                "--check needs --model_file. For a live module, call pytorch2mindspore with check=."
+            )
         else:
             raise click.UsageError("Give --model_file, --in_file or --fix_checkpoint.")
         is_complete = getattr(result, "is_complete", True)

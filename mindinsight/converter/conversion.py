@@ -16,7 +16,7 @@ from mindinsight.converter.checking import examples
 from mindinsight.converter.checking.verifying import Verification, verify
 from mindinsight.converter.models import pytorch
 from mindinsight.converter.models.files import open_model
-from mindinsight.converter.models.source import Feeds, Source
+from mindinsight.converter.models.source import Feeds, OpenAxes, Source
 from mindinsight.converter.operators import OPERATORS
 from mindinsight.converter.program.building import build
 from mindinsight.converter.program.patterns import simplify
@@ -85,16 +85,27 @@ def pytorch2mindspore(
     *,
     verify: bool = True,
     overwrite: bool = False,
+    dynamic_axes: OpenAxes | None = None,
+    check: AnyPath | None = None,
 ) -> Conversion:
     """Convert a live module, and check the result against the module itself.
 
-    `dummy_inputs` is a tensor, a tuple of them, or a mapping by keyword.
+    Args:
+        model: The module.
+        dummy_inputs: A tensor, a tuple of them, or a mapping by keyword.
+        output_dir: Where the script and its weights go.
+        verify: Run the module and the script on the same inputs.
+        overwrite: Replace a script that has been edited.
+        dynamic_axes: The axes that may have any size besides the batch, by the input's name, as
+            in `{"tokens": {1: "length"}}`. Axes of one name are equally long.
+        check: Write no script, but verify this one, with the checkpoint beside it.
     """
     name = identifier(type(model).__name__, "model")
-    script = expanded(output_dir or "output") / f"{name}.py"
+    script = expanded(check) if check else expanded(output_dir or "output") / f"{name}.py"
+    options = _Options(script, script.parent, verify, overwrite, bool(check))
     with tempfile.TemporaryDirectory() as scratch, _naming(f"The module {name}"):
-        source = pytorch.of_module(model, dummy_inputs, Path(scratch))
-        return _convert(source, name, (), _Options(script, script.parent, verify, overwrite))
+        source = pytorch.of_module(model, dummy_inputs, Path(scratch), open_axes=dynamic_axes)
+        return _convert(source, name, (), options)
 
 
 @dataclass(frozen=True)
@@ -169,7 +180,7 @@ def _convert(
         "unchecked", "The script is not complete." if unconverted else "It was not asked for."
     )
     if options.verifies and not unconverted:
-        batches: list[Feeds] = [feeds, *filter(None, [examples.enlarged(program, feeds)])]
+        batches: list[Feeds] = [feeds, *examples.enlarged(program, feeds)]
         places = (
             path.with_name(f"dumps_of_{path.stem}"),
             path.with_name(f"sample_of_{path.stem}.npz"),

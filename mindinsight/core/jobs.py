@@ -26,6 +26,12 @@ State = Literal["waiting", "running", "done", "failed", "cancelled"]
 IMPORT_ROOT = Path(__file__).resolve().parents[2]
 
 
+def importing_environment() -> dict[str, str]:
+    """For a child process that imports this package, and works in a folder of its own."""
+    paths = filter(None, (str(IMPORT_ROOT), os.environ.get("PYTHONPATH")))
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}
+
+
 class Job:
     """Calls `function(*arguments, report)`, where `report` takes the share that is done."""
 

@@ -21,7 +21,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mindinsight.collect.profiling import ProfileRecord
-from mindinsight.core.jobs import IMPORT_ROOT
+from mindinsight.core.jobs import importing_environment
 from mindinsight.demo.recipes import BATCH_SIZE
 from mindinsight.demo.shapes import CLASSES, SIDE, shapes
 
@@ -46,7 +46,7 @@ def record_job(folder: Path, plan: Plan) -> str:
         probe.bind((_LOOPBACK, 0))
         port = str(probe.getsockname()[1])
     own = [__file__, str(folder), json.dumps(plan)]
-    shared = {**os.environ, "OMP_NUM_THREADS": "1", "PYTHONPATH": str(IMPORT_ROOT)}
+    shared = {**importing_environment(), "OMP_NUM_THREADS": "1"}
     if plan.framework == "torch":
         shared |= {"MASTER_ADDR": _LOOPBACK, "MASTER_PORT": port, "WORLD_SIZE": str(plan.ranks)}
         shared |= {"GLOO_SOCKET_IFNAME": socket.if_nameindex()[0][1]}

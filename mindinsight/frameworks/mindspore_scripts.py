@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from mindinsight.core.errors import InvalidValueError, reason
 from mindinsight.core.text import listed
+from mindinsight.frameworks.trace import source_lines
 from mindinsight.model.series import Array
 
 
@@ -21,6 +22,7 @@ class Seen(NamedTuple):
     type: str
     inputs: list[Array]
     outputs: list[Array]
+    lines: tuple[str, ...] = ()
 
 
 def network_of(script: Path) -> Any:
@@ -89,6 +91,8 @@ def run_script(
     """For each mode and batch the outputs, or why there are none. Only the first is compiled."""
     import mindspore as ms
 
+    # Otherwise an operator fails in the background, and a later line gets the blame.
+    ms.set_context(pynative_synchronize=True)
     network, results = loaded(script, checkpoints, names), {}
     for mode in modes:
         ms.set_context(mode=ms.GRAPH_MODE if mode == "graph" else ms.PYNATIVE_MODE)
@@ -104,7 +108,8 @@ def watch_script(script: Path, checkpoints: Sequence[Path], inputs: Sequence[Arr
     for name, cell in network.cells_and_names():
 
         def note(own: Any, given: Any, result: Any, name: str = name) -> None:
-            seen.append(Seen(name, type(own).__name__, _arrays(given), _arrays(result)))
+            lines = [one for one in source_lines(sys._getframe()) if one.startswith(f"{script}:")]
+            seen.append(Seen(name, type(own).__name__, _arrays(given), _arrays(result), (*lines,)))
 
         cell.register_forward_hook(note)
     _called(network, script, inputs)

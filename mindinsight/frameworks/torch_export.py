@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from mindinsight.core.errors import FormatError, InvalidValueError, reason
+from mindinsight.core.text import listed
 from mindinsight.frameworks.adapter import adapter
 from mindinsight.model.series import Array
 
@@ -55,21 +56,24 @@ class _Plain(torch.nn.Module):  # type: ignore[misc]
 class Exported:
     """It writes the file. The module is left as it was."""
 
-    def __init__(self, module: Any, arguments: Any, path: Path) -> None:
+    def __init__(
+        self, module: Any, arguments: Any, path: Path, open_axes: Mapping[str, Any]
+    ) -> None:
         if not isinstance(module, torch.nn.Module):
             raise TypeError(f"Expected a PyTorch module, not {type(module).__name__}.")
         is_named, self._adapter = isinstance(arguments, Mapping), adapter(module)
-        listed = (
+        tensors = (
             [*arguments.values()]
             if is_named
             else arguments
             if isinstance(arguments, (list, tuple))
             else [arguments]
         )
-        if not listed or not all(isinstance(one, (torch.Tensor, np.ndarray)) for one in listed):
+        if not tensors or not all(isinstance(one, (torch.Tensor, np.ndarray)) for one in tensors):
             raise TypeError("dummy_inputs must be a tensor, a tuple of them, or a mapping by name.")
-        names = list(arguments) if is_named else _argument_names(module, len(listed))
-        self.examples = dict(zip(names, map(self._adapter.array, listed)))
+        names = list(arguments) if is_named else _argument_names(module, len(tensors))
+        self.examples = dict(zip(names, map(self._adapter.array, tensors)))
+        self._open_axes = {name: self._named(name, axes) for name, axes in open_axes.items()}
         self._is_script = isinstance(module, torch.jit.ScriptModule)
         self._plain = _Plain(module, names if is_named else [])
         self.classes = {
@@ -93,6 +97,17 @@ class Exported:
                 f"The model fails on inputs of the shape {shapes}: {cause}"
             ) from error
 
+    def _named(self, name: str, axes: Any) -> dict[int, str]:
+        """Axes that come as a list each get a name of their own."""
+        if name not in self.examples:
+            known = listed(list(self.examples))
+            raise InvalidValueError(f"dynamic_axes names {name!r}, but the inputs are {known}.")
+        rank = self.examples[name].ndim
+        if wrong := [axis for axis in axes if not -rank <= axis < rank]:
+            raise InvalidValueError(f"dynamic_axes: the input {name!r} has no axis {wrong[0]}.")
+        given = axes if isinstance(axes, Mapping) else {}
+        return {axis % rank: given.get(axis, f"{name}_{axis % rank}") for axis in axes}
+
     def _inputs(self, arrays: Mapping[str, Array]) -> tuple[Any, ...]:
         return tuple(self._adapter.tensor(one, is_float=False) for one in arrays.values())
 
@@ -108,7 +123,8 @@ class Exported:
         module = self._plain.exported_model if self._is_script else self._plain
         given = module, self._inputs(self.examples), str(path)
         names = list(self.examples)
-        axes = {name: {0: "batch"} for name in names} if self._has_batches() else None
+        batch = {0: "batch"} if self._has_batches() else {}
+        axes = {name: own for name in names if (own := batch | self._open_axes.get(name, {}))}
         has_both = "dynamo" in inspect.signature(torch.onnx.export).parameters
         dropouts = [one for one in module.modules() if isinstance(one, torch.nn.Dropout)]
         self._plain.training = False
@@ -119,7 +135,7 @@ class Exported:
                 torch.onnx.export(
                     *given,
                     input_names=names,
-                    dynamic_axes=axes,
+                    dynamic_axes=axes or None,
                     opset_version=_OPSET,
                     do_constant_folding=False,  # It would merge batch normalisation away.
                     training=torch.onnx.TrainingMode.PRESERVE,
@@ -130,7 +146,12 @@ class Exported:
                 dropout.training = False
             try:
                 torch.onnx.export(
-                    *given, input_names=names, dynamo=True, optimize=False, verbose=False
+                    *given,
+                    input_names=names,
+                    dynamic_axes=axes if self._open_axes else None,
+                    dynamo=True,
+                    optimize=False,
+                    verbose=False,
                 )
             except Exception:  # noqa: BLE001
                 raise FormatError(f"PyTorch cannot export it ({_first_line(error)})") from error

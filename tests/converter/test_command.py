@@ -10,12 +10,13 @@ import pytest
 import torch
 from onnx import helper, numpy_helper
 
+from mindinsight.accuracy import compare
 from mindinsight.converter import convert_model, fix_checkpoint
 from mindinsight.converter.checking.examples import read_arrays
 from mindinsight.core.errors import FormatError, InvalidValueError, MindInsightError
 from mindinsight.formats.checkpoints.reading import read_checkpoint
 from tests.server.test_routes import ask
-from tests.support.processes import checked, run
+from tests.support.processes import ROOT, checked, run
 from tests.support.zoo import example, export
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -83,11 +84,25 @@ def test_a_planted_fault_is_placed(folder, client_for):
     assert result.returncode == 1
     assert "First layer that differs: blocks.0.excite.2." in result.stdout
     assert "#/accuracy?accuracy.target=converted&accuracy.golden=source" in result.stdout
+    pair = (folder / "output/dumps_of_net" / name for name in ("converted", "source"))
+    assert "self.excite(" in compare(*pair).first_divergence.line.text
     dumps = ask(client_for(folder / "output/dumps_of_net"), "/api/dumps")["dumps"]
     assert [one["name"] for one in dumps] == ["converted", "source"]
     with pytest.raises(InvalidValueError, match="overwrite it with --overwrite"):
         convert_model(folder / "net.onnx", folder / "output")
     assert "nn.Sigmoid()" in (folder / "output/net.py").read_text()
+
+
+def test_a_failing_script_is_placed_at_its_line_and_leaves_no_files(folder):
+    script = folder / "output/net.py"
+    lines = script.read_text().splitlines()
+    start = max(number for number, line in enumerate(lines) if "def construct" in line) + 1
+    lines[start:start] = ["        x = x + x[..., :3]", "        x = x * 2"]
+    script.write_text("\n".join(lines))
+    before = {*ROOT.iterdir()}
+    message = convert_model(folder / "net.onnx", check=script).verification.message
+    assert f"ValueError at its line {start + 1}:" in message
+    assert {*ROOT.iterdir()} == before
 
 
 def test_a_checkpoint_follows_renamed_layers(folder):

@@ -111,6 +111,50 @@ def test_a_live_module_keeps_its_names_its_norms_and_its_dropout(tmp_path, conve
     assert all(one.training for one in model.modules())
 
 
+class Frames(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.norm = torch.nn.GroupNorm(2, 6, eps=0.1)
+        for weight in self.parameters():
+            torch.nn.init.normal_(weight)
+
+    def forward(self, x, mask):
+        rows, _, length = x.shape
+        return self.norm(x).reshape(rows, 2, 3, length).sum(1) * mask.unsqueeze(1)
+
+
+@pytest.mark.parametrize("exporter", ["older", pytest.param("newer", marks=SLOW)])
+def test_an_exported_group_norm_is_a_layer_that_trains(tmp_path, converted, exporter):
+    model, inputs = Frames(), (torch.randn(2, 6, 5), torch.rand(2, 5))
+    path = export(model, inputs, tmp_path / "m.onnx", exporter)
+    script = converted(convert_model(path, tmp_path, verify=False))
+    script.check(inputs, model(*inputs))
+    assert "nn.GroupNorm(2, 6, eps=0.1)" in script.text
+    assert len(script.network.trainable_params()) == 2
+
+
+def test_a_live_module_with_an_open_length_and_then_an_edit(tmp_path, converted):
+    model, inputs = Frames(), (torch.randn(2, 6, 5), torch.rand(2, 5))
+    axes = {"x": {-1: "length"}, "mask": {1: "length"}}
+    conversion = pytorch2mindspore(model, inputs, tmp_path, dynamic_axes=axes)
+    assert conversion.verification.verdict == "same"
+    assert [(2, 6, 6), (2, 6)] in [one.shapes for one in conversion.verification.trials]
+    longer = torch.randn(3, 6, 9), torch.rand(3, 9)
+    (script := converted(conversion)).check(longer, model(*longer))
+
+    conversion.script.write_text(script.text.replace("eps=0.1", "eps=0.5"))
+    edited = pytorch2mindspore(model, inputs, dynamic_axes=axes, check=conversion.script)
+    assert (edited.verification.verdict, edited.verification.first_layer) == ("differs", "norm")
+
+
+@pytest.mark.parametrize(
+    ("axes", "message"), [({"y": [1]}, "the inputs are x and mask"), ({"x": [3]}, "no axis 3")]
+)
+def test_axes_that_cannot_be_opened(tmp_path, axes, message):
+    with pytest.raises(ValueError, match=message):
+        pytorch2mindspore(Frames(), (torch.ones(2, 6, 5), torch.ones(2, 5)), dynamic_axes=axes)
+
+
 def test_resnet_50_is_short(tmp_path):
     conversion = pytorch2mindspore(ResNet(), torch.randn(1, 3, 32, 32), tmp_path, verify=False)
     assert (conversion.operators["Conv"], conversion.unconverted) == (53, [])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -74,16 +74,21 @@ def drawn(program: Program, shapes: Mapping[str, Sequence[int] | None]) -> dict[
     return arrays
 
 
-def enlarged(program: Program, feeds: Feeds) -> dict[str, Array] | None:
-    """With one more row, if the batch may have any size."""
-    if not (
-        growing := {one.name for one in program.inputs if one.shape and not is_static(one.shape[0])}
-    ):
-        return None
-    return {
-        name: np.concatenate([one, one[:1]]) if name in growing else one
-        for name, one in feeds.items()
-    }
+def enlarged(program: Program, feeds: Feeds) -> Iterator[dict[str, Array]]:
+    """With one more row, and then longer by one in each other axis, where sizes are open."""
+    for is_batch in (True, False):
+        widths = {
+            one.name: [
+                (0, int(not is_static(size) and (axis == 0) == is_batch))
+                for axis, size in enumerate(one.known_shape)
+            ]
+            for one in program.inputs
+        }
+        if growing := {name for name, own in widths.items() if (0, 1) in own and feeds[name].size}:
+            yield {
+                name: np.pad(one, widths[name], "wrap") if name in growing else one
+                for name, one in feeds.items()
+            }
 
 
 def _checked_shape(value: Value, given: Sequence[int] | None) -> tuple[int, ...]:

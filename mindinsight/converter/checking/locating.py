@@ -42,8 +42,8 @@ def locate(
         raise RunError(tensors)
     arrays = {**feeds, **dict(zip(names, tensors))}
     expected = [
-        Seen(name, kind, *([arrays[one.name] for one in side] for side in sides))
-        for name, kind, *sides in calls
+        Seen(name, kind, [arrays[one.name] for one in given], [arrays[one.name] for one in made])
+        for name, kind, given, made in calls
     ]
     _write(folder / SOURCE, expected)
     _write(folder / CONVERTED, apart(watch_script, script, checkpoints, list(feeds.values())))
@@ -96,6 +96,6 @@ def _write(folder: Path, seen: Sequence[Seen]) -> None:
         outputs = [value(slot, array, name) for slot, array in enumerate(one.outputs)]
         scope = one.name.replace(".", "/")
         calls[name] = dump.Call(
-            name, one.type, "forward", scope, (), inputs, outputs, is_module=True
+            name, one.type, "forward", scope, one.lines, inputs, outputs, is_module=True
         )
     writer.end_step(dump.Frame(1, 0, list(calls.values())))

@@ -6,7 +6,6 @@ system before the next is made.
 
 from __future__ import annotations
 
-import os
 import pickle
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mindinsight.core.errors import MindInsightError, reason
-from mindinsight.core.jobs import IMPORT_ROOT
+from mindinsight.core.jobs import importing_environment
 from mindinsight.model.series import Array
 
 T = TypeVar("T")
@@ -30,10 +29,11 @@ def apart(function: Callable[..., T], *arguments: Any) -> T:
     with tempfile.TemporaryDirectory() as folder:
         (file := Path(folder, "call")).write_bytes(pickle.dumps((function, arguments)))
         # MindSpore would otherwise choose protobuf's slow implementation in Python.
-        environment = {"PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION": "upb", **os.environ}
+        environment = {"PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION": "upb", **importing_environment()}
         command = [sys.executable, "-m", __name__, str(file)]
+        # A failing MindSpore leaves files in the folder that it works in.
         done = subprocess.run(
-            command, cwd=IMPORT_ROOT, env=environment, capture_output=True, check=False
+            command, cwd=folder, env=environment, capture_output=True, check=False
         )
         if done.returncode:
             last = done.stderr.decode(errors="replace").strip().splitlines()[-1:]

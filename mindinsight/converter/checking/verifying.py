@@ -114,7 +114,9 @@ def verify(
         return Verification("same", told, source.runner, trials)
     place = f"In {worst.mode} mode, on {' and '.join(map(str, worst.shapes))}"
     told = (
-        f"{place}, the script fails with {worst.failure}" if worst.failure else f"{told} {place}."
+        f"{place}, the script fails with {worst.failure.rstrip('.')}."
+        if worst.failure
+        else f"{told} {place}."
     )
     result = Verification("differs", told, source.runner, trials)
     if worst.mode == MODES[0]:

@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 import onnx
 
-from mindinsight.converter.models.source import Feeds, Source
+from mindinsight.converter.models.source import Feeds, OpenAxes, Source
 from mindinsight.core.errors import InvalidValueError, MindInsightError
 from mindinsight.core.text import path_text
 
 
-def of_module(module: Any, arguments: Any, scratch: Path, title: str = "") -> Source:
+def of_module(
+    module: Any, arguments: Any, scratch: Path, title: str = "", open_axes: OpenAxes | None = None
+) -> Source:
     """Its ONNX model lives in `scratch`."""
     from mindinsight.frameworks.torch_export import WRAPPED, Exported
 
-    exported = Exported(module, arguments, scratch / "model.onnx")
+    exported = Exported(module, arguments, scratch / "model.onnx", open_axes or {})
     model = onnx.load(scratch / "model.onnx", load_external_data=False)
     for weight in model.graph.initializer:
         weight.name = weight.name.removeprefix(WRAPPED)

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Union
 
 from mindinsight.model.series import Array
 
 Feeds = Mapping[str, Array]
+OpenAxes = Mapping[str, Union[Mapping[int, str], Sequence[int]]]
+"""For an input, the axes that may have any size, with or without names."""
 
 
 @dataclass

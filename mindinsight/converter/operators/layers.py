@@ -172,16 +172,20 @@ def layer_norm(call: Call) -> Result:
     return [f"{normal} * {call[1]}" + (f" + {call[2]}" if call.input(2) else ""), mean, scale]
 
 
+@operator("GroupNorm")
+def group_norm(call: Call) -> str:
+    channels = call.shape(1)[0]
+    sizes = {"num_groups": call.attributes.get("groups", channels), "channels": channels}
+    options = {"eps": (call.attributes["epsilon"], 1e-5)}
+    weights = {"gamma": call.input(1), "beta": call.input(2)}
+    return f"{call.layer('nn.GroupNorm', 'norm', sizes, options, weights)}({call[0]})"
+
+
 @operator("InstanceNormalization")
-def instance_norm(call: Call) -> str:
+def instance_norm(call: Call) -> Result:
     epsilon, channels = call.attributes["epsilon"], call.shape(1)[0]
     if _has_weights(call) and is_static(channels) and call.rank() == 4:
-        sizes, weights = (
-            {"num_groups": channels, "channels": channels},
-            {"gamma": call.input(1), "beta": call.input(2)},
-        )
-        layer = call.layer("nn.GroupNorm", "norm", sizes, {"eps": (epsilon, 1e-5)}, weights)
-        return f"{layer}({call[0]})"
+        return group_norm(call)
     normal = f"normalized({call[0]}, {call.rank() - 2}, {literal(epsilon)})[0]"
     return f"{normal} * {_by_channel(call, 1)} + {_by_channel(call, 2)}"
 

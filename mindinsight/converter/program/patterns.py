@@ -25,6 +25,7 @@ _LAYERS = (
     "Conv",
     "ConvTranspose",
     "Dense",
+    "GroupNorm",
     "LayerNormalization",
 )
 
@@ -144,6 +145,24 @@ def _layer_norm(node: Node, _: Counter[Value]) -> None:
     )
     if is_square and gain.shape == bias.shape == x.shape[-1:] and epsilon.scalar is not None:
         _become(node, "LayerNormalization", [x, gain, bias], axis=-1, epsilon=epsilon.scalar)
+
+
+def _group_norm(node: Node, _: Counter[Value]) -> None:
+    """PyTorch writes it as an instance norm without weights, between two reshapings."""
+    weighted, bias = _with_constant(node.outputs[0], "Add")
+    whole, gain = _with_constant(weighted, "Mul")
+    normal = (_by(whole, "Reshape") or [None])[0]
+    grouped, ones, zeros = _by(normal, "InstanceNormalization") or [None] * 3
+    x = (_by(grouped, "Reshape") or [None])[0]
+    if not (x and x.shape and len(x.shape) > 1 and ones.is_constant and zeros.is_constant):
+        return
+    channels, is_bare = x.shape[1], (ones.array == 1).all() and not zeros.array.any()
+    is_undone = x.shape == whole.shape and (grouped.shape or ())[:2] == (x.shape[0], ones.count)
+    is_by_channel = gain.shape == bias.shape == (channels, *[1] * (len(x.shape) - 2))
+    if is_bare and is_undone and is_by_channel and channels % ones.count == 0:
+        inputs = [x, gain.reshaped(channels), bias.reshaped(channels)]
+        epsilon = normal.producer.attributes["epsilon"]
+        _become(node, "GroupNorm", inputs, groups=ones.count, epsilon=epsilon)
 
 
 def _dense(node: Node, _: Counter[Value]) -> None:
@@ -276,7 +295,7 @@ def _turn_back(keys: Value) -> bool:
 
 
 _PATTERNS: dict[str, list[Callable[[Node, Counter[Value]], None]]] = {
-    "Add": [_layer_norm, _bias],
+    "Add": [_layer_norm, _group_norm, _bias],
     "Gemm": [_dense],
     "MatMul": [_dense],
     "Mul": [_swish, _gelu],
