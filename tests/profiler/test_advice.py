@@ -193,6 +193,15 @@ def test_a_pause_in_which_nothing_is_recorded_is_placed(tmp_path):
     assert finding.message.endswith("The longest takes 9 ms, and follows step.")
 
 
+def test_a_pause_that_few_steps_have_is_not_sought_in_a_usual_one(tmp_path):
+    trace = steps(
+        lambda trace, at, _: trace.operator("aten::mm", at, STEP - 10),
+        lambda number: STEP * (9 if number == 3 else 1) - 10 * (number == 3),
+    )
+    [message] = [one.message for one in trace.open(tmp_path).findings() if one.rule == "host-stall"]
+    assert message.endswith("The longest pause of step 4 takes 80 ms, and follows aten::mm.")
+
+
 def test_a_wait_in_a_few_steps_points_to_the_loaders_start(tmp_path):
     def fill(trace, at, number):
         pause = 10 if number % 3 else 8000

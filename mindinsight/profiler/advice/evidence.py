@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from mindinsight.core.text import duration_text
 from mindinsight.model.trace import Platform, Work
-from mindinsight.profiler.advice.stalls import Stall, usual_stall
+from mindinsight.profiler.advice.stalls import Stall, telling_stall
 from mindinsight.profiler.operators import Sum, idle_reasons, listed
+from mindinsight.profiler.overview import mean_split
 from mindinsight.profiler.profile import Excerpt
 from mindinsight.profiler.reasons import Reason
 
@@ -55,8 +56,15 @@ class Evidence:
         return {reason: self.excerpt.per_step(gaps.get(reason.value, 0)) for reason in Reason}
 
     @cached_property
+    def host_idle_ns(self) -> int:
+        """How long the device waits for the host. Without a device, how long no operator runs."""
+        if self.excerpt.profile.has_device:
+            return self.idle[Reason.HOST]
+        return split.idle if (split := mean_split(self.excerpt)) and split.compute else 0
+
+    @cached_property
     def stall(self) -> Stall | None:
-        return usual_stall(self.excerpt)
+        return telling_stall(self.excerpt, self.host_idle_ns)
 
     def time(self, rows: Iterable[Sum]) -> int:
         """Streams run side by side, so their sum may be more than the step has."""

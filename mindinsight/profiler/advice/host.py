@@ -11,7 +11,7 @@ from mindinsight.model.trace import Work
 from mindinsight.profiler.advice.evidence import CHEAP_TO_MEND, Evidence, Verdict, greatest, short
 from mindinsight.profiler.inputs import input_pipeline
 from mindinsight.profiler.operators import listed
-from mindinsight.profiler.overview import mean_split, overview
+from mindinsight.profiler.overview import overview
 from mindinsight.profiler.reasons import Reason
 from mindinsight.profiler.sums import reduced
 
@@ -76,10 +76,7 @@ def launch_bound(evidence: Evidence) -> Verdict | None:
 
 
 def host_stall(evidence: Evidence) -> Verdict | None:
-    has_device, split = evidence.excerpt.profile.has_device, mean_split(evidence.excerpt)
-    time = (
-        evidence.idle[Reason.HOST] if has_device else split.idle if split and split.compute else 0
-    )
+    has_device, time = evidence.excerpt.profile.has_device, evidence.host_idle_ns
     if not evidence.exceeds(time, _LAUNCH_BOUND) or not (stall := evidence.stall):
         return None
     whose = "The device waits for the host" if has_device else "No operator runs"
@@ -87,8 +84,13 @@ def host_stall(evidence: Evidence) -> Verdict | None:
     advice = "Find what the script does there, with stacks=True or a range around its parts."
     if stall.during:
         where, advice = f"is spent in {short(stall.during)}", "Move that out of the step."
+    if stall.during.startswith("<built-in") and stall.caller:
+        where += f", for {short(stall.caller)}"
+    pauses = "a few pauses. The longest"
+    if not stall.is_usual:
+        pauses = f"a few steps. The longest pause of step {stall.step}"
     return Verdict(
-        f"{whose} for {evidence.of_step(time)}, most of it in a few pauses. The longest takes "
+        f"{whose} for {evidence.of_step(time)}, most of it in {pauses} takes "
         f"{duration_text(stall.end - stall.start)}, and {where}.",
         f"{advice} Logging, saving and plain Python are usual causes, and in a first step, "
         "starting up.",
@@ -147,16 +149,15 @@ def unstable_steps(evidence: Evidence) -> Verdict | None:
     parts = {"computing": "compute", "communicating": "communication", "waiting for input": "input"}
     parts |= {"copying": "copy", "on the host": "host"}
     extra = {name: worst[part] - np.median(steps[part]) for name, part in parts.items()}
-    if max(extra.values()) > (lengths.max() - median) / 2:
-        message += f" It spent most of the difference {max(extra, key=extra.__getitem__)}."
-    return Verdict(
-        message,
+    advice = (
         "Compare the slow step with a usual one. Look for logging, checkpoints, recompiling, "
-        "uneven batches and other programs on the machine.",
-        evidence.link("steps"),
-        excess,
-        step=int(worst["number"]),
+        "uneven batches and other programs on the machine."
     )
+    if extra[most := max(extra, key=extra.__getitem__)] > (lengths.max() - median) / 2:
+        message += f" It spent most of the difference {most}."
+        if parts[most] == "input":
+            advice = "Mend the input first. Workers that are too slow give their batches in bursts."
+    return Verdict(message, advice, evidence.link("steps"), excess, step=int(worst["number"]))
 
 
 def dynamic_shapes(evidence: Evidence) -> Verdict | None:
