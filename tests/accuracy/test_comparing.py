@@ -138,7 +138,7 @@ def test_making_an_error_is_told_from_passing_it_on(dump, tensors):
     first = comparison.first_divergence
     assert (first.name, first.cause) == ("mul", "computation")
     assert "1.001" in first.line.text
-    assert "(1.001), and the golden ones (1)" in first.message
+    assert "mul(1.001), and in the golden run as mul(1)" in first.message
 
 
 def test_other_inputs_and_weights_are_no_fault_of_the_computation(dump):
@@ -155,6 +155,14 @@ def test_a_call_that_only_one_side_has_is_blamed(dump):
     plain, scaled = dump(lambda x: x.sin().exp()), dump(lambda x: (x.sin() * 3).exp())
     firsts = (compare(*pair).first_divergence for pair in ((plain, scaled), (scaled, plain)))
     assert [(one.name, one.cause) for one in firsts] == [("mul", "missing"), ("mul", "extra")]
+
+
+def test_all_that_stands_in_the_place_of_another_call_is_named(dump):
+    target = dump(lambda x: torch.where(X > 0, 0, x.sin()))
+    golden = dump(lambda x: (x.sin() / 3).masked_fill(X > 0, 0))
+    assert (
+        "the golden run has div and masked_fill" in compare(target, golden).first_divergence.message
+    )
 
 
 def test_a_dropout_that_is_still_on_is_blamed(dump):

@@ -84,7 +84,8 @@ def _other_entry(pairing: Pairing, target: Call, golden: Call) -> Link | None:
         for flow, call in ((pairing.target, target), (pairing.golden, golden))
     )
     for ours, theirs in zip(*firsts):
-        if ours.size == theirs.size and target.phase == "forward":
+        is_alike = (ours.size, ours.is_float) == (theirs.size, theirs.is_float)
+        if is_alike and target.phase == "forward":
             link = Link("input", ours, theirs, pairing.ruler.distance(ours, theirs))
             return link if link.distance.error > PLAIN_ERROR else None
     return None

@@ -7,10 +7,13 @@ import math
 from mindinsight.accuracy.comparison.blaming import Blame, blamed, blamed_at_the_end
 from mindinsight.accuracy.comparison.estimates import figures_in
 from mindinsight.accuracy.comparison.judging import PLAIN_ERROR, Ruling
+from mindinsight.accuracy.comparison.kinds import kind_of
 from mindinsight.accuracy.comparison.measuring import is_shuffled
 from mindinsight.accuracy.comparison.pairing import Link, Pairing
 from mindinsight.accuracy.comparison.results import Cause, Divergence
+from mindinsight.core.text import listed
 from mindinsight.debugger.overflows import line_of
+from mindinsight.model.dump import Call
 
 _ADVICE: dict[Cause, str] = {
     "computation": "Compare the two source lines and the calls' settings. If they agree, check the "
@@ -113,13 +116,21 @@ def _message(pairing: Pairing, position: int, blame: Blame, shown: Ruling) -> st
         return f"{name} does something else than the golden run does, {effect}."
     parts = [f"{name} gives another result from inputs that agree: {amount}."]
     if not is_alike:
-        parts.append(f"It is {target.type}, where the golden run has {golden.type}.")
-    elif target.settings != golden.settings and target.type == golden.type:
-        ours, theirs = (f"({one.settings})" if one.settings else "none" for one in (target, golden))
-        parts.append(f"Its settings are {ours}, and the golden ones {theirs}.")
+        theirs = [call.type for call in (*pairing.golden.lone_makers(*golden.inputs), golden)]
+        parts.append(f"In its place, the golden run has {listed(theirs)}.")
+    elif _has_other_settings(target, golden):
+        own, other = (f"{one.type}({one.settings})" for one in (target, golden))
+        parts.append(f"It is called as {own}, and in the golden run as {other}.")
     elif _HALF_ROUNDING[0] < shown.link.distance.error < _HALF_ROUNDING[1] > 100 * shown.allowed:
         parts.append("An error of this size may come from half precision or TF32 inside it.")
     return " ".join(parts)
+
+
+def _has_other_settings(target: Call, golden: Call) -> bool:
+    """Those of a reshape may spell one shape in two ways."""
+    shapes = {value.shape for call in (target, golden) for value in call.outputs}
+    is_respelt = kind_of(target.type) == "reshape" and len(shapes) == 1
+    return target.type == golden.type and target.settings != golden.settings and not is_respelt
 
 
 def _amount(pairing: Pairing, link: Link) -> str:
