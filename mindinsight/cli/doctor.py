@@ -145,7 +145,8 @@ def _print_diagnosis(found: Diagnosis) -> None:
 
 
 def _print_account(account: Account) -> None:
-    click.secho(terminal_text(account.run), bold=True, underline=True)
+    title = "The folder's own run" if account.run == "." else account.run
+    click.secho(terminal_text(title), bold=True, underline=True)
     for story in account.stories:
         for claim in story.claims:
             _print_claim(claim, _RELATIONS[claim.relation])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from typing import Any
 
@@ -46,9 +47,18 @@ def command(**given: Any) -> None:
         sys.stdout.flush()
     else:
         figures = ["mean", "± 95 %", "median", "std", "min", "max", "p", ""]
-        print_table(
-            ["group", "runs", *(figures if given["metric"] else [])], list(map(_row, groups))
-        )
+        headings = ["group", "runs", *(figures if given["metric"] else [])]
+        print_table(headings, list(map(_row, _best_first(groups))))
+
+
+def _best_first(groups: list[Group]) -> list[Group]:
+    best = next((one.score.mean for one in groups if one.score and one.score.is_best), None)
+
+    def gap(group: Group) -> float:
+        mean = group.score.mean if group.score else None
+        return math.inf if mean is None or best is None else abs(mean - best)
+
+    return sorted(groups, key=gap)
 
 
 def _row(group: Group) -> list[str]:

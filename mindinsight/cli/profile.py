@@ -167,14 +167,14 @@ def _analyse(path: str, given: dict[str, Any]) -> None:
             {"ranks": ranks, "findings": every, "diagnostics": diagnostics, "files": written}
         )
         return
+    for name, shared in jobs.items():  # First, since a rank's own findings may only be its waiting.
+        title = f"All ranks of {name}  (more with: mindinsight cluster)"
+        click.secho(terminal_text(title), bold=True)
+        print_findings(shared)
+        click.echo()
     for number, rank in enumerate(ranks):
         click.echo("\n" * bool(number), nl=False)
         profile_text.print_rank(rank, given["show"], given["top"])
-    for name, shared in jobs.items():
-        click.secho(
-            terminal_text(f"\nAll ranks of {name}  (more with: mindinsight cluster)"), bold=True
-        )
-        print_findings(shared)
     for file in written:
         click.echo(terminal_text(f"Wrote {file}"))
     for diagnostic in diagnostics:

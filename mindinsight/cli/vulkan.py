@@ -127,9 +127,8 @@ def _report(
     if details:
         _print_code(details)
     if csv_folder:
-        click.echo(
-            terminal_text(f"\nWrote {counted(len(written), 'file')} into {path_text(csv_folder)}")
-        )
+        told = f"Wrote {counted(len(written), 'file')} into {path_text(csv_folder)}"
+        click.echo(f"\n{terminal_text(told)}")
     warn_of_all(summary.diagnostics)
 
 

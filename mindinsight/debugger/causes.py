@@ -104,7 +104,7 @@ _CAUSES: tuple[tuple[Callable[[_Facts], object], str, str], ...] = (
     (
         lambda f: f.is_backward and f.is_a(rf"{_ROOT}|{_LOG}|\w*norm|std|c?dist|a(sin|cos|tan2)"),
         "Its derivative is infinite at an input of zero, or at the end of its range",
-        f"{_CLAMP} A `where` after the call does not protect its gradient.",
+        f"{_CLAMP} A where() after the call does not protect its gradient.",
     ),
     (
         lambda f: f.is_a(_LOG) and f.low < 0,

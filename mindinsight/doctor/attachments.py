@@ -57,6 +57,8 @@ class Attachment(NamedTuple):
     name: str
     state: Hashable
     read: Callable[[bool], list[tuple[Source, Finding]]]
+    label: str = ""
+    """For the user, where the name is only a key."""
 
 
 class _Known(NamedTuple):
@@ -92,7 +94,7 @@ class Attachments:
             except _NotYetError:
                 return known and known.findings
             except (MindInsightError, OSError) as error:
-                found, failure = [], Diagnostic(one.name, None, reason(error))
+                found, failure = [], Diagnostic(one.label or one.name, None, reason(error))
             rest = began + _RESTING * (time.monotonic() - began)
             known = self._known[one.source, one.name] = _Known(one.state, found, failure, rest)
         return known and known.findings
@@ -127,7 +129,8 @@ class Attachments:
             if partner in dumps and partner != name:
                 pair = name_of(name, partner)
                 read = partial(self._comparison, pair)
-                yield name, Attachment("comparison", pair, (dump, dumps[partner]), read)
+                state, label = (dump, dumps[partner]), f"{name} ↔ {partner}"
+                yield name, Attachment("comparison", pair, state, read, label)
             reports = reports_of(self._store.cache.workspace, Path(dump.root.path))
             for report, path in reports.items():
                 read = partial(_operators, name, report, path)

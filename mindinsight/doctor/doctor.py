@@ -111,7 +111,7 @@ class Doctor:
         unread = []
         for attachment in own:
             findings = self._attachments.findings(attachment, waits)
-            unread += [attachment.name] * (findings is None)
+            unread += [attachment.label or attachment.name] * (findings is None)
             for source, finding in findings or ():
                 claim = making.of_finding(finding, name, source)
                 found[claim.id] = max(found.get(claim.id, claim), claim, key=_weight)
