@@ -20,7 +20,7 @@ from mindinsight.server.app import create_app
 from mindinsight.store.store import unloaded_store
 from tests.cli.test_reading_commands import NAMES
 from tests.support.browser import act, card, chart_ranges, downloaded, drag
-from tests.support.events import MINDSPORE
+from tests.support.events import MINDSPORE, write_run
 from tests.support.processes import checked, eventually, serving
 
 
@@ -253,6 +253,21 @@ def test_real_tensorboard_files(page, shared_data):
             card(page, "attention_layer/U_a_0 · keras-2021/train").locator("canvas")
         ).to_be_visible()
         page.close()
+
+
+def test_a_filter_narrows_the_list_whose_long_names_keep_their_ends(page, tmp_path):
+    stem = "a_rather_long_name_that_no_list_has_room_for_seed"
+    for seed in range(4):
+        write_run(tmp_path / f"{stem}{seed}", {"seed": seed}, loss=[2, 1])
+    with serving(tmp_path) as server:
+        page.goto(f"{server.url}/#/scalars?where=seed%3E1")
+        runs = page.get_by_role("complementary", name="Runs")
+        expect(runs.get_by_role("listitem")).to_have_count(2)
+        expect(runs.get_by_role("listitem")).to_contain_text([f"{stem}2", f"{stem}3"])
+        expect(runs.get_by_text("_seed3", exact=True)).to_be_in_viewport(ratio=1)
+        runs.get_by_role("button", name="None").click()
+        runs.get_by_role("button", name="These 2").click()
+        expect(runs.get_by_text("2 of 4 runs selected")).to_be_visible()
 
 
 def test_only_what_is_in_view_exists(page, tmp_path):

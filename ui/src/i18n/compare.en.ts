@@ -46,6 +46,7 @@ export const compareEn = {
     margin: '± 95 %',
     pattern: 'Name pattern',
     patternHelp: 'A regular expression. What its parentheses capture of a run’s name is the group.',
+    runs: 'Runs',
     spread: 'Mean, its 95 % interval, and min to max',
     std: 'Std',
     testHelp:

@@ -45,6 +45,7 @@ export const compareZh = {
     margin: '± 95 %',
     pattern: '名称模式',
     patternHelp: '正则表达式。括号在训练名称中捕获的部分即为组名。',
+    runs: '训练数',
     spread: '均值、95 % 置信区间、最小至最大',
     std: '标准差',
     testHelp:

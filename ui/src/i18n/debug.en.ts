@@ -26,7 +26,7 @@ export const debugEn = {
     difference: 'Difference from the step before',
     download: 'Download as .npy',
     dump: 'Dump',
-    extent: 'Steps: {0}. Ranks: {1}.',
+    extent: 'The dump has steps {0}, of rank {1}.',
     finiteElements: 'Finite elements',
     firstNan: 'It becomes a NaN in {0}',
     flow: 'From, into',
@@ -47,7 +47,8 @@ export const debugEn = {
     origin: 'The first {0} is from {1}',
     overSteps: 'Finite elements in each step',
     passedOn: 'No later call has one. | {0} later call passes it on. | {0} later calls pass it on.',
-    quiet: 'No value is non-finite, and the recommended watchpoints find nothing.',
+    quiet:
+      'In the steps that were captured, all values are finite, and the recommended watchpoints find nothing.',
     quoted: 'Quoted lines only',
     quotedHelp:
       'The file is not on this machine, has changed since, or is in no folder that --source-dir allows.',

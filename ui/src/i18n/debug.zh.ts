@@ -28,7 +28,7 @@ export const debugZh: typeof debugEn = {
     difference: '与上一步的差',
     download: '下载为 .npy',
     dump: '转储',
-    extent: '步：{0}。Rank：{1}。',
+    extent: '此转储包含第 {0} 步，rank {1}。',
     finiteElements: '有限元素',
     firstNan: '在 {0} 处变为 NaN',
     flow: '来源与去向',
@@ -48,7 +48,7 @@ export const debugZh: typeof debugEn = {
     origin: '首个 {0} 来自 {1}',
     overSteps: '各步的有限元素',
     passedOn: '之后有 {0} 个调用传递了它。',
-    quiet: '没有非有限值，推荐的监测点也未发现问题。',
+    quiet: '在已捕获的步中，所有值均有限，推荐的监测点也未发现问题。',
     quoted: '仅引用的行',
     quotedHelp: '该文件不在本机、此后已被修改，或不在 --source-dir 允许的文件夹中。',
     rangesHelp:

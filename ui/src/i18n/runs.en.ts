@@ -57,7 +57,8 @@ export const runsEn = {
     writtenBy: 'Written by',
   },
   welcome: {
-    anything: 'From PyTorch, or any Python',
+    anything: 'From any Python',
+    pytorch: 'From PyTorch',
     demo: 'Or look at real runs first',
     mindspore: 'From MindSpore',
     missing:

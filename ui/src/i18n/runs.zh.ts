@@ -56,7 +56,8 @@ export const runsZh = {
     writtenBy: '写入方',
   },
   welcome: {
-    anything: '在 PyTorch 或任意 Python 程序中',
+    anything: '在任意 Python 程序中',
+    pytorch: '在 PyTorch 中',
     demo: '或者先看看真实的训练',
     mindspore: '在 MindSpore 中',
     missing:

@@ -25,6 +25,14 @@ test('tags group by prefix, with the loss first', () => {
     ['', ['loss/auto', 'learning_rate/auto', '/x']],
     ['eval', ['eval/a', 'eval/b/c']],
   ])
+  const prefixes = (...tags: string[]) => groupedByPrefix(tags).map(([prefix]) => prefix)
+  expect(prefixes('Accuracy/val', 'hparam/loss', 'Loss/train', 'lr')).toEqual([
+    'Loss',
+    '',
+    'Accuracy',
+    'hparam',
+  ])
+  expect(prefixes('eval/loss', 'train/epoch', 'train/loss')).toEqual(['train', 'eval'])
 })
 
 test('a run keeps its colour as others come and go', () => {

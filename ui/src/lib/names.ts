@@ -40,17 +40,21 @@ export function prefixOf(tag: string): string {
   return slash <= 0 || tag.slice(slash) === '/auto' ? '' : tag.slice(0, slash)
 }
 
-/** Tags by prefix. Those without one come first, and among them the loss. */
+const isLoss = (tag: string) => /^(train\w*[/_])?loss(es)?(\/|$)/i.test(tag)
+
+/** Tags by prefix. First comes the group with the loss, and then those without a prefix. */
 export function groupedByPrefix(tags: string[]): [string, string[]][] {
   const groups = new Map<string, string[]>([['', []]])
   for (const tag of tags) {
     const prefix = prefixOf(tag)
     const group = groups.get(prefix)
     if (!group) groups.set(prefix, [tag])
-    else if (/^loss(\/auto)?$/.test(tag)) group.unshift(tag)
+    else if (/^(train\/)?loss(\/auto)?$/.test(tag)) group.unshift(tag)
     else group.push(tag)
   }
-  return [...groups].filter(([, group]) => group.length)
+  const filled = [...groups].filter(([, group]) => group.length)
+  const first = filled.findIndex(([, group]) => group.some(isLoss))
+  return first > 0 ? [filled[first], ...filled.toSpliced(first, 1)] : filled
 }
 
 /** The list with the item taken out if it was there, and added if it was not. */

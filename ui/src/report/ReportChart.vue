@@ -3,6 +3,7 @@
 import { useElementVisibility } from '@vueuse/core'
 import { computed, ref, shallowRef, useTemplateRef } from 'vue'
 import type { Schemas } from '@/api/client'
+import ClippedName from '@/components/ClippedName.vue'
 import IconButton from '@/components/IconButton.vue'
 import { draw, rangesOf } from '@/features/scalars/drawing'
 import { captioned } from '@/features/scalars/lines'
@@ -106,7 +107,7 @@ const valueOf = ({ x, raw }: (typeof lines)[number]) =>
     <ul tabindex="0">
       <li v-for="(line, index) in lines" :key="index" class="row" :title="line.label">
         <span class="dot" :style="{ background: colorOf(line.run) }" />
-        <span class="muted clipped grow">{{ line.label }}</span>
+        <ClippedName class="muted grow" :name="line.label" />
         <span class="figure">{{ valueOf(line) }}</span>
       </li>
     </ul>
@@ -126,10 +127,11 @@ ul {
   display: grid;
   grid-template-columns: repeat(auto-fill, minmax(180px, 1fr));
   gap: 0 16px;
-  max-height: 88px;
+  max-height: 85px;
   margin: 0 12px 8px;
   overflow: auto;
   font-size: 11px;
+  line-height: 17px;
 }
 li.row {
   gap: 5px;

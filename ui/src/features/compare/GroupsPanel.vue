@@ -94,7 +94,7 @@ const grouped = computed(() =>
           <th>{{ $t('groups.group') }}</th>
           <th
             v-for="name in [
-              'runs.title',
+              'groups.runs',
               'figures.mean',
               'groups.margin',
               'figures.median',

@@ -5,6 +5,7 @@ import SearchInput from '@/components/SearchInput.vue'
 import { formatCount } from '@/lib/format'
 import { matcher } from '@/lib/names'
 import { choiceParameter, textParameter } from '@/state/address'
+import { useFilter } from '@/state/filter'
 import { useNotebook } from '@/state/notebook'
 import { useSelection } from '@/state/selection'
 import { useServer } from '@/state/server'
@@ -15,6 +16,7 @@ const ORDERS = ['name', 'newest', 'oldest', 'updated'] as const
 
 const server = useServer()
 const selection = useSelection()
+const filter = useFilter()
 const notebook = useNotebook()
 const query = textParameter('runs')
 const order = choiceParameter('sort', ORDERS)
@@ -28,7 +30,10 @@ const sorted = computed(() => {
 })
 const listed = computed(() => {
   const matches = matcher(query.value)
+  const passing = filter.matches && new Set(filter.matches)
   return sorted.value.filter((name) => {
+    // A ticked run is drawn whatever the filter says, so it must stay within reach.
+    if (passing && !passing.has(name) && !selection.has(name)) return false
     const { label, tags } = notebook.of(name)
     return matches(name) || (label && matches(label)) || tags.some(matches)
   })
@@ -46,7 +51,11 @@ const { list, containerProps, wrapperProps } = useVirtualList(listed, { itemHeig
       />
       <div class="row">
         <button class="link" @click="selection.choose(listed)">
-          {{ query ? $t('runs.matching', [formatCount(listed.length)]) : $t('runs.all') }}
+          {{
+            query || filter.matches
+              ? $t('runs.matching', [formatCount(listed.length)])
+              : $t('runs.all')
+          }}
         </button>
         <button class="link" @click="selection.choose([])">{{ $t('runs.none') }}</button>
         <button
@@ -86,7 +95,7 @@ aside {
   display: flex;
   flex: none;
   flex-direction: column;
-  width: 250px;
+  width: clamp(250px, 15vw, 400px);
   min-width: 200px;
   max-width: 50vw;
   overflow: hidden;

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 import { Focus, Info, Stethoscope, TriangleAlert } from '@lucide/vue'
 import { computed } from 'vue'
+import ClippedName from '@/components/ClippedName.vue'
 import IconButton from '@/components/IconButton.vue'
 import { ruleTitle } from '@/lib/findings'
 import { textParameter } from '@/state/address'
@@ -36,7 +37,7 @@ const split = computed(() => label.value.lastIndexOf('/') + 1)
       />
       <span class="name">
         <span class="folders clipped muted">{{ label.slice(0, split) }}</span>
-        <span class="clipped">{{ label.slice(split) }}</span>
+        <ClippedName :name="label.slice(split)" />
       </span>
       <span v-if="server.isLive(run)" class="live chip">{{ $t('runs.live') }}</span>
     </label>

@@ -14,6 +14,10 @@ const examples = computed(() => ({
   mindspore: `import mindinsight as mi
 
 model.train(5, data, callbacks=[mi.SummaryCollector(${folder.value})])`,
+  pytorch: `from mindinsight import SummaryWriter  # or keep TensorBoard's own
+
+writer = SummaryWriter(${folder.value})
+writer.add_scalar("loss", 0.31, global_step=1)`,
   anything: `import mindinsight as mi
 
 with mi.SummaryRecord(${folder.value}) as record:

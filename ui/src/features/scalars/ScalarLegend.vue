@@ -2,6 +2,7 @@
 /** Each line's value at the cursor, or else its last. */
 import { useElementSize } from '@vueuse/core'
 import { computed, useTemplateRef } from 'vue'
+import ClippedName from '@/components/ClippedName.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
 import { formatValue } from '@/lib/format'
 import { nearestIndex } from '@/lib/search'
@@ -35,7 +36,7 @@ const valueOf = (line: Line) =>
   >
     <li v-for="line in listed" :key="line.label" class="row" :title="line.label">
       <RunSwatch :run="line.run" :dash="line.dash" />
-      <span class="clipped muted">{{ line.label }}</span>
+      <ClippedName class="muted" :name="line.label" />
       <span class="figure">{{ formatValue(valueOf(line)) }}</span>
     </li>
     <li v-if="lines.length > listed.length" class="muted">

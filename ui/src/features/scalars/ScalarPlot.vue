@@ -2,6 +2,7 @@
 /** The plot of a chart, with the cursor that all charts share and a tooltip in the one pointed at. */
 import { computed, onUnmounted, shallowRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
+import ClippedName from '@/components/ClippedName.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
 import StepMenu, { type Pick } from '@/features/navigation/StepMenu.vue'
 import { formatCount, formatDuration, formatTime, formatValue } from '@/lib/format'
@@ -149,11 +150,9 @@ function zoom(range?: Range) {
           :class="{ nearest: readings[nearest]?.line === line }"
         >
           <td>
-            <span class="name row"
-              ><RunSwatch :run="line.run" :dash="line.dash" /><span class="clipped">{{
-                line.label
-              }}</span></span
-            >
+            <span class="name row">
+              <RunSwatch :run="line.run" :dash="line.dash" /><ClippedName :name="line.label" />
+            </span>
           </td>
           <td v-if="isSmoothed">{{ formatValue(line.shown[index], 5) }}</td>
           <td>{{ formatValue(line.raw[index], 5) }}</td>

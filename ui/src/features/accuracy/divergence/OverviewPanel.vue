@@ -28,7 +28,6 @@ const rows = computed(() => {
       ...call,
       position,
       name: call.name ?? call.golden_name!,
-      golden_name: call.name && call.golden_name !== call.name ? call.golden_name : null,
       error: amount(call.error),
       allowed: amount(call.allowed),
     }))

@@ -61,6 +61,7 @@ const columns = computed(() => {
   <PanelPage :is-loading="!data" :error>
     <template v-if="data">
       <SegmentedControl v-model="list" :label="$t('job.list')" :choices="LISTS" names="jobLists" />
+      <p v-if="list !== 'links'" class="muted">{{ $t('job.means') }}</p>
       <p v-if="list === 'links' && !data.links.length" class="muted">{{ $t('job.noLinks') }}</p>
       <div v-else class="fills both">
         <LinkMatrix v-if="list === 'links'" :links="data.links" />
