@@ -11,10 +11,11 @@ import libcst as cst
 import libcst.matchers as m
 
 from mindinsight.converter.source.names import Names, is_torch
-from mindinsight.converter.source.rules import LAYERS, METHODS
+from mindinsight.converter.source.rules import FILLS, LAYERS, METHODS
 
 MODULE = "torch.nn.Module"
 _FORWARD = m.FunctionDef(m.Name("forward"))
+_PARAMETERS = m.Call(m.Attribute(attr=m.Name("parameters")), args=[])
 _PLAIN = (cst.BaseString, cst.BaseNumber, cst.BaseList, cst.BaseDict, cst.BaseSet, cst.Tuple)
 _PLAIN_MAKERS = {"str", "list", "dict", "set", "tuple", "open", "int", "float", "len", "sorted"}
 _PLAIN_PACKAGES = {"numpy", "pandas", "scipy", "os", "re", "math", "json", "pathlib", "PIL"}
@@ -132,12 +133,21 @@ class Kinds:
     def _attribute(self, node: cst.Attribute) -> Kind | None:
         owner, name = self._of(node.value), node.attr.value
         if owner is Kind.PAIR or (owner is not Kind.PLAIN and name in _TENSOR_ATTRIBUTES):
-            return Kind.TENSOR if owner is not Kind.UNKNOWN or name != "data" else owner
+            is_unsure = owner is Kind.UNKNOWN and name == "data" and not self._is_filled(node)
+            return owner if is_unsure else Kind.TENSOR
         if name in _SETTINGS:
             return Kind.PLAIN
         if name in self._attributes:
             return _agreed(map(self._of, self._attributes[name]))
         return Kind.PLAIN if name in _TO_PLAIN else Kind.UNKNOWN
+
+    def _is_filled(self, node: cst.Attribute) -> bool:
+        """Whether a method or a function of PyTorch's changes it in place."""
+        user = self._names.parent(node)
+        if isinstance(user, cst.Arg) and isinstance(call := self._names.parent(user), cst.Call):
+            return (self._names.path(call.func) or "").startswith("torch.nn.init.")
+        method = user.attr.value if isinstance(user, cst.Attribute) else ""
+        return method in FILLS or (method.endswith("_") and method[:-1] in METHODS)
 
     def _result(self, function: cst.BaseExpression) -> Kind | None:
         if self._is_layer_class(function):
@@ -176,6 +186,8 @@ class Kinds:
         holder = self._names.parent(binding)
         if isinstance(holder, cst.AugAssign):
             return None
+        if isinstance(holder, (cst.For, cst.CompFor)) and m.matches(holder.iter, _PARAMETERS):
+            return Kind.TENSOR
         unpacked = self._names.parent(holder) if isinstance(holder, cst.Element) else None
         value = self._assigned(unpacked) if unpacked else None
         return self._item(value) if value else Kind.UNKNOWN

@@ -18,6 +18,7 @@ from mindinsight.converter.source.rules import FILLS, LAYER_METHODS, LAYERS, MET
 _SUPER = m.Call(m.Name("super"))
 _DIM = m.Arg(keyword=m.Name("dim"))
 _OVERWRITE = Form("target, value", "overwrite(target, value)")
+_OF_FLOATS = set("efg%")
 _PLAIN_METHODS = {name for one in (str, list, dict, set) for name in dir(one)}
 
 
@@ -152,6 +153,19 @@ class Rewriter(NameRewriter):
         if name in advice.ATTRIBUTES and kind is Kind.TENSOR:
             self.refuse(original_node, f"Tensor.{name}", advice.ATTRIBUTES[name])
         return updated_node
+
+    def leave_FormattedStringExpression(
+        self,
+        original_node: cst.FormattedStringExpression,
+        updated_node: cst.FormattedStringExpression,
+    ) -> cst.FormattedStringExpression:
+        """MindSpore's tensors take no format, such as `.4f`."""
+        ending = "".join(map(code, original_node.format_spec or ()))[-1:]
+        if ending not in _OF_FLOATS or self._kinds.of(original_node.expression) is not Kind.TENSOR:
+            return updated_node
+        self.converted += 1
+        number = cst.Call(cst.Name("float"), [cst.Arg(updated_node.expression)])
+        return updated_node.with_changes(expression=number)
 
     def _data(self, original: cst.Attribute, updated: cst.Attribute) -> cst.BaseExpression:
         """To write to `.data` is to write to the tensor, and to read it is to detach it."""

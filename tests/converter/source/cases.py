@@ -142,6 +142,7 @@ EXPRESSIONS = [
         "a.new_@(2, 1)",
     ),
     *_each("rand randn empty Tensor", "torch.@(2, 3).shape"),
+    *("torch.randint(3, 4, (2, 3))", "torch.randint(1, [2])"),
     *_each("rand_like randn_like", "torch.@(a).shape"),
     *_each("float double half long int bool contiguous cpu numpy tolist size dim", "(a * 3).@()"),
     *_each("cat concat stack", "torch.@([a, b])", "torch.@((a, b), dim=-1)"),

@@ -104,6 +104,25 @@ class TestLoading:
             load_torch_weights(pair[0], tmp_path / "functional.py")
 
 
+def test_writing_to_data_changes_the_weight_and_a_tensor_takes_a_format(tmp_path):
+    (tmp_path / "source.py").write_text("""
+import torch
+from torch import nn
+net, other = nn.Linear(2, 1), nn.Linear(2, 1)
+for p in net.parameters():
+    p.data.fill_(4)
+    p.data.clamp_(-2, 2)
+    p.data[0] = 1.5
+for own, q in zip(other.parameters(), net.parameters()):
+    nn.init.constant_(own.data, 1)
+    own.data.mul_(0.5)
+    own.data.add_(q.data)
+told = f"{other(torch.ones(1, 2)).sum():.3f}"
+""")
+    script = convert_source(tmp_path / "source.py", tmp_path / "output").script
+    assert imported(script).told == imported(tmp_path / "source.py").told == "6.000"
+
+
 def test_the_methods_of_modules(tmp_path):
     (tmp_path / "walk.py").write_text("""
 import torch

@@ -136,6 +136,10 @@ FUNCTIONS: dict[str, list[Form]] = {
     "flip": one_form("input, dims", "ops.flip(input, dims)"),
     "where": one_form("condition, input, other", "ops.where(condition, input, other)"),
     **{name: _sized(name) for name in ["zeros", "ones", "rand", "randn"]},
+    "randint": [
+        Form("low, high, size, *, device=None", "ops.randint(low, high, as_shape(size))"),
+        Form("high, size, *, device=None", "ops.randint(0, high, as_shape(size))"),
+    ],
     "empty": _sized("zeros"),
     **{
         name: one_form(f"input, *, {_MADE}", f"ops.{name}(input, dtype=dtype?)")
