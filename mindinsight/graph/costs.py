@@ -14,6 +14,7 @@ from mindinsight.model.graph import Graph, Node, Origin, Role, TensorType
 from mindinsight.model.series import Floats
 
 _FREE = (Family.BOOKKEEPING, Family.MOVEMENT, Family.CAST, Family.EMBEDDING)
+_SCHEDULE = re.compile(r"(?<![^./])(learning_rate(_group_\d+)?|global_step)$")
 _MOST = 1e200
 """Keeps sums finite, whatever sizes a file claims."""
 
@@ -33,6 +34,7 @@ def parameters(flow: Flow) -> Floats:
         if len(own) == 4 and "batchnorm" in stem(nodes[number].type)
         for statistic in own[2:]
     }
+    counted |= {one for own in weights.values() for one in own if _SCHEDULE.search(nodes[one].name)}
     for number, own in weights.items():
         users = flow.users[number]
         if not is_state(number) and not (users and all(map(is_state, users))):

@@ -61,7 +61,8 @@ def _parameters(run: Run) -> dict[str, Any]:
 def _others(run: Run) -> Iterator[tuple[str, Any]]:
     training, evaluation = latest(run, "train"), latest(run, "evaluation")
     yield "result:loss", training.get("algorithm", {}).get("loss")
-    yield from flattened(evaluation.get("metrics", {}), "result:")
+    for name, value in flattened(evaluation.get("metrics", {}), "result:"):
+        yield "result:eval_loss" if name == "result:loss" else name, value
     yield "result:model_size", training.get("checkpoint", {}).get("size") or None
     for part, lineage in (("train", training), ("eval", evaluation)):
         for key, value in lineage.get("dataset", {}).items():

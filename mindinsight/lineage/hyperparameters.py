@@ -6,11 +6,15 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from mindinsight.formats import tensorboard_hparams
 from mindinsight.formats.event_names import Dialect
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.model.values import Opaque
 from mindinsight.store.run import Run
+
+_RATES = SeriesKey(Kind.SCALAR, "learning_rate/auto")
 
 
 def hyperparameters(run: Run) -> Mapping[str, Any]:
@@ -25,6 +29,9 @@ def hyperparameters(run: Run) -> Mapping[str, Any]:
 def _merged(run: Run) -> dict[str, Any]:
     training = latest(run, "train")
     values: dict[str, Any] = dict(training.get("hyper_parameters", {}))
+    if "learning_rate" in values and run.has(_RATES) and (peak := run.stats(_RATES).max):
+        # A resumed training knows only its own part of the schedule.
+        values["learning_rate"] = max(values["learning_rate"], float(str(np.float32(peak))))
     if network := training.get("algorithm", {}).get("network"):
         values["network"] = network
     values.update(flattened(custom_lineage(run)))

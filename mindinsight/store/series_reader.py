@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -115,12 +116,19 @@ class SeriesReader:
 
     @cached_property
     def _asides(self) -> set[EventIndex]:
-        """`add_hparams` repeats a result under its curve's tag, at step 0 of a file of its own."""
-        if len(self._pieces) < 2:
+        """Files with a lone result under a curve's tag, whose step 0 only means that it has none.
+
+        `add_hparams` writes such, and so does an evaluation after the training.
+        """
+        if not any((p.chunk.size, p.chunk.first_step) == (1, 0) for p in self._pieces):
             return set()
-        lone = {p.file for p in self._pieces if (p.chunk.size, p.chunk.first_step) == (1, 0)}
-        asides = {file for file in lone if len(file.segments) == 1 and file.has(_HPARAMS)}
-        return asides if len(asides) < len(self._pieces) else set()
+        sizes = Counter[EventIndex]()
+        for piece in self._pieces:
+            sizes[piece.file] += piece.chunk.size
+        lone = [p.file for p in self._pieces if (sizes[p.file], p.chunk.first_step) == (1, 0)]
+        first = self._pieces[0].file
+        asides = {f for f in lone if f.has(_HPARAMS) or (f.is_closed and f is not first)}
+        return asides if sum(sizes.values()) - len(asides) > 1 else set()
 
     def stats(self) -> SeriesStats:
         if not self._only_rises:

@@ -139,6 +139,8 @@ def _target(section: Section) -> Target:
     )
     if name == "loss" and group != "metric":
         columns = ("result:loss", "last:loss/auto", "last:loss")
+    elif name == "loss":
+        columns = ("result:eval_loss", *columns[1:])
     elif group_of(name) != PARAMETER:
         columns = (name, f"{name}/auto")
     return Target(name, _goal(section, Goal.MINIMIZE), columns)

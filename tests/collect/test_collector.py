@@ -112,6 +112,19 @@ def test_the_loss_is_recorded_wherever_it_stops_being_finite(tmp_path, mode):
     np.testing.assert_array_equal(recorded.value, losses[recorded.step - 1])
 
 
+def test_a_resume_and_a_later_test_keep_the_rate_and_the_curve(tmp_path):
+    first, second = (mi.SummaryCollector(tmp_path, 1) for _ in range(2))
+    build(0.02).fit(1, batches(), batches(), callbacks=[first])
+    model = build(0.01, metrics={"accuracy", "loss"})
+    model.fit(2, batches(), batches(), callbacks=[second, last := Witness()], initial_epoch=1)
+    tested = model.eval(batches(), callbacks=[mi.SummaryCollector(tmp_path)])
+    assert steps(tmp_path, "eval/accuracy", superseded=False) == [6, 12]
+    row = mi.open(tmp_path).table(columns=["learning_rate", "result:*"]).rows["."]
+    assert row["learning_rate"] == 0.02
+    assert row["result:loss"] == pytest.approx(last.losses[-1])
+    assert row["result:eval_loss"] == pytest.approx(tested["loss"])
+
+
 def test_choosing_what_is_recorded(tmp_path):
     chosen = {"histogram_regular": "dense", "collect_metric": True}
     collector = mi.SummaryCollector(tmp_path, 2, 1, chosen, False, collect_tensor_freq=5)

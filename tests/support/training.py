@@ -49,11 +49,11 @@ def batches():
     return dataset.NumpySlicesDataset(columns, ["x", "y"], shuffle=False).batch(BATCH)
 
 
-def build(rate=RATES):
+def build(rate=RATES, metrics=("accuracy",)):
     ms.set_seed(1)
     network = Net()
     optimizer = nn.Momentum(network.trainable_params(), rate, 0.9)
-    return ms.Model(network, nn.CrossEntropyLoss(), optimizer, metrics={"accuracy"})
+    return ms.Model(network, nn.CrossEntropyLoss(), optimizer, metrics=set(metrics))
 
 
 def main():
