@@ -146,7 +146,8 @@ class Capture:
         self._observer.close()
         if self._link:
             self._link.close()
-        if self._writer and not self._written and self._choices.keep_last is None:
+        is_awaited = self._choices.keep_last is None or self._choices.steps is not None
+        if self._writer and not self._written and is_awaited:
             _log.warning(
                 "Nothing was captured into %s. The last step was %d.", self.path, self._number
             )

@@ -56,6 +56,7 @@ def _own(*checks: Check) -> tuple[Rule, ...]:
 
 OF_CURVES = _own(
     numerics.non_finite,
+    numerics.zero_loss,
     upsets.loss_spike,
     upsets.loss_divergence,
     upsets.resume_jump,

@@ -30,11 +30,14 @@ def missing(claims: list[Claim], has: Collection[str], is_collected: bool) -> It
         )
     if "origin" not in has and (odd := first_of(_ABOUT_OPERATORS)):
         steps = f"range({max((odd.step or 0) - 5 * _KEPT_STEPS, 1)}, {(odd.step or 0) + 10})"
-        choices = f'"RUN/dump", steps={steps}, keep_last={_KEPT_STEPS}'
+        # `capture` counts the network's calls, which need not be the run's steps.
+        chosen = f"steps={steps}, " * is_collected
+        choices = f'"RUN/dump", {chosen}keep_last={_KEPT_STEPS}'
         choices += ", overwrite=True" * ("dump" in has)
         yield Missing(
             "dump",
-            "The run's dump holds no such value. It may end too early: its steps count from 1."
+            "The run's dump holds no such value. It may end too early: it counts each call of the "
+            "network as a step, from 1."
             if "dump" in has
             else "A dump in the run's folder would name the operator and the line that make the "
             "value.",

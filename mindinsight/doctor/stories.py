@@ -16,7 +16,7 @@ _TRIGGERS = ("divergence", "learning-rate-rise", "resume-jump", "gradients-add-u
 _UPSETS = (
     *("large-update", "weight-growth", "layer-spike", "gradient-spike", "gradient-growth"),
     *("near-float16-limit", "operator-overflow", "loss-scale-collapse", "loss-spike"),
-    *("loss-divergence", "non-finite", "replay-overflow"),
+    *("loss-divergence", "non-finite", "zero-loss", "replay-overflow"),
 )
 _HINDRANCES = (
     *("zero-learning-rate", "double-softmax", "weight-collapse", "zero-weight"),
@@ -93,7 +93,7 @@ def _without_echoes(claims: Sequence[Claim], timeline: Timeline) -> list[Claim]:
     rules = {one.rule: one for one in claims}
     echoes = {"plateau", "no-generalisation"} if "no-learning" in rules else set()
     echoes |= {"overfitting"} if "no-generalisation" in rules else set()
-    if diverging := rules.get("loss-divergence"):
+    if (diverging := rules.get("loss-divergence")) or "zero-loss" in rules:
         echoes = {"plateau", "no-learning", "no-generalisation", "overfitting"}
     echoes |= {"large-update"} if "weight-collapse" in rules else set()
     resumes = [one.step or 0 for one in claims if one.rule == "resume-jump"]

@@ -37,6 +37,21 @@ def test_not_finite(tmp_path):
     )
 
 
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [
+        (np.zeros(600), [("zero-loss", 1)]),
+        (np.where(STEPS > 200, 0, falling()), [("zero-loss", 201)]),
+        (np.append(falling(), np.zeros(20_000)), [("zero-loss", 601)]),
+        (np.maximum(1 - STEPS / 200, 0), []),
+        (np.round(np.exp(-STEPS / 30), 4), []),
+    ],
+    ids=["from the start", "at once", "long ago", "a hinge", "rounded"],
+)
+def test_a_loss_of_exactly_zero(tmp_path, loss, expected):
+    assert told(write(tmp_path, loss=loss)) == expected
+
+
 def test_a_result_at_step_0_is_no_earlier_nan(tmp_path):
     with mi.SummaryWriter(tmp_path) as writer:
         for step in range(30):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mindinsight.accuracy.diff.results import CurveDifference
 from mindinsight.formats.text_logs import Curve
 from mindinsight.model.goal import Goal
+from mindinsight.model.losses import ends_dead
 from mindinsight.model.series import Floats
 
 TOLERANCE = 0.01
@@ -103,8 +104,15 @@ def ending(values: Any) -> Any:
     return values[-max(len(values) // 10, 1) :]
 
 
+def is_dead(ours: Floats, theirs: Floats, goal: Goal) -> bool:
+    """A loss that has dropped to 0 only looks better."""
+    return goal is Goal.MINIMIZE and bool(theirs[-1]) and ends_dead(ours, ours[0])
+
+
 def _ends_worse(ours: Floats, theirs: Floats, tolerance: float, goal: Goal) -> bool:
     """By more than the tolerance, and than three standard errors of the difference."""
+    if is_dead(ours, theirs, goal):
+        return True
     ours, theirs = ending(ours), ending(theirs)
     if not np.isfinite(ours[-1]) or not np.isfinite(theirs[-1]):
         return bool(np.isfinite(theirs[-1]))

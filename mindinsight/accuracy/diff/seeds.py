@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mindinsight.accuracy.diff.curves import ending, lasting
+from mindinsight.accuracy.diff.curves import ending, is_dead, lasting
 from mindinsight.accuracy.diff.results import Spread
 from mindinsight.accuracy.diff.settings import value_changes
 from mindinsight.formats.text_logs import Curve
@@ -61,7 +61,8 @@ def spread_of(
     return Spread(
         list(seeds),
         int(starts[parting[0]]) if len(parting) else None,
-        bool(ending(is_worse).mean() > 0.5 or not np.isfinite(ours[-1])),
+        bool(ending(is_worse).mean() > 0.5 or not np.isfinite(ours[-1]))
+        or is_dead(ours, mean, goal),
         *(column.tolist() for column in (starts, ours, mean - reach, mean + reach)),
     )
 

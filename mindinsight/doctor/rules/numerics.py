@@ -17,6 +17,7 @@ from mindinsight.doctor.trend import noise_of
 from mindinsight.doctor.vitals import Vitals
 from mindinsight.doctor.wording import number, times
 from mindinsight.model.gradients import FIGURES
+from mindinsight.model.losses import ends_dead
 from mindinsight.model.series import Kind, SeriesKey
 
 _MOST_TAGS = 200
@@ -71,6 +72,23 @@ def _grade(vitals: Vitals, tag: str, odd: NonFinite) -> Severity | None:
     if not odd.is_lasting:
         return "info" if not track.count or odd.step < track.first_step else "warning"
     return "error" if track.count and not vitals.place("loss") else "warning"
+
+
+def zero_loss(vitals: Vitals) -> Iterator[Symptom]:
+    """It is exactly 0 from the start, or drops there at once, and stays."""
+    if not (loss := vitals.loss) or loss.track.last:
+        return
+    track, since = loss.track, loss.track.constant_since
+    values = track.recent.value if since > track.recent.step[0] else track.blocks.mean
+    if ends_dead(values, track.first[0]):
+        yield Symptom(
+            "error",
+            f"{loss.tag} is exactly 0 from step {since:,} on, and did not get there by degrees.",
+            "The Trainer of Transformers logs 0 in place of a NaN, unless logging_nan_inf_filter "
+            "is False. A loss is also 0 where all labels are ignored.",
+            loss.tag,
+            since,
+        )
 
 
 def zero_learning_rate(vitals: Vitals, *, share: float = 0.05) -> Iterator[Symptom]:
