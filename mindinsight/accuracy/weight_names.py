@@ -32,9 +32,10 @@ def partners(target: Collection[str], golden: Collection[str]) -> dict[str, str]
     for key in (translated, unwrapped):
         ours, theirs = rest(key)
         found.update({name: theirs[own] for own, name in ours.items() if own in theirs})
-    ours, theirs = rest(unwrapped)
-    backwards = {name: own for own, name in _without_prefix(theirs, ours).items()}
-    prefixed = max(_without_prefix(ours, theirs), backwards, key=len)
+    prefixed: dict[str, str] = {}
+    for ours, theirs in map(rest, (unwrapped, translated)):
+        backwards = {name: own for own, name in _without_prefix(theirs, ours).items()}
+        prefixed = max(prefixed, _without_prefix(ours, theirs), backwards, key=len)
     # With fewer, the prefix is rather that of an optimizer's moments.
     return {**found, **prefixed} if len(prefixed) > len(found) else found
 

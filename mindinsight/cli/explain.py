@@ -125,4 +125,6 @@ def _print_samples(log: Explanations, samples: list[Sample], count: int) -> None
     ]
     click.echo()
     print_table(["sample", "true", "predicted", "picture"], rows, left=4)
-    click.echo(f"{len(samples):,} of {counted(count, 'sample')}")
+    has_spread = any(one.deviation is not None for own in samples for one in own.predictions)
+    note = ". ± is the probability's standard deviation." * has_spread
+    click.echo(f"{len(samples):,} of {counted(count, 'sample')}{note}")

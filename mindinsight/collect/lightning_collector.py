@@ -85,6 +85,8 @@ class LightningCollector(lightning.Callback):  # type: ignore[misc]
         self._journal: Journal | None = None
         self._step = 0
         self._rates: list[Any] = []
+        self._losses: list[Any] = []
+        """Of the batches that the step has accumulated so far."""
 
     def on_fit_start(self, trainer: Any, pl_module: Any) -> None:
         """Not in `setup`, in which a checkpoint's folder is named after the loggers."""
@@ -114,11 +116,17 @@ class LightningCollector(lightning.Callback):  # type: ignore[misc]
         if (journal := self._journal) is None:
             return
         self._network.end_step(journal)
-        if not self._is_due(trainer):
-            return
         with journal.attempting("the loss"):
             if (loss := lightning.loss_of(trainer, outputs)) is not None:
-                journal.add("scalar", "loss/auto", loss, self._step)
+                self._losses.append(loss)
+        if trainer.global_step == self._step:
+            return
+        losses, self._losses = self._losses, []
+        if not self._is_due(trainer):
+            return
+        if losses:
+            with journal.attempting("the loss"):
+                journal.add("scalar", "loss/auto", sum(losses) / len(losses), self._step)
         for number, rate in enumerate(self._rates):
             name = f"learning_rate_{number}" if number else "learning_rate"
             journal.add("scalar", f"{name}/auto", rate, self._step)
@@ -131,9 +139,9 @@ class LightningCollector(lightning.Callback):  # type: ignore[misc]
         self._end(trainer)
 
     def _is_due(self, trainer: Any) -> bool:
-        """The first step, and each at which the trainer logs. Accumulating batches are none."""
+        """The first step, and each at which the trainer logs."""
         before, after, every = self._step, trainer.global_step, trainer.log_every_n_steps
-        return bool(every and after > before and (not before or after // every > before // every))
+        return bool(every and (not before or after // every > before // every))
 
     def _end(self, trainer: Any) -> None:
         trainer.loggers = [logger for logger in trainer.loggers if logger is not self._listener]
@@ -143,3 +151,4 @@ class LightningCollector(lightning.Callback):  # type: ignore[misc]
             self._network.end(self._journal)
             self._journal.finish()
         self._listener = self._journal = None
+        self._losses = []

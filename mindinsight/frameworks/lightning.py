@@ -37,4 +37,4 @@ def learning_rates(trainer: Any) -> list[Any]:
 def loss_of(trainer: Any, outputs: Any) -> Any:
     """What `training_step` returned, before Lightning divided it for accumulation. Or None."""
     loss = outputs.get("loss") if isinstance(outputs, dict) else outputs
-    return None if loss is None else loss * trainer.accumulate_grad_batches
+    return None if loss is None else loss.detach() * trainer.accumulate_grad_batches

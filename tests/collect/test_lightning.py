@@ -25,7 +25,7 @@ class Regression(lightning.LightningModule):
         self.net = torch.nn.Sequential(
             torch.nn.Linear(4, 8), torch.nn.Dropout(0.2), torch.nn.Linear(8, 1)
         )
-        self.losses = {}
+        self.losses, self.batch_losses = {}, []
 
     def loss(self, batch):
         return (self.net(batch)[:, 0] - batch.sum(1)).square().mean()
@@ -35,6 +35,7 @@ class Regression(lightning.LightningModule):
             raise ArithmeticError("the module's own")
         self.log("train/loss", loss := self.loss(batch))
         self.losses[self.global_step] = loss.item()
+        self.batch_losses.append(loss.item())
         return loss
 
     def validation_step(self, batch):
@@ -110,7 +111,9 @@ def test_accumulation_and_resuming(tmp_path):
         module, loader(), ckpt_path=first.checkpoint_callback.best_model_path
     )
     assert list(module.losses) == [0, 1, 2, 3, 4, 5]
-    assert points(mi.open(tmp_path).runs["a"], "loss/auto") == module.losses
+    means = torch.tensor(module.batch_losses).reshape(6, 2).mean(1).tolist()
+    recorded = points(mi.open(tmp_path).runs["a"], "loss/auto")
+    assert recorded == pytest.approx(dict(enumerate(means)))
 
 
 def test_the_modules_own_records_and_its_failure(tmp_path):

@@ -4,9 +4,16 @@ import json
 
 import pytest
 import torch
-from transformers import BertConfig, BertForSequenceClassification, Trainer, TrainingArguments
+from transformers import (
+    BertConfig,
+    BertForSequenceClassification,
+    Trainer,
+    TrainerCallback,
+    TrainingArguments,
+)
 
 import mindinsight as mi
+from mindinsight.accuracy import GradientMonitor, diff
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -104,3 +111,31 @@ def test_each_trial_of_a_search_is_a_run(tmp_path):
     runs = mi.open(tmp_path / "runs").runs
     found = {name: run.hyperparameters["learning_rate"] for name, run in runs.items()}
     assert found == {"trial-1": 0.1, "trial-2": 0.2}
+
+
+def test_a_monitor_takes_the_trainers_wrapped_optimizer(tmp_path):
+    class Monitoring(TrainerCallback):
+        def on_train_begin(self, *_, model, optimizer, **__):
+            self.monitor = GradientMonitor(model, optimizer, tmp_path / "a", every=2)
+
+        def on_train_end(self, *_, **__):
+            self.monitor.close()
+
+    (training := trainer(tmp_path, Monitoring(), max_grad_norm=1e9)).train()
+    norms = points(mi.open(tmp_path / "a").runs["."], "grad_total_norm")
+    del norms[1]
+    assert norms == pytest.approx(logged(training, "grad_norm"), rel=1e-4)
+
+
+def test_a_nan_that_the_trainer_logs_as_zero_is_seen(tmp_path):
+    class Spoiling(TrainerCallback):
+        def on_step_end(self, args, state, control, model, **_):
+            if state.global_step == 8:
+                model.classifier.weight.data[0, 0] = torch.nan
+
+    for name, more in (("sound", []), ("spoilt", [Spoiling()])):
+        collector = mi.TransformersCollector(tmp_path / "runs" / name, collect_graph=False)
+        trainer(tmp_path, collector, *more, max_steps=16, logging_steps=1).train()
+    errors = [one for one in mi.diagnose(tmp_path / "runs").findings if one.severity == "error"]
+    assert [(one.run, one.rule, one.step) for one in errors] == [("spoilt", "zero-loss", 9)]
+    assert diff(tmp_path / "runs/spoilt", tmp_path / "runs/sound").curve.ends_worse

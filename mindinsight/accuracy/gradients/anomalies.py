@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from mindinsight.model.gradients import GRAD_NORM, MOMENT_NORMS, UPDATE_RATIO, W
 
 _LAYER_JUMP, _GROWTH = 100, 1000
 _MOST_SPIKES = 5
+_ATTENDING = re.compile(r"(?<![^.])(query|key|[qk]_(proj|lin)|w[qk])$")
+"""Attention that has settled gives its queries and keys next to no gradient, and that is sound."""
 _LARGE_RATIO, _LARGE_MEDIAN_RATIO, _SMALL_MEDIAN_RATIO = 1, 0.1, 1e-6
 # In the order in which a step makes them.
 _SUBJECTS = {
@@ -36,7 +39,8 @@ _ADVICE = {
     "vanishing-gradient": "Look between the last of these layers and the next for a saturated or "
     "dead activation, or a scale that is too small. Normalisation and residual connections help.",
     "frozen-weight": "Check that the optimizer was given it, that the loss depends on it, and that "
-    "its learning rate is not 0. Where this is meant, set requires_grad to False.",
+    "its learning rate is not 0. In half precision, a small update is rounded away: keep the "
+    "weights in float32. Where this is meant, set requires_grad to False.",
     "large-update": "A step usually changes a matrix by about a thousandth. Lower the learning "
     "rate, or warm it up.",
     "small-update": "A step usually changes a matrix by about a thousandth. Raise the learning "
@@ -175,7 +179,8 @@ def _vanishing(survey: Survey) -> Iterator[Finding]:
             layer = name.rpartition(".")[0] or name
             layers[layer] = max(layers.get(layer, (-1, "")), (one.late_norm, name))
     limit, top = _negligible_norm(survey), _greatest_late_norm(survey)
-    if faint := [layer for layer, (norm, _) in layers.items() if norm <= limit]:
+    faint = [layer for layer, (norm, _) in layers.items() if norm <= limit]
+    if not all(map(_ATTENDING.search, faint)):
         norm, name = min(layers[layer] for layer in faint)
         steps, values = survey.source.curve(GRAD_NORM, name).finite()
         step = int(steps[np.flatnonzero(np.append(True, values[:-1] > limit))[-1]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from mindinsight.profiler.inputs import input_pipeline
 from mindinsight.profiler.operators import listed
 from mindinsight.profiler.overview import overview
 from mindinsight.profiler.reasons import Reason
+from mindinsight.profiler.results import DatasetStage
 from mindinsight.profiler.sums import reduced
 
 _LAUNCH_BOUND = 0.15
@@ -39,7 +41,7 @@ def input_bound(evidence: Evidence) -> Verdict | None:
     names = [one.name for one in pipeline.waits]
     loader = next((name for name in names if "DataLoader" in name), None)
     if stage:
-        message += f" The bottleneck is {stage}" + (
+        message += f" The bottleneck is {stage}{_place_of(stage, pipeline.stages)}" + (
             ", the source, unless that had reached the end of its data."
             if stage == pipeline.stages[-1].name
             else ": its queue is empty while those before it are full."
@@ -57,6 +59,15 @@ def input_bound(evidence: Evidence) -> Verdict | None:
     else:
         advice = "Give the loader more workers, prefetch further, or decode the data beforehand."
     return Verdict(message, advice, evidence.link("input"), wait, stage or loader)
+
+
+def _place_of(name: str, stages: Sequence[DatasetStage]) -> str:
+    """MindSpore numbers the stages from the end, and a script has them from the source."""
+    kind = name.rpartition(" ")[0]
+    alike = [one.name for one in reversed(stages) if one.name.rpartition(" ")[0] == kind]
+    if len(alike) < 2:
+        return ""
+    return f" (from the source, number {alike.index(name) + 1} of the {len(alike)} {kind} stages)"
 
 
 def launch_bound(evidence: Evidence) -> Verdict | None:

@@ -4,6 +4,7 @@ import { Maximize2, Minimize2 } from '@lucide/vue'
 import { useTimeout } from '@vueuse/core'
 import { useNotebook } from '@/state/notebook'
 import PendingState from './PendingState.vue'
+import ClippedName from './ClippedName.vue'
 import IconButton from './IconButton.vue'
 import RunSwatch from './RunSwatch.vue'
 
@@ -33,7 +34,7 @@ const hasSettled = useTimeout(150)
       <RunSwatch v-if="run" :run />
       <h3 class="row" :title="run ? `${title} · ${run}` : title">
         <span class="clipped">{{ title }}</span>
-        <span v-if="run" class="run clipped muted">{{ notebook.labelOf(run) }}</span>
+        <ClippedName v-if="run" class="run muted" :name="notebook.labelOf(run)" />
       </h3>
       <div class="notes row grow"><slot name="notes" /></div>
       <div v-if="hasSettled" class="actions" :class="{ shown: isFull }">
@@ -63,7 +64,7 @@ header {
 /* Cards side by side differ in their run, so it is the title that gives way. */
 .run {
   flex: none;
-  max-width: 180px;
+  max-width: 130px;
   font-weight: 400;
 }
 .notes {

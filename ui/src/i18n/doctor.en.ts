@@ -82,6 +82,7 @@ export const doctorEn = {
     stalled: 'A stall',
     'weight-collapse': 'Shrinking weights',
     'weight-growth': 'Growing weights',
+    'zero-loss': 'Loss is exactly 0',
     'zero-learning-rate': 'A learning rate of zero',
   },
   severities: {

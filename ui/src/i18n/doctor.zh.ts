@@ -82,6 +82,7 @@ export const doctorZh: typeof doctorEn = {
     stalled: '训练停滞',
     'weight-collapse': '权重坍缩',
     'weight-growth': '权重暴涨',
+    'zero-loss': '损失恰好为 0',
     'zero-learning-rate': '学习率为零',
   },
   severities: {
