@@ -148,7 +148,8 @@ class Run:
 
             def show_progress(index: EventIndex) -> None:
                 # Only on the first load: later, readers keep the old state until the new is whole.
-                if not self.is_loaded and index.end < listing[own := self._listed_as(index)].size:
+                own = self._listed_as(index)
+                if not self.is_loaded and index.end < listing[own].size:
                     self._publish({**files, own: index}.values(), documents)
 
             for name, file in listing.items():

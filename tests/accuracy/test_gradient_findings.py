@@ -73,6 +73,11 @@ def test_one_layers_norms(tmp_path, curve, expected):
     assert told(write_norms(tmp_path, {"a.weight": STEADY, "b.weight": curve})) == expected
 
 
+def test_settled_attention_is_no_vanishing_gradient(tmp_path):
+    norms = {"a.weight": STEADY, "a.query.weight": [1, 1, 1, 1, *[1e-9] * 8]}
+    assert told(write_norms(tmp_path, norms)) == []
+
+
 def test_a_hard_batch_after_convergence_is_no_spike(tmp_path):
     assert told(write_norms(tmp_path, {"w": [1, *[1e-4] * 150, 0.02, 1e-4]})) == []
 

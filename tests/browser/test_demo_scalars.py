@@ -72,6 +72,7 @@ def test_searching_sorting_and_selecting_runs(page, loss):
     page.reload()
     assert colour() == before
     page.get_by_label("Search runs").fill("")
+    page.get_by_role("button", name="Lift the filter").click()
     page.get_by_role("button", name="All", exact=True).click()
     page.get_by_role("checkbox", name="adam/live").uncheck()
     expect(page.get_by_text("40 of 41 runs selected")).to_be_visible()

@@ -40,6 +40,7 @@ def check_training(folder, witnessed):
 
     graphs = [event.graph_def for event in mindspore_events(folder) if event.HasField("graph_def")]
     assert ["Conv2D" in {node.op_type for node in graph.node} for graph in graphs] == [True]
+    assert run.graph().parameters == 2 * (9 + 1) + 3 * (128 + 1)  # Without the list of rates.
     [pipeline] = mindspore_lineage(folder, "dataset_graph")
     assert pipeline.parameter.mapInt["batch_size"] == 8
     assert pipeline.children[0].parameter.mapStr["op_type"] == "GeneratorDataset"

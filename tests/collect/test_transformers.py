@@ -13,7 +13,7 @@ from transformers import (
 )
 
 import mindinsight as mi
-from mindinsight.accuracy import GradientMonitor, diff
+from mindinsight.accuracy import GradientMonitor, difference
 
 pytestmark = pytest.mark.usefixtures("workspace")
 
@@ -138,4 +138,4 @@ def test_a_nan_that_the_trainer_logs_as_zero_is_seen(tmp_path):
         trainer(tmp_path, collector, *more, max_steps=16, logging_steps=1).train()
     errors = [one for one in mi.diagnose(tmp_path / "runs").findings if one.severity == "error"]
     assert [(one.run, one.rule, one.step) for one in errors] == [("spoilt", "zero-loss", 9)]
-    assert diff(tmp_path / "runs/spoilt", tmp_path / "runs/sound").curve.ends_worse
+    assert difference(tmp_path / "runs/spoilt", tmp_path / "runs/sound").curves[0].ends_worse

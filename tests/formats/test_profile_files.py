@@ -202,17 +202,27 @@ def test_mindspores_plan_of_memory_and_its_host_stages(tmp_path):
     ],
 )
 def test_the_bottleneck_is_where_the_queues_run_dry(tmp_path, fills, bottleneck):
+    profile = pipeline_of(tmp_path, ("BatchOp", "MapOp", "GeneratorOp"), fills)
+    assert profile.input_pipeline().bottleneck == bottleneck
+
+
+def test_one_of_several_maps_is_counted_from_the_source(tmp_path):
+    profile = pipeline_of(tmp_path, ("BatchOp", "MapOp", "MapOp", "GeneratorOp"), (0, 0, 0, 15))
+    assert "Map 2 (from the source, number 1 of the 2 Map stages)" in profile.findings()[0].message
+
+
+def pipeline_of(folder, names, fills):
     operators = [
         {
             "op_id": number,
             "op_type": name,
-            "children": [number + 1] * (number < 2),
+            "children": [number + 1] * (number + 1 < len(names)),
             "metrics": {"output_queue": {"length": 16, "size": [fill] * 5}},
         }
-        for number, (name, fill) in enumerate(zip(("BatchOp", "MapOp", "GeneratorOp"), fills))
+        for number, (name, fill) in enumerate(zip(names, fills))
     ]
-    write_files(tmp_path, pipeline_profiling_0_json=json.dumps({"op_info": operators}))
-    assert mi.open_profile(tmp_path).input_pipeline().bottleneck == bottleneck
+    write_files(folder, pipeline_profiling_0_json=json.dumps({"op_info": operators}))
+    return mi.open_profile(folder)
 
 
 def test_other_programs_files_are_no_profiles(tmp_path):

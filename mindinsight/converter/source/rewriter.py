@@ -148,7 +148,8 @@ class Rewriter(NameRewriter):
             return self._layer_attribute(original_node, updated_node)
         if kind is Kind.PAIR and name in ("values", "indices"):
             return self._around(f"owner[{int(name == 'indices')}]", updated_node)
-        if kind is Kind.TENSOR and name == "data":
+        is_filled = kind is Kind.UNKNOWN and self._kinds.of(original_node) is Kind.TENSOR
+        if name == "data" and (kind is Kind.TENSOR or is_filled):
             return self._data(original_node, updated_node)
         if name in advice.ATTRIBUTES and kind is Kind.TENSOR:
             self.refuse(original_node, f"Tensor.{name}", advice.ATTRIBUTES[name])

@@ -164,7 +164,8 @@ def unstable_steps(evidence: Evidence) -> Verdict | None:
         "Compare the slow step with a usual one. Look for logging, checkpoints, recompiling, "
         "uneven batches and other programs on the machine."
     )
-    if extra[most := max(extra, key=extra.__getitem__)] > (lengths.max() - median) / 2:
+    most = max(extra, key=extra.__getitem__)
+    if extra[most] > (lengths.max() - median) / 2:
         message += f" It spent most of the difference {most}."
         if parts[most] == "input":
             advice = "Mend the input first. Workers that are too slow give their batches in bursts."

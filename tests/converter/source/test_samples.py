@@ -108,7 +108,8 @@ def test_writing_to_data_changes_the_weight_and_a_tensor_takes_a_format(tmp_path
     (tmp_path / "source.py").write_text("""
 import torch
 from torch import nn
-net, other = nn.Linear(2, 1), nn.Linear(2, 1)
+net = nn.Linear(2, 1)
+other = nn.Linear(2, 1)
 for p in net.parameters():
     p.data.fill_(4)
     p.data.clamp_(-2, 2)
