@@ -19,7 +19,7 @@ SLOW = pytest.mark.acceptance
     ("framework", "fault"),
     [
         ("torch", "work"),
-        ("mindspore", "input"),
+        pytest.param("mindspore", "input", marks=SLOW),
         pytest.param("torch", "input", marks=SLOW),  # The demo has it too.
         pytest.param("mindspore", "work", marks=SLOW),
     ],

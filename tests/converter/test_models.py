@@ -59,7 +59,9 @@ def test_a_size_that_is_a_formula_of_others(tmp_path, converted):
     script.check([torch.ones(3, 5)], torch.arange(7) + 15.0)
 
 
-@pytest.mark.parametrize(("exporter", "opset"), [("older", 9), ("older", 13), ("newer", None)])
+@pytest.mark.parametrize(
+    ("exporter", "opset"), [("older", 9), ("older", 13), pytest.param("newer", None, marks=SLOW)]
+)
 def test_patterns_are_put_back_together(tmp_path, converted, exporter, opset):
     model, inputs = example("LanguageModel")
     path = export(

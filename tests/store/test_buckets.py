@@ -41,6 +41,7 @@ def listings(s3):
     return [query for method, _, query, _ in s3.requests if "list-type" in query]
 
 
+@pytest.mark.acceptance
 def test_more_objects_than_one_listing_holds(s3):
     for number in range(1020):
         s3.put(f"many/a/checkpoint-{number}", b"")

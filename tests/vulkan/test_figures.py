@@ -96,6 +96,7 @@ def test_each_dispatch_has_its_own_figures(captured):
     ]
 
 
+@pytest.mark.acceptance
 def test_a_count_above_32_bits(captured):
     options = ("--analyses", "counts")
     shader = captured("compute", "long.comp", 2048, options=options).shader("compute")

@@ -77,7 +77,10 @@ def test_lenet_learns_and_its_evaluation_joins_its_run(create, losses_on_the_das
 
 @pytest.mark.parametrize(
     ("network", "dataset", "optimizer"),
-    [("alexnet", "Cifar10", "Adam"), ("resnet50", "ImageNet", "SGD")],
+    [
+        ("alexnet", "Cifar10", "Adam"),
+        pytest.param("resnet50", "ImageNet", "SGD", marks=pytest.mark.acceptance),
+    ],
 )
 def test_the_larger_networks_train(create, losses_on_the_dashboard, network, dataset, optimizer):
     project = create(network, dataset=dataset, optimizer=optimizer)
@@ -87,7 +90,8 @@ def test_the_larger_networks_train(create, losses_on_the_dashboard, network, dat
     assert (settings["network"].lower(), settings["optimizer"]) == (network, optimizer)
 
 
-@pytest.mark.parametrize("mode", ["graph", pytest.param("pynative", marks=pytest.mark.acceptance)])
+@pytest.mark.acceptance
+@pytest.mark.parametrize("mode", ["graph", "pynative"])
 def test_two_ranks_learn_what_one_does_from_both_their_batches(create, monkeypatch, mode):
     """That holds only if the shards are disjoint, and the gradients are averaged."""
     project = create("lenet")
