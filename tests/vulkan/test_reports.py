@@ -82,6 +82,11 @@ def test_calls_that_are_cut_short(folder):
     assert "cut short" in summary.diagnostics[0].message
 
 
+def test_counters_that_are_negative(folder):
+    (folder / "calls.bin").write_bytes((folder / "calls.bin").read_bytes()[:-32] + b"\xff" * 32)
+    assert "counters are negative" in Capture(folder).summary.diagnostics[0].message
+
+
 def test_a_shader_that_is_not_the_counted_one(folder, bench):
     shutil.copy(bench.shader("loop.comp"), next((folder / "shaders").iterdir()))
     summary = Capture(folder).summary

@@ -189,6 +189,8 @@ class Capture:
                 ),
             )
         counts = Counts.of(stage, words)
+        if counts.subgroups.min() < 0:
+            raise FormatError("a call's counters are negative")
         return (name, own.shader, counts) if counts.slots.any() else None
 
     def _note(self, file: str, message: str) -> None:
