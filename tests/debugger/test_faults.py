@@ -22,7 +22,7 @@ from tests.support.processes import ROOT, checked, free_port
 EXPECTED = {
     "log": ("non-finite", "log", "logarithm of zero"),
     "half": ("non-finite", "mul", "the largest float16"),
-    "backward": ("non-finite", "Gradients/.*sqrt", "its range. In the forward pass, its input"),
+    "backward": ("non-finite", "Gradients/.*sqrt", "derivative is infinite"),
     "frozen": ("frozen-weight", "first.weight", "does not change"),
     "dead": ("dead-relu", "relu", "100 % of its results are zero"),
     "vanishing": ("vanishing-gradient", "Gradients/.*sigmoid", "mean magnitude"),
@@ -38,6 +38,7 @@ def check_first_finding(folder, fault, framework):
     assert re.search(name, finding.name, re.I)
     assert words in finding.message
     assert f"faults.py:{line_of(fault, framework)} " in finding.message
+    return finding.message
 
 
 @pytest.mark.parametrize("framework", TRAININGS)
@@ -45,7 +46,8 @@ def check_first_finding(folder, fault, framework):
 def test_eager(tmp_path, fault, framework):
     """Every one of them also has an attention mask of −Inf, before its fault."""
     captured(tmp_path, fault, framework)
-    check_first_finding(tmp_path, fault, framework)
+    message = check_first_finding(tmp_path, fault, framework)
+    assert ("In the forward pass, its input was 0" in message) == (fault == "backward")
 
 
 def graph_mode(folder, fault):
