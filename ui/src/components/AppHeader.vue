@@ -1,5 +1,5 @@
 <script setup lang="ts">
-import { Check, Link, Moon, Search, Sun, TriangleAlert, Unplug } from '@lucide/vue'
+import { Check, Languages, Link, Moon, Search, Sun, TriangleAlert, Unplug } from '@lucide/vue'
 import { onKeyStroke, useClipboard } from '@vueuse/core'
 import { computed, defineAsyncComponent, ref } from 'vue'
 import { RouterLink } from 'vue-router'
@@ -105,11 +105,10 @@ async function copyLink() {
       @click="copyLink"
     />
     <IconButton
+      :icon="Languages"
       :label="$t('header.language')"
       @click="appearance.isChinese = !appearance.isChinese"
-    >
-      {{ appearance.isChinese ? 'EN' : '中' }}
-    </IconButton>
+    />
     <IconButton
       :icon="appearance.isDark ? Sun : Moon"
       :label="$t(appearance.isDark ? 'header.light' : 'header.dark')"
