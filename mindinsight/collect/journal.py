@@ -45,7 +45,7 @@ class Journal:
         """Without a step, a value follows the last of its name, so it supersedes nothing."""
         with self.attempting(f"the {plugin} {name!r}"):
             content = prepared(plugin, name, value)
-            step = self._next_steps.get((plugin, name), 0) if step is None else _checked(step)
+            step = _checked(self._next_steps.get((plugin, name), 0) if step is None else step)
             self._next_steps[plugin, name] = step + 1
             when = None if wall_time is None else float(wall_time)
             self._recorder.submit(step, {(plugin, name): content}, when)

@@ -177,6 +177,13 @@ def test_purge_step_supersedes_a_tag_that_is_not_written_again(tmp_path, writer_
     assert len(run.scalars("accuracy", superseded=True)) == 6
 
 
+def test_a_step_that_follows_the_greatest_is_left_out(tmp_path):
+    with mi.SummaryWriter(tmp_path) as writer:
+        writer.add_scalar("loss", 1, 2**63 - 1)
+        writer.add_scalar("loss", 2)
+    assert "does not fit into 64 bits" in mi.open(tmp_path).runs["."].diagnostics[0].message
+
+
 def test_it_needs_no_framework_and_no_close(tmp_path):
     source = """
 import sys, mindinsight as mi
