@@ -19,7 +19,7 @@ class TorchUpdates:
     def __init__(self, network: Any, optimizer: Any, listener: Listener) -> None:
         if not isinstance(optimizer, torch.optim.Optimizer):
             raise TypeError(f"optimizer must be PyTorch's, not {type(optimizer).__name__}.")
-        # Accelerate's and Lightning's wrappers pass for optimizers, but have no hooks of their own.
+        # Accelerate's wrapper passes for an optimizer, but has no hooks of its own.
         while isinstance(inner := getattr(optimizer, "optimizer", None), torch.optim.Optimizer):
             optimizer = inner
         # A parameter keeps its name however the network is wrapped, so that runs can be compared.

@@ -148,8 +148,8 @@ class Rewriter(NameRewriter):
             return self._layer_attribute(original_node, updated_node)
         if kind is Kind.PAIR and name in ("values", "indices"):
             return self._around(f"owner[{int(name == 'indices')}]", updated_node)
-        is_filled = kind is Kind.UNKNOWN and self._kinds.of(original_node) is Kind.TENSOR
-        if name == "data" and (kind is Kind.TENSOR or is_filled):
+        may_be_data = name == "data" and kind in (Kind.TENSOR, Kind.UNKNOWN)
+        if may_be_data and self._kinds.of(original_node) is Kind.TENSOR:
             return self._data(original_node, updated_node)
         if name in advice.ATTRIBUTES and kind is Kind.TENSOR:
             self.refuse(original_node, f"Tensor.{name}", advice.ATTRIBUTES[name])
