@@ -54,8 +54,15 @@ def _raw(values: NDArray[Any], dtype: str) -> Bytes:
     return values.astype(dtype).view(np.uint8).reshape(len(values), -1)
 
 
-def records(dialect: str, tags: Sequence[str], steps: NDArray[Any], values: NDArray[Any]) -> bytes:
+def records(
+    dialect: str,
+    tags: Sequence[str],
+    steps: NDArray[Any],
+    values: NDArray[Any],
+    times: NDArray[Any] | None = None,
+) -> bytes:
     """A record for each of the rising steps and each tag. `values` has a row for each step."""
+    times = EPOCH + steps / 10 if times is None else times
     names = np.frombuffer("".join(tags).encode(), np.uint8).reshape(len(tags), -1)
     length, parts = names.shape[1], []
     widths = 1 + np.searchsorted(128 ** np.arange(1, 9), steps, "right")
@@ -64,7 +71,7 @@ def records(dialect: str, tags: Sequence[str], steps: NDArray[Any], values: NDAr
         varint = (step[:, None] >> 7 * np.arange(width) & 0x7F).astype(np.uint8)
         varint[:, :-1] |= 0x80
         fields = [
-            *([0x09], _raw(EPOCH + step / 10, "<f8"), [0x10], varint),
+            *([0x09], _raw(np.repeat(times[widths == width], len(tags)), "<f8"), [0x10], varint),
             [0x2A, length + 9, 0x0A, length + 7, 0x0A, length],
             np.tile(names, (len(step) // len(tags), 1)),
             *([_SCALAR_KEYS[dialect]], _raw(values[widths == width].ravel(), "<f4")),

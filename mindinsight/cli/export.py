@@ -35,7 +35,9 @@ _FORMATS = ("csv", "json", "parquet")
     "-o", "--output", type=options.PATH, metavar="FILE", help="Write here, not to standard output."
 )
 @click.option(
-    "--superseded", is_flag=True, help="All points in the order written, superseded or not."
+    "--superseded",
+    is_flag=True,
+    help="All points in write order, also those that a resume replaced.",
 )
 @options.workspace
 @options.cache_size
@@ -55,11 +57,11 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
 
     store = unloaded_store(folder, given["workspace"], given["cache_size"], given["scheduler"])
     if store.runs and names:
-        _require("run", names, store.runs)
         store.restrict(names)
     load(store)
     report_problems(store)
-    runs = store.sorted_runs()
+    _require("run", names, store.runs)
+    runs = [run for run in store.sorted_runs() if not names or run.name in names]
     if tags:
         _require("scalar tag", tags, {tag for run in runs for tag in run.tags(Kind.SCALAR)})
 
@@ -71,8 +73,8 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
         _write(series, file_format, sys.stdout.buffer)
         sys.stdout.flush()
     if not given["superseded"] and (count := export.superseded_count(runs, tags)):
-        left_out = counted(count, "superseded point")
-        click.echo(f"Left out {left_out}. --superseded gives all points.", err=True)
+        message = f"Left out {counted(count, 'point')} that a resume replaced."
+        click.echo(f"{message} --superseded gives all points.", err=True)
 
 
 def _require(what: str, wanted: Iterable[str], known: Collection[str]) -> None:

@@ -19,10 +19,10 @@ from mindinsight.lineage.hyperparameters import hyperparameters, latest
 from mindinsight.lineage.pipeline import pipeline
 from mindinsight.lineage.query import shown_columns
 from mindinsight.model.annotation import Annotation
-from mindinsight.model.series import Kind, SeriesStats
+from mindinsight.model.series import VIEWABLE, Kind, SeriesStats
 from mindinsight.store.run import Run
 from mindinsight.store.store import unloaded_store
-from mindinsight.summary.overview import VIEWABLE, scalar_stats, without_view
+from mindinsight.summary.overview import scalar_stats, without_view
 
 _TABLE_OPTIONS = (
     "table",
@@ -144,6 +144,8 @@ def _print(run: Run) -> None:
 
 def _row(tag: str, stats: SeriesStats) -> list[str]:
     figures = [figure(value, ".6g") for value in (stats.last, stats.min, stats.max)]
-    notes = {"non-finite": stats.non_finite, "superseded": stats.superseded}
-    said = ", ".join(f"{count:,} {name}" for name, count in notes.items() if count)
-    return [terminal_text(tag), f"{stats.count:,}", *figures, said]
+    counts = {"non-finite": stats.non_finite, "replaced after a resume": stats.superseded}
+    notes = [f"{count:,} {name}" for name, count in counts.items() if count]
+    if stats.in_write_order:
+        notes.append("in write order")
+    return [terminal_text(tag), f"{stats.count:,}", *figures, ", ".join(notes)]

@@ -11,7 +11,16 @@ from typing import Any
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
 from mindinsight.doctor.results import Symptom
-from mindinsight.doctor.rules import numerics, pace, progress, repetition, sizes, units, upsets
+from mindinsight.doctor.rules import (
+    non_finite,
+    numerics,
+    pace,
+    progress,
+    repetition,
+    sizes,
+    units,
+    upsets,
+)
 from mindinsight.profiler.advice import RULES as _PROFILE_RULES
 
 ENTRY_POINTS = "mindinsight.rules"
@@ -55,7 +64,7 @@ def _own(*checks: Check) -> tuple[Rule, ...]:
 
 
 OF_CURVES = _own(
-    numerics.non_finite,
+    non_finite.non_finite,
     numerics.zero_loss,
     upsets.loss_spike,
     upsets.loss_divergence,

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from mindinsight.doctor.track import Track
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.store.run import Run
-from mindinsight.store.series_reader import Bookmark
+from mindinsight.store.series_reader import ReadCursor
 
 
 class _Followed(NamedTuple):
-    """`settled` lacks the last point, which a writer may yet replace."""
+    """`settled` lacks the last step, to which a writer may yet add values."""
 
-    bookmark: Bookmark | None
+    cursor: ReadCursor | None
     settled: Track
 
 
@@ -24,9 +24,9 @@ class Tracks:
         self._followed: dict[tuple[str, str], _Followed] = {}
 
     def of(self, run: Run, tag: str) -> Track:
-        bookmark, known = self._followed.get((run.name, tag)) or _Followed(None, Track(tag))
-        news = run.read(SeriesKey(Kind.SCALAR, tag), lambda series: series.since(bookmark))
-        known = Track.begun(tag, news.resumes) if news.is_whole else known
-        settled = known.extended(news.points.take(slice(-1)))
-        self._followed[run.name, tag] = _Followed(news.bookmark, settled)
-        return settled.extended(news.points.take(slice(-1, None)))
+        cursor, known = self._followed.get((run.name, tag)) or _Followed(None, Track(tag))
+        delta = run.read(SeriesKey(Kind.SCALAR, tag), lambda series: series.since(cursor))
+        known = Track.begun(tag, delta.resumes) if delta.is_whole else known
+        settled = known.extended(delta.points.take(slice(-1)))
+        self._followed[run.name, tag] = _Followed(delta.cursor, settled)
+        return settled.extended(delta.points.take(slice(-1, None)))

@@ -68,7 +68,7 @@ class Layers:
     def lasting(self, key: SeriesKey, holds: Callable[[Histogram], bool]) -> int | None:
         """The step since which something holds, if it does in the last few histograms."""
         history = self.run.history(key)
-        places = np.flatnonzero(np.isfinite(history.standing.value))
+        places = np.flatnonzero(np.isfinite(history.current.value))
 
         def holds_at(index: int) -> bool:
             return holds(self.run.content(key, int(history.positions[places[index]])))
@@ -79,11 +79,11 @@ class Layers:
         while low < high:
             middle = (low + high) // 2
             low, high = (low, middle) if holds_at(middle) else (middle + 1, high)
-        return int(history.standing.step[places[low]])
+        return int(history.x[places[low]])
 
     def last(self, key: SeriesKey) -> Histogram:
         history = self.run.history(key)
-        place = history.positions[np.isfinite(history.standing.value)][-1]
+        place = history.positions[np.isfinite(history.current.value)][-1]
         histogram: Histogram = self.run.content(key, int(place))
         return histogram
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 _TENSORBOARD = re.compile(r"tfevents(?:\.(\d+))?")
 _MINDSPORE = re.compile(r"summary\.(\d+)")
+# After the time come the rank, if stated, and the host. Process ids, counters and suffixes follow.
+_MACHINE = re.compile(r"(?:tfevents|summary)\.\d+\.((?:\d+\.)?[^._]*)")
 STRATEGY = re.compile(r"parallel_strategy_\d+\.json")
 _MODEL = re.compile(
     rf".*\.(onnx|mindir|pb)|(graph|saved_model)\.pbtxt|{STRATEGY.pattern}",
@@ -34,8 +36,8 @@ class Dialect(Enum):
 
 
 _SUFFIXES = {"lineage": Dialect.LINEAGE, "explain": Dialect.EXPLANATION}
-TRIAL_FILE, SHADERS_FILE = "mindoptimizer.json", "vulkan-capture.json"
-DOCUMENTS = {"hparams.yaml": Dialect.HPARAMS, TRIAL_FILE: Dialect.TRIAL}
+HPARAMS_FILE, TRIAL_FILE, SHADERS_FILE = "hparams.yaml", "mindoptimizer.json", "vulkan-capture.json"
+DOCUMENTS = {HPARAMS_FILE: Dialect.HPARAMS, TRIAL_FILE: Dialect.TRIAL}
 """Small files that are read whole, and not record by record."""
 ON_DEMAND = (Dialect.MODEL, Dialect.EXPLANATION, Dialect.SHADERS)
 """Files that are read only when they are looked at."""
@@ -63,3 +65,20 @@ def parse_name(name: str) -> EventName | None:
         is_model = _MODEL.fullmatch(name) and not _NO_MODEL.fullmatch(name)
         return EventName(Dialect.MODEL, 0) if is_model else None
     return EventName(dialect, int((match.group(1) or "0")[:10]))
+
+
+def creation_order(name: str) -> tuple[int, ...]:
+    """A sort key for event files: the second of creation, and then the writer's own counter."""
+    return tuple(map(int, re.findall(r"[0-9]{1,18}", name)))
+
+
+def distinctive_part(name: str) -> str:
+    """An event file's name from its time on. A copy's name may have more before and after it."""
+    match = _MINDSPORE.search(name) or _TENSORBOARD.search(name)
+    return name[match.start() :] if match else name
+
+
+def writer_of(name: str) -> str:
+    """The rank and the host, as far as an event file's name states them."""
+    match = _MACHINE.search(name)
+    return match[1] if match else ""

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 BATCH_BYTES = 16 << 20
 """A batch ends once it covers this much of the file, which bounds memory."""
 
-Rows = NDArray[np.void]
+Rows = NDArray[Any]
 # `offset` is that of the row's record, counted from the start of its batch.
 ROW = np.dtype([("step", "<i8"), ("wall_time", "<f8"), ("value", "<f8"), ("offset", "<u8")])
 FAST_ROW = np.dtype([("step", "<i8"), ("wall_time", "<f8"), ("value", "<f4"), ("offset", "<u4")])

@@ -23,7 +23,7 @@ def _read(run: Run) -> tuple[dict[str, Landscape], list[Diagnostic]]:
     for tag in run.tags(Kind.LANDSCAPE):
         history = run.history(key := SeriesKey(Kind.LANDSCAPE, tag))
         for time, one in zip(
-            history.standing.wall_time, run.contents(key, history.positions.tolist())
+            history.current.wall_time, run.contents(key, history.positions.tolist())
         ):
             if flaw := _flaw(one):
                 message = f"Skipped the landscape {tag!r}: {flaw}."

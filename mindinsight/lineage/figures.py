@@ -1,4 +1,4 @@
-"""Single numbers that stand for a scalar series. They cover its standing points."""
+"""Single numbers that stand for a scalar series. They cover its current points."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from mindinsight.lineage.cells import MISSING
 from mindinsight.model.goal import Goal
-from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.model.series import Kind, Points, SeriesKey
 from mindinsight.store.run import Run
 
 TAIL_PARTS = 10
@@ -39,7 +39,7 @@ def best_step(run: Run, tag: str, goal: Goal) -> Any:
     """The first step with the best value."""
 
     def step() -> int:
-        points = run.points(_key(tag))
+        points = _placed(run, tag)
         scores = np.where(np.isfinite(points.value), goal.sign * points.value, np.inf)
         return int(points.step[scores.argmin()])
 
@@ -52,13 +52,19 @@ def at_step(run: Run, tag: str, step: Any) -> Any:
     """The value at a step, or else the last one before it."""
 
     def value() -> Any:
-        points = run.points(_key(tag))
+        points = _placed(run, tag)
         count = np.searchsorted(points.step, step, "right")
         return float(points.value[count - 1]) if count else MISSING
 
     if step is MISSING or last(run, tag) is MISSING:
         return MISSING
     return run.remembered((at_step, tag, step), value)
+
+
+def _placed(run: Run, tag: str) -> Points:
+    """Every point, by rising step. Where the step starts again, it goes on as on a chart."""
+    key = _key(tag)
+    return run.curve(key).placed if run.stats(key).in_write_order else run.points(key)
 
 
 def _key(tag: str) -> SeriesKey:

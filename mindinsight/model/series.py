@@ -31,6 +31,10 @@ class Kind(str, Enum):
     """Recognised, but without a view. The tag says what it is, such as `audio`."""
 
 
+VIEWABLE = (Kind.SCALAR, Kind.HISTOGRAM, Kind.IMAGE, Kind.TENSOR, Kind.TEXT)
+"""The kinds that are shown by step. The others describe a run as a whole."""
+
+
 class SeriesKey(NamedTuple):
     """Names a series within its run."""
 
@@ -75,11 +79,33 @@ class Points:
             )
 
 
+@dataclass(frozen=True, eq=False)
+class StepCurve:
+    """The current points of a series as a line, with one point for each place `x`.
+
+    `x` rises. It is the step, unless the points are in write order: then it goes on counting.
+    Where a step has several values, `points` holds their mean, and `low` and `high` their finite
+    range. These two are None if no step has several. `results` stand beside the line.
+    """
+
+    x: Integers
+    points: Points
+    results: Points
+    low: Floats | None = None
+    high: Floats | None = None
+
+    @property
+    def placed(self) -> Points:
+        """The points, with `x` for their steps."""
+        return Points(self.x, self.points.wall_time, self.points.value)
+
+
 @dataclass(frozen=True)
 class SeriesStats:
-    """Figures over the standing points. `min` and `max` ignore non-finite values.
+    """Statistics of the current points, which are all but the superseded ones and duplicates.
 
-    A figure is None if no point that it could describe stands.
+    `min` and `max` ignore non-finite values, and `non_finite` also counts superseded ones. A
+    statistic is None if there is no point that it could describe.
     """
 
     count: int
@@ -91,7 +117,18 @@ class SeriesStats:
     min: float | None
     max: float | None
     restarts: tuple[int, ...] = ()
-    """The steps from which the training began again."""
+    """The steps from which a resume replaced points."""
+    superseded_non_finite: int = 0
+    """How many of `non_finite` a resume has replaced."""
+    duplicates: int = 0
+    """How many points were written twice, with the same step and value, and count once."""
+    in_write_order: bool = False
+    """The step stands still or starts again, so the points follow each other as written."""
+
+    @property
+    def written(self) -> int:
+        """How many points the files hold."""
+        return self.count + self.superseded + self.duplicates
 
 
 def finite_range(values: Array) -> tuple[float, float] | tuple[None, None]:

@@ -42,17 +42,21 @@ class Entries(Schema):
         number(),
         metadata={"description": "Images: how many. Tensors: the largest magnitude, or NaN."},
     )
-    standing = many(fields.Integer(), metadata={"description": "Positions, by rising step."})
+    standing = many(fields.Integer(), metadata={"description": "Positions of current entries."})
+    x = many(fields.Integer(), metadata={"description": "Their places on the step axis, rising."})
+    superseded = many(fields.Integer(), metadata={"description": "Positions of replaced ones."})
 
 
 def entries(store: Store, run: str, tag: str, kind: str) -> dict[str, Any]:
-    """All entries of an image or tensor series in the order written, and which of them stand."""
+    """All entries of an image or tensor series in write order, and which of them are current."""
     history = store.run(run).history(SeriesKey(Kind(kind), tag))
     return {
         "step": history.written.step.tolist(),
         "wall_time": json_numbers(history.written.wall_time),
         "value": json_numbers(history.written.value),
         "standing": history.positions.tolist(),
+        "x": history.x.tolist(),
+        "superseded": np.flatnonzero(history.is_replaced).tolist(),
     }
 
 
@@ -85,6 +89,7 @@ class DistributionQuery(SeriesName):
 
 class DistributionStep(Schema):
     step = fields.Integer(required=True)
+    x = fields.Integer(required=True, metadata={"description": "Its place on the step axis."})
     wall_time = number(required=True)
     counts = many(fields.Float())
     percentiles = many(number())
@@ -103,8 +108,10 @@ def distribution(store: Store, run: str, tag: str, kind: str, **view: Any) -> di
     """Histograms on one grid, with percentiles, for up to `limit` steps of a range."""
     found, key = store.run(run), SeriesKey(Kind(kind), tag)
     result = distributions.distribution(found, key, **view)
+    names = ("step", "x", "wall_time", "counts", "percentiles", "figures")
     rows = zip(
         result.points.step.tolist(),
+        result.x.tolist(),
         json_numbers(result.points.wall_time),
         (np.round(counts, 3).tolist() for counts in result.counts),
         map(json_numbers, result.percentiles),
@@ -113,9 +120,7 @@ def distribution(store: Store, run: str, tag: str, kind: str, **view: Any) -> di
     return {
         "edges": result.edges.tolist(),
         "percentiles": distributions.PERCENTILES,
-        "steps": [
-            dict(zip(("step", "wall_time", "counts", "percentiles", "figures"), r)) for r in rows
-        ],
+        "steps": [dict(zip(names, row)) for row in rows],
         "steps_in_range": result.steps_in_range,
         "superseded": found.stats(key).superseded,
     }
@@ -206,17 +211,18 @@ def texts(store: Store, run: str, tag: str, skip: int, limit: int) -> dict[str, 
     """Entries of a text series, the latest first."""
     found, key = store.run(run), SeriesKey(Kind.TEXT, tag)
     history = found.history(key)
-    written, standing = history.written, set(history.positions.tolist())
+    written = history.written
+    positions = np.union1d(history.positions, np.flatnonzero(history.is_replaced))
     return {
-        "total": len(written),
+        "total": len(positions),
         "entries": [
             {
                 "step": int(written.step[position]),
                 "wall_time": json_number(float(written.wall_time[position])),
                 "text": found.content(key, position),
-                "is_superseded": position not in standing,
+                "is_superseded": bool(history.is_replaced[position]),
             }
-            for position in range(len(written))[::-1][skip : skip + limit]
+            for position in positions[::-1][skip : skip + limit].tolist()
         ],
     }
 

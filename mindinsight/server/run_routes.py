@@ -16,14 +16,14 @@ from mindinsight.debugger.sessions import Sessions
 from mindinsight.formats.event_names import SHADERS_FILE, TRIAL_FILE
 from mindinsight.lineage.hyperparameters import hyperparameters, latest
 from mindinsight.lineage.pipeline import pipeline
-from mindinsight.model.series import Kind
+from mindinsight.model.series import VIEWABLE, Kind
 from mindinsight.server.dump_routes import dump_list
 from mindinsight.server.routing import Route, digest, page_values
 from mindinsight.server.schemas import Diagnostic, Nothing, many
 from mindinsight.store.discovery import PATTERNS
 from mindinsight.store.run import Run
 from mindinsight.store.store import Store
-from mindinsight.summary.overview import VIEWABLE, without_view
+from mindinsight.summary.overview import without_view
 
 
 class Progress(Schema):

@@ -56,20 +56,35 @@ class SeriesStats(Schema):
     min = fields.Float(required=True, allow_none=True)
     max = fields.Float(required=True, allow_none=True)
     restarts = many(fields.Integer())
+    superseded_non_finite = fields.Integer(required=True)
+    duplicates = fields.Integer(required=True)
+    in_write_order = fields.Boolean(required=True)
 
 
 class SeriesFigures(SeriesName):
     stats = fields.Nested(SeriesStats, required=True)
 
 
+class ReplacedLines(Schema):
+    x = many(fields.Float())
+    value = many(number())
+    starts = many(fields.Integer(), metadata={"description": "Where each stretch begins."})
+
+
+def _optional_list(item: fields.Field[Any], description: str) -> fields.List[Any]:
+    return fields.List(item, required=True, allow_none=True, metadata={"description": description})
+
+
 class Line(SeriesFigures):
-    x = fields.List(
-        fields.Float(), required=True, allow_none=True, metadata={"description": "Null by step."}
-    )
+    x = _optional_list(fields.Float(), "Null where it is the step.")
     step = many(fields.Integer())
     wall_time = many(number())
-    value = many(number())
-    smoothed = fields.List(number(), required=True, allow_none=True)
+    value = many(number(), metadata={"description": "The mean, where a step has several."})
+    smoothed = _optional_list(number(), "Null without smoothing.")
+    low = _optional_list(number(), "Each step's least value. Null if no step has several.")
+    high = _optional_list(number(), "Each step's greatest value.")
+    results = many(fields.Integer(), metadata={"description": "Positions beside the line."})
+    replaced = fields.Nested(ReplacedLines, required=True, allow_none=True)
     restarts = many(fields.Float())
     unplaced = fields.Integer(required=True)
     turns_back = fields.Boolean(required=True)
@@ -102,24 +117,30 @@ def chart(store: Store, runs: list[str], tags: list[str], **view: Any) -> dict[s
             line = charts.line(run, tag, shown)
         except NotFoundError:
             continue
-        lines.append(
-            {
-                **_figures(run, tag, line.stats),
-                "x": None if shown.axis is charts.Axis.STEP else line.x.tolist(),
-                "step": line.points.step.tolist(),
-                "wall_time": json_numbers(line.points.wall_time),
-                "value": json_numbers(line.points.value),
-                "smoothed": None if line.smoothed is None else json_numbers(line.smoothed),
-                "restarts": line.restarts,
-                "unplaced": line.unplaced,
-                "turns_back": line.turns_back,
-            }
-        )
+        lines.append({**_figures(run, tag, line.stats), **_line(line, shown.axis)})
     return {"lines": lines}
 
 
+def _line(line: charts.Line, axis: charts.Axis) -> dict[str, Any]:
+    is_by_step = axis is charts.Axis.STEP and not line.stats.in_write_order
+    optional = {"smoothed": line.smoothed, "low": line.low, "high": line.high}
+    replaced = line.replaced and line.replaced._asdict()
+    return {
+        "x": None if is_by_step else line.x.tolist(),
+        "step": line.points.step.tolist(),
+        "wall_time": json_numbers(line.points.wall_time),
+        "value": json_numbers(line.points.value),
+        **{name: None if v is None else json_numbers(v) for name, v in optional.items()},
+        "results": line.results,
+        "replaced": replaced and {name: json_numbers(v) for name, v in replaced.items()},
+        "restarts": line.restarts,
+        "unplaced": line.unplaced,
+        "turns_back": line.turns_back,
+    }
+
+
 def figures(store: Store, runs: list[str], tags: list[str]) -> dict[str, Any]:
-    """Count, last, least and greatest value of scalar series, over all their standing points."""
+    """Count, last, least and greatest value of scalar series, over all their current points."""
     pairs = _pairs(store, runs, tags)
     return {
         "series": [_figures(run, tag, run.stats(SeriesKey(Kind.SCALAR, tag))) for run, tag in pairs]

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, reason
@@ -24,6 +29,7 @@ from mindinsight.formats.records import Fault, RecordFile
 from mindinsight.model.series import SeriesKey
 from mindinsight.store.cache import Cache
 from mindinsight.store.segment import MOST_PROBLEMS, Segment, Source, StaleIndexError
+from mindinsight.store.step_pattern import StepPattern, joined
 
 # Less growth than this is indexed in memory only: reading it again costs less than caching it.
 _UNCACHED_BYTES = 256 << 10
@@ -51,12 +57,46 @@ class EventIndex:
         """Whether the writer said that it had finished."""
         return bool(self.segments) and self.segments[-1].catalogue.closed_at == self.end
 
-    @property
+    @cached_property
     def first_wall_time(self) -> float:
-        return min((s.catalogue.first_wall_time for s in self.segments), default=float("inf"))
+        return min((s.catalogue.first_wall_time for s in self.segments), default=math.inf)
+
+    @cached_property
+    def last_wall_time(self) -> float:
+        return max((s.catalogue.last_wall_time for s in self.segments), default=-math.inf)
+
+    @cached_property
+    def markers(self) -> list[int]:
+        """The steps of its restart markers, in write order."""
+        return [marker.step for segment in self.segments for marker in segment.catalogue.restarts]
+
+    @cached_property
+    def sizes(self) -> dict[SeriesKey, int]:
+        """How many points it has of each series."""
+        by_tags: dict[int, tuple[Segment, Any]] = {}
+        for segment in self.segments:  # Most segments share their tags, which may be thousands.
+            counts = np.bincount(segment.table["series"], segment.table["size"])
+            _, earlier = by_tags.get(id(segment.series), (segment, 0))
+            by_tags[id(segment.series)] = segment, earlier + counts
+        sizes: dict[SeriesKey, int] = {}
+        for segment, counts in by_tags.values():
+            for key, count in zip(segment.series, counts.tolist()):
+                sizes[key] = sizes.get(key, 0) + int(count)
+        return sizes
 
     def has(self, key: SeriesKey) -> bool:
-        return any(key in segment.lines for segment in self.segments)
+        return any(key in segment.series for segment in self.segments)
+
+    def steps(self, key: SeriesKey) -> StepPattern:
+        """The pattern of a series that the file has."""
+        if key not in self._patterns:
+            chunks = (chunk for segment in self.segments for chunk in segment.chunks(key))
+            self._patterns[key] = joined(chunk.steps for chunk in chunks)
+        return self._patterns[key]
+
+    @cached_property
+    def _patterns(self) -> dict[SeriesKey, StepPattern]:
+        return {}
 
     def diagnostics(self) -> list[Diagnostic]:
         problems = _problems(self.segments)
@@ -90,7 +130,8 @@ class EventIndex:
 def updated(
     index: EventIndex,
     cache: Cache,
-    on_segment: Callable[[EventIndex], None],
+    on_segment: Callable[[EventIndex], None] = lambda _: None,
+    while_opening: Callable[[Path], AbstractContextManager[Any]] = nullcontext,
     damaged: Segment | None = None,
     from_scratch: bool = False,
 ) -> EventIndex:
@@ -99,7 +140,8 @@ def updated(
     `on_segment` sees each intermediate state. `damaged` names a segment that failed to read.
     """
     try:
-        handle, status = unbuffered(index.path)
+        with while_opening(index.path):
+            handle, status = unbuffered(index.path)
         with handle:
             window = [_REMOTE_WINDOW] * is_remote(index.path)
             update = _Update(

@@ -1,25 +1,20 @@
-"""A run: the event files of one folder, read as one set of series, its documents and models."""
+"""A run: the files of one training, read as one set of series, with its documents and models."""
 
 from __future__ import annotations
 
-import math
-import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError
 from mindinsight.core.text import path_text
-from mindinsight.formats.event_names import DOCUMENTS, ON_DEMAND, UNINDEXED, Dialect
-from mindinsight.model.series import Kind, Points, SeriesKey, SeriesStats
-from mindinsight.store.cache import Cache
+from mindinsight.formats.event_names import UNINDEXED, Dialect
+from mindinsight.model.series import Kind, Points, SeriesKey, SeriesStats, StepCurve
 from mindinsight.store.discovery import EventFile
-from mindinsight.store.documents import Document, read_document
-from mindinsight.store.event_index import EventIndex, updated
+from mindinsight.store.event_index import EventIndex
 from mindinsight.store.segment import StaleIndexError
 from mindinsight.store.series_reader import History, SeriesReader
+from mindinsight.store.snapshot import Snapshot
 
 T = TypeVar("T")
 
@@ -29,67 +24,40 @@ LIVE_SECONDS = 60
 _READ_ATTEMPTS = 8
 
 
-class Snapshot:
-    """The files of a run at one moment, oldest first."""
+class RunSource(Protocol):
+    """The folder that keeps a run up to date."""
 
-    def __init__(
-        self, files: Iterable[EventIndex] = (), documents: Mapping[Dialect, Document] | None = None
-    ) -> None:
-        self.files = sorted(files, key=lambda f: (f.name.created, f.first_wall_time, f.path))
-        self.documents = documents or {}
-        self.memo: dict[Hashable, Any] = {}
+    name: str
+    path: Path
+    is_loaded: bool
 
-    @cached_property
-    def tags(self) -> dict[Kind, list[str]]:
-        tables = {id(s.lines): s.lines for file in self.files for s in file.segments}
-        tags: dict[Kind, list[str]] = {}
-        for kind, tag in set().union(*tables.values()):
-            tags.setdefault(kind, []).append(tag)
-        return {kind: sorted(names) for kind, names in tags.items()}
+    def update(self) -> None: ...
 
-    @cached_property
-    def non_finite(self) -> set[SeriesKey]:
-        """The series that have such a value, be it superseded. No point is read for this."""
-        return {
-            SeriesKey(segment.catalogue.kinds[line], segment.catalogue.tags[line])
-            for file in self.files
-            for segment in file.segments
-            for line in segment.table["non_finite"].nonzero()[0]
-        }
-
-    @cached_property
-    def diagnostics(self) -> list[Diagnostic]:
-        problems = [document.problem for document in self.documents.values() if document.problem]
-        return [diagnostic for file in self.files for diagnostic in file.diagnostics()] + problems
-
-    @cached_property
-    def start_time(self) -> float | None:
-        """The wall time of the run's first value."""
-        earliest = min((file.first_wall_time for file in self.files), default=math.inf)
-        return earliest if math.isfinite(earliest) else None
-
-    @property
-    def mindspore_versions(self) -> list[str]:
-        """The releases of MindSpore that the files name as their writers."""
-        named = {s.catalogue.mindspore_version for file in self.files for s in file.segments}
-        return sorted(version for version in named if version)
+    def repair(self, files: Iterable[EventIndex], error: StaleIndexError) -> None: ...
 
 
 class Run:
-    """Safe to read from any thread while another one updates it."""
+    """Safe to read from any thread while another one updates it.
 
-    def __init__(self, name: str, path: Path, cache: Cache, changed: Callable[[Run], None]) -> None:
-        self.name = name
-        self.path = path
+    It stays with its training. So its `name` changes when a later training begins in its folder.
+    """
+
+    def __init__(self, folder: RunSource) -> None:
+        self.name, self.path = folder.name, folder.path
         self.snapshot = Snapshot()
         self.listing: Mapping[str, EventFile] = {}
-        """The files that the folder held when it was last looked at, by their paths from there."""
+        """Its files, by their paths from its folder."""
         self.revision = 0
-        self.is_loaded = False
-        self._cache = cache
-        self._changed = changed
-        self._indexed: Mapping[str, EventFile] = {}
-        self._lock = threading.Lock()
+        self._folder = folder
+
+    @property
+    def folder_name(self) -> str:
+        """Its folder's path below the base, which is also the name of the latest run there."""
+        return self._folder.name
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._folder.is_loaded
 
     @property
     def created(self) -> float:
@@ -109,12 +77,12 @@ class Run:
     @property
     def models(self) -> dict[str, EventFile]:
         """The model files by name. They are read only when they are looked at."""
-        return _of_dialects(self.listing, Dialect.MODEL)
+        return of_dialects(self.listing, Dialect.MODEL)
 
     @property
     def explanation_logs(self) -> dict[str, EventFile]:
         """By name, the newest first."""
-        logs = _of_dialects(self.listing, Dialect.EXPLANATION).items()
+        logs = of_dialects(self.listing, Dialect.EXPLANATION).items()
         return dict(sorted(logs, key=lambda log: (log[1].name.created, log[0]), reverse=True))
 
     @property
@@ -122,14 +90,9 @@ class Run:
         return bool(self.tags(Kind.GRAPH) or self.models)
 
     @property
-    def is_outdated(self) -> bool:
-        """A file that could not be read is tried again, even if it looks unchanged."""
-        return self.listing != self._indexed or any(file.error for file in self.snapshot.files)
-
-    @property
     def live_until(self) -> float:
         """The time until which the run counts as being written."""
-        closed = {self._listed_as(file) for file in self.snapshot.files if file.is_closed}
+        closed = {listed_as(file, self.path) for file in self.snapshot.files if file.is_closed}
         writes = (
             file.modified + LIVE_SECONDS
             for name, file in self.listing.items()
@@ -138,30 +101,8 @@ class Run:
         return max(writes, default=0)
 
     def update(self) -> None:
-        """Index whatever `listing` shows to be new or changed."""
-        with self._lock:
-            listing = self.listing
-            if not self.is_outdated:
-                return
-            files = {own: f for f in self.snapshot.files if (own := self._listed_as(f)) in listing}
-            documents = self._documents(listing)
-
-            def show_progress(index: EventIndex) -> None:
-                # Only on the first load: later, readers keep the old state until the new is whole.
-                own = self._listed_as(index)
-                if not self.is_loaded and index.end < listing[own].size:
-                    self._publish({**files, own: index}.values(), documents)
-
-            for name, file in listing.items():
-                index = files.get(name) or EventIndex(self.path / name, file.name)
-                is_stale = index.error or self._indexed.get(name) != file
-                if is_stale and file.name.dialect not in UNINDEXED:
-                    files[name] = updated(index, self._cache, show_progress)
-            old, new = (_of_dialects(one, *ON_DEMAND) for one in (self._indexed, listing))
-            known = set(self.snapshot.files), self.snapshot.documents, old
-            self._indexed = listing
-            if not self.is_loaded or (set(files.values()), documents, new) != known:
-                self._publish(files.values(), documents, is_loaded=True)
+        """Index whatever the last search found to be new or changed in its folder."""
+        self._folder.update()
 
     def document(self, dialect: Dialect) -> Any:
         """What a document holds. None if the run has none, or if it cannot be read."""
@@ -187,14 +128,18 @@ class Run:
         return self.remembered(key, lambda: self.read(key, SeriesReader.stats))
 
     def points(self, key: SeriesKey) -> Points:
-        """The standing points."""
+        """Every current point. Several may share a step."""
         return self.read(key, SeriesReader.points)
+
+    def curve(self, key: SeriesKey) -> StepCurve:
+        """The line that a chart draws, for analyses that need one value for each step."""
+        return self.read(key, SeriesReader.curve)
 
     def history(self, key: SeriesKey) -> History:
         return self.read(key, SeriesReader.history)
 
     def content(self, key: SeriesKey, position: int) -> Any:
-        """The decoded value at a position in the order written."""
+        """The decoded value at a position in write order."""
         try:
             return self.read(key, lambda reader: reader.content(position))
         except IndexError:
@@ -208,52 +153,26 @@ class Run:
         """Apply an action to one state of a series, repairing the index if need be."""
         for _ in range(_READ_ATTEMPTS):
             snapshot = self.snapshot
-            reader = SeriesReader(snapshot.files, key)
-            if not reader:
-                raise NotFoundError(f"There is no {_described(self, key)}.")
             try:
+                if (reader := snapshot.reader(key)) is None:
+                    raise NotFoundError(f"There is no {_described(self, key)}.")
                 return action(reader)
             except StaleIndexError as error:
-                self._repair(snapshot, key, error)
+                suspects = (
+                    file
+                    for file in snapshot.files
+                    if (error.segment in file.segments if error.segment else file.has(key))
+                )
+                self._folder.repair(suspects, error)
         raise FormatError(f"{path_text(self.path)} keeps changing while it is read. Try again.")
 
-    def _listed_as(self, file: EventIndex) -> str:
-        return "/".join(file.path.parts[len(self.path.parts) :])
 
-    def _documents(self, listing: Mapping[str, EventFile]) -> dict[Dialect, Document]:
-        known = self.snapshot.documents
-        return {
-            dialect: known[dialect]
-            if dialect in known and self._indexed.get(name) == listing[name]
-            else read_document(self.path / name, dialect)
-            for name, dialect in DOCUMENTS.items()
-            if name in listing
-        }
-
-    def _repair(self, snapshot: Snapshot, key: SeriesKey, error: StaleIndexError) -> None:
-        def repaired(file: EventIndex) -> EventIndex:
-            if not file.has(key):
-                return file
-            # Without a segment to blame, it is the event file that changed under the index.
-            from_scratch = error.segment is None
-            return updated(file, self._cache, lambda _: None, error.segment, from_scratch)
-
-        with self._lock:
-            if self.snapshot is snapshot:  # Otherwise another thread has just done it.
-                self._publish([repaired(file) for file in snapshot.files], snapshot.documents)
-
-    def _publish(
-        self,
-        files: Iterable[EventIndex],
-        documents: Mapping[Dialect, Document],
-        is_loaded: bool = False,
-    ) -> None:
-        self.snapshot = Snapshot(files, documents)
-        self.is_loaded |= is_loaded
-        self._changed(self)
+def listed_as(file: EventIndex, folder: Path) -> str:
+    """A file's key in the listing of its folder."""
+    return "/".join(file.path.parts[len(folder.parts) :])
 
 
-def _of_dialects(listing: Mapping[str, EventFile], *dialects: Dialect) -> dict[str, EventFile]:
+def of_dialects(listing: Mapping[str, EventFile], *dialects: Dialect) -> dict[str, EventFile]:
     return {name: file for name, file in listing.items() if file.name.dialect in dialects}
 
 

@@ -8,10 +8,11 @@ wrong number.
 from __future__ import annotations
 
 import struct
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, Optional
+from typing import Any, BinaryIO, NamedTuple, Optional
 
 import google_crc32c
 import msgspec
@@ -19,10 +20,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mindinsight.formats.event_scan import FAST_ROW, ROW, Batch, Problem, Restart, Rows
-from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.model.series import Integers, Kind, SeriesKey
 from mindinsight.store.chunks import TABLE, Chunk, describe
 
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 """Raise it whenever the layout changes, or the same bytes would be indexed differently."""
 
 MOST_PROBLEMS = 100
@@ -61,6 +62,7 @@ class Catalogue(msgspec.Struct, frozen=True, array_like=True):
     data_size: int
     page_checksums: list[int]
     first_wall_time: float
+    last_wall_time: float
     restarts: list[Restart]
     problems: list[Problem]
     unlisted_problems: int
@@ -82,13 +84,13 @@ class Segment:
     """A catalogue with its rows, which are in memory or in a cache file."""
 
     catalogue: Catalogue
-    lines: dict[SeriesKey, int]
-    """For each series, its line in the table."""
+    series: dict[SeriesKey, int]
+    """For each series, its place among the catalogue's tags."""
     data: bytes | Place
 
     @staticmethod
     def from_batch(batch: Batch, source: Source, previous: Segment | None) -> Segment:
-        table, outlines = describe(batch.rows, batch.counts)
+        table, outlines = describe(batch)
         data = b"".join((batch.rows.view(np.uint8).data, outlines.view(np.uint8).data))
         catalogue = Catalogue(
             start=batch.start,
@@ -100,9 +102,8 @@ class Segment:
             is_wide=batch.rows.dtype == ROW,
             data_size=len(data),
             page_checksums=_page_checksums(data),
-            first_wall_time=float(
-                np.fmin.reduce(batch.rows["wall_time"][table["start"]], initial=np.inf)
-            ),
+            first_wall_time=float(np.fmin.reduce(table["first_time"], initial=np.inf)),
+            last_wall_time=float(np.fmax.reduce(table["last_time"], initial=-np.inf)),
             restarts=batch.restarts,
             problems=batch.problems[:MOST_PROBLEMS],
             unlisted_problems=len(batch.problems[MOST_PROBLEMS:]),
@@ -149,12 +150,27 @@ class Segment:
         return self.data.offset + self.catalogue.data_size if isinstance(self.data, Place) else None
 
     @cached_property
-    def table(self) -> NDArray[np.void]:
+    def table(self) -> NDArray[Any]:
         return np.frombuffer(self.catalogue.table, TABLE)
 
-    def chunk(self, key: SeriesKey) -> Chunk | None:
-        line = self.lines.get(key)
-        return None if line is None else Chunk._make(self.table.item(line))
+    @cached_property
+    def memo(self) -> dict[Hashable, Any]:
+        """Small results that took reading rows. They hold for as long as the segment does."""
+        return {}
+
+    def chunks(self, key: SeriesKey) -> list[Chunk]:
+        """Those of one series, in write order."""
+        if (series := self.series.get(key)) is None:
+            return []
+        table = self.table
+        if len(table) == len(self.series):
+            return [Chunk.of(table.item(series))]
+        first, stop = self._first_lines[series : series + 2]
+        return [Chunk.of(line) for line in table[first:stop].tolist()]
+
+    @cached_property
+    def _first_lines(self) -> Integers:
+        return np.searchsorted(self.table["series"], np.arange(len(self.series) + 1))
 
     def rows(self, start: int, count: int) -> Rows:
         """Read rows, or raise StaleIndexError."""
@@ -183,6 +199,6 @@ def _segment(catalogue: Catalogue, data: bytes | Place, previous: Segment | None
     before = previous.catalogue if previous else None
     if previous and before and (before.tags, before.kinds) == (catalogue.tags, catalogue.kinds):
         shared = msgspec.structs.replace(catalogue, tags=before.tags, kinds=before.kinds)
-        return Segment(shared, previous.lines, data)
+        return Segment(shared, previous.series, data)
     keys = map(SeriesKey, catalogue.kinds, catalogue.tags)
-    return Segment(catalogue, {key: line for line, key in enumerate(keys)}, data)
+    return Segment(catalogue, {key: place for place, key in enumerate(keys)}, data)

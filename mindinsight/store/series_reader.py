@@ -3,230 +3,253 @@
 from __future__ import annotations
 
 import bisect
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mindinsight.formats import tensorboard_hparams
 from mindinsight.formats.event_scan import Rows
-from mindinsight.model.series import Integers, Kind, Points, SeriesKey, SeriesStats, finite_range
-from mindinsight.store.chunks import Chunk
-from mindinsight.store.event_index import EventIndex
-from mindinsight.store.segment import Segment
-from mindinsight.store.standing import FilePart, resolve
-
-# How far back to look for values of one tag that share a record.
-_MOST_REPEATS = 256
-_HPARAMS = SeriesKey(Kind.LINEAGE, tensorboard_hparams.TAG)
+from mindinsight.model.series import Integers, Points, SeriesKey, SeriesStats, StepCurve
+from mindinsight.store.arrangement import Arrangement
+from mindinsight.store.pieces import Piece, Tally, is_duplicate
+from mindinsight.store.resumes import NO_CUT, PLACEHOLDER
+from mindinsight.store.sketching import Replaced, Sketcher, averaged
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """All points in the order written, and the positions of those that stand, by rising step."""
+    """All points in write order, and the positions of the current ones in a chart's order.
+
+    `x` has the place of each current point on the step axis.
+    """
 
     written: Points
     positions: Integers
-    restarts: tuple[int, ...]
+    x: Integers
+    is_replaced: NDArray[np.bool_]
+    """For each point written, whether a resume has replaced it."""
 
     @cached_property
-    def standing(self) -> Points:
+    def current(self) -> Points:
         return self.written.take(self.positions)
 
-    def stats(self) -> SeriesStats:
-        points = self.standing
-        low, high = finite_range(points.value)
-        return SeriesStats(
-            count=len(points),
-            superseded=len(self.written) - len(points),
-            non_finite=int(np.count_nonzero(~np.isfinite(points.value))),
-            first_step=int(points.step[0]) if len(points) else None,
-            last_step=int(points.step[-1]) if len(points) else None,
-            last=float(points.value[-1]) if len(points) else None,
-            min=low,
-            max=high,
-            restarts=self.restarts,
-        )
 
+class ReadCursor(NamedTuple):
+    """Where the last step of a curve begins among the points written, and what stood there.
 
-class Bookmark(NamedTuple):
-    """How far a series was read. `layout` changes when it gets another file or a restart marker."""
+    `layout` changes whenever points before that may have changed their meaning.
+    """
 
     layout: Hashable
-    written: int
-    last: bytes
+    position: int
+    point: bytes
+    x: int
 
 
-class News(NamedTuple):
-    """Standing points: all of them, or those from the step of a bookmark's last point on.
+class SeriesDelta(NamedTuple):
+    """A curve: either whole, or from the last step that a cursor has seen.
 
-    `resumes` are the steps at which a training was taken up again, and come only with all points.
+    `resumes` are the steps at which a training was taken up again, and come only with the whole.
     """
 
     points: Points
     is_whole: bool
     resumes: tuple[int, ...]
-    bookmark: Bookmark | None
-
-
-class _Piece(NamedTuple):
-    file: EventIndex
-    segment: Segment
-    chunk: Chunk
-
-    def rows(self) -> Rows:
-        return self.segment.rows(self.chunk.start, self.chunk.size)
-
-    def outline(self) -> Rows:
-        return self.segment.rows(self.chunk.outline_start, self.chunk.outline_size)
+    cursor: ReadCursor | None
 
 
 class SeriesReader:
-    """One series at one moment. Any method that reads may raise StaleIndexError.
+    """One series at one moment. Any method that reads may raise StaleIndexError."""
 
-    In most series the steps only rise. Those are answered from the segments' tables and
-    outlines; the others are read whole and judged point by point.
-    """
-
-    def __init__(self, files: Sequence[EventIndex], key: SeriesKey) -> None:
-        self._files = files
-        self._key = key
-        self._pieces = [
-            _Piece(file, segment, chunk)
-            for file in files
-            for segment in file.segments
-            if (chunk := segment.chunk(key))
-        ]
-
-    def __bool__(self) -> bool:
-        return bool(self._pieces)
-
-    @cached_property
-    def _only_rises(self) -> bool:
-        chunks = [piece.chunk for piece in self._pieces]
-        return (
-            all(chunk.is_rising for chunk in chunks)
-            and all(a.last_step < b.first_step for a, b in zip(chunks, chunks[1:]))
-            and not any(s.catalogue.restarts for file in self._files for s in file.segments)
-            and not self._asides
-        )
-
-    @cached_property
-    def _asides(self) -> set[EventIndex]:
-        """Files with a lone result under a curve's tag, whose step 0 only means that it has none.
-
-        `add_hparams` writes such, and so does an evaluation after the training.
-        """
-        if not any((p.chunk.size, p.chunk.first_step) == (1, 0) for p in self._pieces):
-            return set()
-        sizes = Counter[EventIndex]()
-        for piece in self._pieces:
-            sizes[piece.file] += piece.chunk.size
-        lone = [p.file for p in self._pieces if (sizes[p.file], p.chunk.first_step) == (1, 0)]
-        first = self._pieces[0].file
-        asides = {f for f in lone if f.has(_HPARAMS) or (f.is_closed and f is not first)}
-        return asides if sum(sizes.values()) - len(asides) > 1 else set()
+    def __init__(self, key: SeriesKey, pieces: Sequence[Piece], arrangement: Arrangement) -> None:
+        self._key, self._pieces, self._arrangement = key, pieces, arrangement
+        self._sketcher = Sketcher(pieces, arrangement)
 
     def stats(self) -> SeriesStats:
-        if not self._only_rises:
-            return self.history().stats()
-        chunks = [piece.chunk for piece in self._pieces]
-        count, non_finite = sum(c.size for c in chunks), sum(c.non_finite for c in chunks)
+        """From the segments' tables. Only a piece that a resume has cut is read, around the cut."""
+        arrangement, tallies, restarts = self._arrangement, list[Tally](), set()
+        duplicates = 0
+        for place, (piece, cut) in enumerate(zip(self._pieces, arrangement.cuts)):
+            if PLACEHOLDER < cut <= piece.chunk.steps.highest:
+                restarts.add(cut)
+            if tally := piece.tally(cut):
+                tallies.append(tally)
+                if arrangement.has_duplicates and place not in arrangement.results:
+                    duplicates += tally.duplicates
+                    is_kept = piece.chunk.steps.first < cut
+                    duplicates += is_kept and place in arrangement.duplicate_starts
+        kept = sum(tally.size for tally in tallies)
+        non_finite = sum(piece.chunk.non_finite for piece in self._pieces)
+        kept_non_finite = sum(tally.non_finite for tally in tallies)
+        first_step, last_step, last = self._ends(tallies) if tallies else (None, None, None)
         return SeriesStats(
-            count=count,
-            superseded=0,
+            count=kept - duplicates,
+            superseded=self._size - kept,
             non_finite=non_finite,
-            first_step=chunks[0].first_step,
-            last_step=chunks[-1].last_step,
-            last=chunks[-1].last,
-            min=min(c.min for c in chunks) if non_finite < count else None,
-            max=max(c.max for c in chunks) if non_finite < count else None,
+            first_step=first_step,
+            last_step=last_step,
+            last=last,
+            min=min(tally.min for tally in tallies) if kept_non_finite < kept else None,
+            max=max(tally.max for tally in tallies) if kept_non_finite < kept else None,
+            restarts=tuple(sorted(restarts)),
+            superseded_non_finite=non_finite - kept_non_finite,
+            duplicates=duplicates,
+            in_write_order=arrangement.spacing is not None,
         )
 
     def points(self) -> Points:
-        """The standing points."""
-        if not self._only_rises:
-            return self.history().standing
-        return Points.from_rows([piece.rows() for piece in self._pieces])
-
-    def sketch(self, low: float, high: float, steps_per_pixel: float) -> Points:
-        """Enough standing points to draw a range of steps, and its neighbours on both sides.
-
-        A point is left out only if a more extreme one lies within a pixel of it.
-        """
-        if not self._only_rises:
-            return self.history().standing
-        first = bisect.bisect_right([p.chunk.first_step for p in self._pieces], low) - 1
-        last = bisect.bisect_left([p.chunk.last_step for p in self._pieces], high)
+        """The current points by rising step, or in write order if they are drawn so."""
         parts = []
-        for piece in self._pieces[max(first, 0) : last + 1]:
-            rows = piece.outline() if piece.chunk.block_steps <= steps_per_pixel else piece.rows()
-            if piece.chunk.first_step < low or piece.chunk.last_step > high:
-                start, stop = np.searchsorted(rows["step"], [low, high])
-                rows = rows[max(start - 1, 0) : stop + 2]
-            parts.append(rows)
-        return Points.from_rows(parts)
+        for place, piece in enumerate(self._pieces):
+            if self._arrangement.cuts[place] > piece.chunk.steps.lowest:
+                rows = piece.rows()
+                parts.append(rows[self._current(place, rows)])
+        points = Points.from_rows(parts)
+        del parts
+        return points if self._is_in_order else points.take(np.argsort(points.step, kind="stable"))
+
+    def written(self) -> Points:
+        """All points in write order."""
+        return Points.from_rows([piece.rows() for piece in self._pieces])
 
     def history(self) -> History:
         rows = [piece.rows() for piece in self._pieces]
-        points = Points.from_rows(rows)
-        if self._only_rises:
-            return History(points, np.arange(len(points)), ())
-        rows_of = {piece.segment: part for piece, part in zip(self._pieces, rows)}
-        parts, position = [], 0
-        for file in self._files:
-            start, markers = position, []
-            for segment in file.segments:
-                offsets = rows_of[segment]["offset"] if segment in rows_of else np.empty(0)
-                for offset, step in segment.catalogue.restarts:
-                    before = np.searchsorted(offsets, offset - segment.catalogue.start)
-                    markers.append((step, position + int(before)))
-                position += len(offsets)
-            if file not in self._asides:
-                parts.append(FilePart(start, position, markers))
-        return History(points, *resolve(points, parts))
+        written = Points.from_rows(rows)
+        is_current, is_replaced = np.zeros(len(written), bool), np.ones(len(written), bool)
+        for place, (piece, part) in enumerate(zip(self._pieces, rows)):
+            within = slice(*self._starts[place : place + 2])
+            is_current[within][self._current(place, part)] = True
+            is_replaced[within][piece.below(self._arrangement.cuts[place], part)] = False
+        positions = np.flatnonzero(is_current)
+        if not self._is_in_order:
+            positions = positions[np.argsort(written.step[positions], kind="stable")]
+        x = self._sketcher.places(written.step[positions])
+        return History(written, positions, x, is_replaced)
 
-    def since(self, bookmark: Bookmark | None) -> News:
+    def curve(self) -> StepCurve:
+        """The whole line, with a point for each step."""
+        return self._sketcher.whole(with_replaced=False)[0]
+
+    def whole(self) -> tuple[StepCurve, Replaced]:
+        """The whole line, and all stretches that a resume has replaced."""
+        return self._sketcher.whole(with_replaced=True)
+
+    def sketch(self, low: float, high: float, pixels: int) -> tuple[StepCurve, Replaced]:
+        """Enough of the line and of its replaced stretches to draw a range of the step axis."""
+        return self._sketcher.sketch(low, high, pixels)
+
+    def since(self, cursor: ReadCursor | None) -> SeriesDelta:
         """While the series only grows, the cost of this follows what is new."""
-        markers = sum(len(s.catalogue.restarts) for file in self._files for s in file.segments)
-        state = tuple(dict.fromkeys(piece.file.path for piece in self._pieces)), markers
-        count = sum(piece.chunk.size for piece in self._pieces)
-        if bookmark and bookmark.layout == state and bookmark.written <= count:
-            new = self._written_from(bookmark.written - 1)
-            if _fingerprint(new, 0) == bookmark.last and (new.step[1:] >= new.step[:-1]).all():
-                stands = np.append(new.step[1:] > new.step[:-1], True)
-                return News(new.take(stands), False, (), Bookmark(state, count, _fingerprint(new)))
-        history = None if self._only_rises else self.history()
-        points = history.standing if history else self.points()
-        firsts = {piece.file: piece.chunk.first_step for piece in reversed(self._pieces)}
-        resumes = {*sorted(firsts.values())[1:], *(history.restarts if history else ())}
-        ends_standing = not history or history.positions[-1:].tolist() == [count - 1]
-        following = Bookmark(state, count, _fingerprint(points)) if ends_standing else None
-        return News(points, True, tuple(sorted(resumes)), following)
-
-    def _written_from(self, position: int) -> Points:
-        parts = []
-        for _, segment, chunk in self._pieces:
-            if (skipped := max(position, 0)) < chunk.size:
-                parts.append(segment.rows(chunk.start + skipped, chunk.size - skipped))
-            position -= chunk.size
-        return Points.from_rows(parts)
+        if cursor and cursor.layout == self._layout and cursor.position < self._size:
+            new = self._written_from(cursor.position)
+            if _fingerprint(new, 0) == cursor.point:
+                return self._growth(cursor, new)
+        curve = self.curve()
+        return SeriesDelta(curve.placed, True, self._resumes(), self._cursor(curve))
 
     def content(self, position: int) -> Any:
-        """Decode the value at a position in the order written. IndexError if there is none."""
-        for file, segment, chunk in self._pieces:
-            if 0 <= position < chunk.size:
-                first = max(position - _MOST_REPEATS, 0)
-                rows = segment.rows(chunk.start + first, position + 1 - first)
-                offset, step = int(rows["offset"][-1]), int(rows["step"][-1])
-                skip = int(np.count_nonzero(rows["offset"] == offset)) - 1
-                return file.content(self._key, segment.catalogue.start + offset, step, skip)
-            position -= chunk.size
-        raise IndexError(position)
+        """Decode the value at a position in write order. IndexError if there is none."""
+        if not 0 <= position < self._size:
+            raise IndexError(position)
+        place = bisect.bisect_right(self._starts, position) - 1
+        return self._pieces[place].content(self._key, position - self._starts[place])
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The position of each piece in write order, and at last the number of points."""
+        return [0, *accumulate(piece.chunk.steps.size for piece in self._pieces)]
+
+    @property
+    def _size(self) -> int:
+        return self._starts[-1]
+
+    @property
+    def _is_in_order(self) -> bool:
+        arrangement = self._arrangement
+        is_sorted = not arrangement.steps.descents and not arrangement.results
+        return is_sorted or arrangement.spacing is not None
+
+    def _ends(self, tallies: Sequence[Tally]) -> tuple[int, int, float]:
+        """The first step, the last step and the last value, as `points` has them."""
+        if self._arrangement.spacing is not None:
+            return tallies[0].first_step, tallies[-1].last_step, tallies[-1].last_value
+        last = max(reversed(tallies), key=lambda tally: tally.highest)
+        return min(tally.lowest for tally in tallies), last.highest, last.value_at_highest
+
+    def _current(self, place: int, rows: Rows) -> Any:
+        """An index that selects the current ones of a piece's rows."""
+        arrangement, piece = self._arrangement, self._pieces[place]
+        selected = piece.below(arrangement.cuts[place], rows)
+        if not arrangement.has_duplicates or place in arrangement.results:
+            return selected
+        if not piece.chunk.steps.duplicates and place not in arrangement.duplicate_starts:
+            return selected
+        is_current = np.zeros(len(rows), bool)
+        is_current[selected] = True
+        is_current[0] &= place not in arrangement.duplicate_starts
+        return is_current & ~is_duplicate(rows["step"], rows["value"])
+
+    def _resumes(self) -> tuple[int, ...]:
+        """The steps at which the curve passes on to another launch."""
+        arrangement, starts = self._arrangement, dict[Hashable, int]()
+        for place, piece in enumerate(self._pieces):
+            steps = piece.chunk.steps
+            if arrangement.is_on_curve(place) and steps.first < arrangement.cuts[place]:
+                starts.setdefault((piece.file, piece.markers_before), steps.first)
+        return () if arrangement.spacing else tuple(sorted(set(starts.values()))[1:])
+
+    @cached_property
+    def _layout(self) -> Hashable:
+        arrangement = self._arrangement
+        sections = (
+            (piece.file.path, piece.markers_before, cut, place in arrangement.results)
+            for place, (piece, cut) in enumerate(zip(self._pieces, arrangement.cuts))
+        )
+        descents = 0 if arrangement.spacing else arrangement.steps.descents
+        return tuple(dict.fromkeys(sections)), arrangement.spacing, descents
+
+    def _cursor(self, curve: StepCurve) -> ReadCursor | None:
+        """None unless the curve ends with the points that were written last."""
+        arrangement, last = self._arrangement, len(self._pieces) - 1
+        if (
+            not len(curve.x)
+            or not arrangement.is_on_curve(last)
+            or arrangement.cuts[last] != NO_CUT
+        ):
+            return None
+        position, end = self._size - 1, int(curve.points.step[-1])
+        if not arrangement.spacing:
+            at_end = [
+                start + np.flatnonzero(piece.rows()["step"] == end)
+                for place, (start, piece) in enumerate(zip(self._starts, self._pieces))
+                if end <= min(piece.chunk.steps.highest, arrangement.cuts[place] - 1)
+                and arrangement.is_on_curve(place)
+            ]
+            positions = np.concatenate(at_end)
+            if (position := int(positions[0])) + len(positions) != self._size:
+                return None
+        point = _fingerprint(self._written_from(position), 0)
+        return ReadCursor(self._layout, position, point, int(curve.x[-1]))
+
+    def _growth(self, cursor: ReadCursor, new: Points) -> SeriesDelta:
+        if spacing := self._arrangement.spacing:
+            x = cursor.x + spacing * np.arange(len(new))
+            points, last = Points(x, new.wall_time, new.value), len(new) - 1
+        else:
+            points, last = averaged(new).placed, int(np.searchsorted(new.step, new.step[-1]))
+        position, point = cursor.position + last, _fingerprint(new, last)
+        following = ReadCursor(cursor.layout, position, point, int(points.step[-1]))
+        return SeriesDelta(points, False, (), following)
+
+    def _written_from(self, position: int) -> Points:
+        first = bisect.bisect_right(self._starts, position) - 1
+        rest = [piece.rows() for piece in self._pieces[first + 1 :]]
+        return Points.from_rows([self._pieces[first].rows(position - self._starts[first]), *rest])
 
 
-def _fingerprint(points: Points, place: int = -1) -> bytes:
+def _fingerprint(points: Points, place: int) -> bytes:
     return b"".join(column[place].tobytes() for column in points.columns)

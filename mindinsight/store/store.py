@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import os
 import threading
 import time
-from collections import OrderedDict
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,16 +19,14 @@ from mindinsight.core.workers import WorkerError
 from mindinsight.formats.event_names import EventName
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import BucketDiscovery, Discovery, Found, FoundDump, describe_files
+from mindinsight.store.folder import Folder
 from mindinsight.store.gradient_folders import FoundTables, GradientFolders
+from mindinsight.store.indexer import Indexer
 from mindinsight.store.notebook import Notebook
 from mindinsight.store.profile_finder import FoundProfile, ProfileFinder
 from mindinsight.store.remote_indexing import index_elsewhere
 from mindinsight.store.run import Run
 
-# The scanner, NumPy and file access all release the interpreter lock, so threads use the cores.
-# More than four would only wait for the disk, and each holds a batch in memory.
-_THREADS = min(os.cpu_count() or 1, 4)
-_PROGRESS_SECONDS = 0.1
 _RECENT_SECONDS = 600
 
 
@@ -73,7 +70,10 @@ class Store:
         )
         self._cluster_failure: Diagnostic | None = None
         self._search_diagnostics: list[Diagnostic] = []
-        self._pending: OrderedDict[str, Run] = OrderedDict()
+        self._folders: dict[str, Folder] = {}
+        self._listed: dict[Folder, dict[str, Run]] = {}
+        """Each folder's part of `runs`."""
+        self._indexer = Indexer()
         self._was_trimmed = False
         self._lock = threading.Lock()
 
@@ -81,7 +81,8 @@ class Store:
     def diagnostics(self) -> list[Diagnostic]:
         """Problems that belong to no run."""
         failures = (self.cache.failure, self.notebook.failure, self._cluster_failure)
-        return self._search_diagnostics + [failure for failure in failures if failure]
+        blocked = self._indexer.blocked.values()
+        return [*self._search_diagnostics, *filter(None, failures), *blocked]
 
     @property
     def dumps(self) -> dict[str, FoundDump]:
@@ -94,9 +95,9 @@ class Store:
         return {name: found[name] for name in sorted(found, key=natural_order)}
 
     def all_diagnostics(self) -> list[Diagnostic]:
-        return self.diagnostics + [
-            d for run in self.sorted_runs() for d in run.snapshot.diagnostics
-        ]
+        """A note that several runs of a folder share is listed once."""
+        of_runs = (note for run in self.sorted_runs() for note in run.snapshot.diagnostics)
+        return [*self.diagnostics, *dict.fromkeys(of_runs)]
 
     def sorted_runs(self) -> list[Run]:
         return sorted(self.runs.values(), key=lambda run: natural_order(run.name))
@@ -110,17 +111,15 @@ class Store:
 
     def prefer(self, names: Iterable[str]) -> list[Run]:
         """Those of the named runs that exist. Any that wait to be loaded move to the front."""
-        with self._lock:
-            runs = [self.runs[name] for name in names if name in self.runs]
-            for run in reversed(runs):
-                if run.name in self._pending:
-                    self._pending.move_to_end(run.name, last=False)
-        return runs
+        names, runs = list(names), self.runs
+        self._indexer.prefer(filter(None, map(self._folder_of, reversed(names))))
+        return [runs[name] for name in names if name in runs]
 
     def progress(self) -> Progress | None:
-        """None once every run has been loaded."""
+        """None once every run has been loaded, but for those whose files do not open."""
         runs = self.runs.values()
-        waiting = [run for run in runs if not run.is_loaded]
+        blocked = {folder.name for folder in self._indexer.blocked}
+        waiting = [run for run in runs if not run.is_loaded and run.folder_name not in blocked]
         if not waiting:
             return None
         total = sum(run.size for run in runs)
@@ -130,25 +129,21 @@ class Store:
     def search(self) -> None:
         """Look through the whole base folder for what is new, changed or gone."""
         found = self._discovery.search()
-        runs, changed = {}, []
-        for name, (folder, listing) in found.runs.items():
-            run = self.runs.get(name) or Run(name, Path(folder), self.cache, self._note_change)
-            runs[name], run.listing = run, listing
-            if run.is_outdated:
-                changed.append(run)
-        changed.sort(key=lambda run: -run.modified)
+        folders = {}
+        for name, (path, listing) in found.runs.items():
+            known = self._folders.get(name)
+            folders[name] = known or Folder(
+                name, Path(path), listing, self.cache, self._note_change
+            )
+            folders[name].listing = listing
         with self._lock:
-            added = [run for run in changed if run.name not in self.runs]
-            were_removed = len(runs) - len(added) < len(self.runs)
-            if added or were_removed or found.diagnostics != self._search_diagnostics:
+            if found.diagnostics != self._search_diagnostics:
                 self.revision += 1
-            for run in added:
-                run.revision = self.revision
-            if were_removed:
-                self.removal_revision = self.revision
-            self.runs, self._search_diagnostics = runs, found.diagnostics
+            self._set_folders(folders)
+            self._search_diagnostics = found.diagnostics
             self.folders_searched, self._found = found.folders, found
-            self._pending = OrderedDict((run.name, run) for run in changed)
+        outdated = (folder for folder in folders.values() if folder.is_outdated)
+        self._indexer.enqueue(sorted(outdated, key=lambda folder: -folder.modified))
         self._note_tables(found)
         self.was_searched.set()
 
@@ -157,39 +152,41 @@ class Store:
         return self.profiles.update(self._found.candidates, self._found.statuses)
 
     def restrict(self, names: Iterable[str]) -> None:
-        """Forget all other runs until the next search, so that `load` skips them."""
+        """Forget all folders but those of some runs until the next search, so `load` skips them.
+
+        A folder's earlier trainings are known only once it is loaded. So their names are not
+        checked here, and a folder keeps all its runs.
+        """
+        folders = [self._folder_of(name) or self._folders[self.run(name).name] for name in names]
         with self._lock:
-            self.runs = {name: self.run(name) for name in names}
-            self._pending = OrderedDict(self.runs)
+            self._set_folders({folder.name: folder for folder in folders})
+        self._indexer.enqueue(folders)
 
     def check_recent(self) -> None:
         """Look only at the known files of runs that were written lately. Much cheaper."""
         since = time.time() - _RECENT_SECONDS
-        for run in self.runs.values():
-            if run.modified > since:
-                names = [(name, file.name) for name, file in run.listing.items()]
-                run.listing = describe_files(str(run.path), names, [])
-                if run.is_outdated:
-                    with self._lock:
-                        self._pending[run.name] = run
+        recent = [folder for folder in self._folders.values() if folder.modified > since]
+        for folder in recent:
+            names = [(name, file.name) for name, file in folder.listing.items()]
+            folder.listing = describe_files(str(folder.path), names, [])
+        self._indexer.enqueue(folder for folder in recent if folder.is_outdated)
 
-    def load(self, report: Callable[[Progress], None] | None = None) -> None:
-        """Index what `search` or `check_recent` found, newest first."""
-        if not self._pending:
-            return
-        if self.scheduler:
+    def load(
+        self, report: Callable[[Progress], None] | None = None, patience: float = math.inf
+    ) -> None:
+        """Index what `search` or `check_recent` found, newest first.
+
+        Once every folder is begun, it waits at most `patience` seconds, and leaves the rest to go
+        on in the background.
+        """
+
+        def report_progress() -> None:
+            if report and (progress := self.progress()):
+                report(progress)
+
+        if self.scheduler and self._indexer.queued:
             self._index_elsewhere(self.scheduler)
-        with ThreadPoolExecutor(_THREADS, "mindinsight-index") as pool:
-            workers = [pool.submit(self._work) for _ in range(min(_THREADS, len(self._pending)))]
-            try:
-                while wait(workers, _PROGRESS_SECONDS if report else None).not_done and report:
-                    if progress := self.progress():
-                        report(progress)
-            finally:
-                with self._lock:
-                    self._pending.clear()  # On Ctrl-C, finish only the runs in hand.
-        for worker in workers:
-            worker.result()
+        self._indexer.work_off(report_progress, patience)
         if self.cache.needs_trimming(first_time=not self._was_trimmed):
             self._was_trimmed = True
             self.trim_cache()
@@ -215,23 +212,46 @@ class Store:
 
     def _index_elsewhere(self, scheduler: str) -> None:
         try:
-            index_elsewhere(list(self._pending.values()), self.cache, scheduler)
+            index_elsewhere(self._indexer.queued, self.cache, scheduler)
         except WorkerError as error:
             message = f"{error} The event files were indexed on this machine."
             self._cluster_failure = Diagnostic(scheduler, None, message)
 
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._pending:
-                    return
-                _, run = self._pending.popitem(last=False)
-            run.update()
+    def _folder_of(self, name: str) -> Folder | None:
+        return self._folders.get(name) or self._folders.get(name.rpartition("@")[0])
 
-    def _note_change(self, run: Run) -> None:
+    def _set_folders(self, folders: dict[str, Folder]) -> None:
+        """The caller holds the lock."""
+        gone = [folder for name, folder in self._folders.items() if name not in folders]
+        added = [folder for name, folder in folders.items() if name not in self._folders]
+        self._folders = folders
+        if gone or added:
+            self._relist(gone, added)
+
+    def _relist(self, old: Iterable[Folder], new: Iterable[Folder]) -> None:
+        """Replace the runs of some folders with those of others. The caller holds the lock."""
+        self.revision += 1
+        runs = dict(self.runs)  # Other threads may be going through the old one.
+        removed = [name for folder in old for name in self._listed.pop(folder)]
+        for name in removed:
+            runs.pop(name, None)
+        for folder in new:
+            self._listed[folder] = {run.name: run for run in folder.runs}
+            runs.update(self._listed[folder])
+            for run in folder.runs:
+                run.revision = self.revision
+        if any(name not in runs for name in removed):
+            self.removal_revision = self.revision
+        self.runs = runs
+
+    def _note_change(self, folder: Folder, changed: Sequence[Run]) -> None:
         with self._lock:
             self.revision += 1
-            run.revision = self.revision
+            for run in changed:
+                run.revision = self.revision
+            runs = {run.name: run for run in folder.runs}
+            if self._listed.get(folder, runs) != runs:
+                self._relist([folder], [folder])
 
 
 def unloaded_store(
@@ -258,7 +278,7 @@ def unloaded_store(
 
 def lone_file(path: Path, name: EventName, workspace: Path) -> Run:
     """One event file as a run of its own, indexed."""
-    run = Run(".", path.parent, Cache(workspace, DEFAULT_CACHE_SIZE_MB << 20), lambda _: None)
-    run.listing = describe_files(str(path.parent), [(path.name, name)], [])
-    run.update()
-    return run
+    listing = describe_files(str(path.parent), [(path.name, name)], [])
+    folder = Folder(".", path.parent, listing, Cache(workspace, DEFAULT_CACHE_SIZE_MB << 20))
+    folder.update()
+    return folder.runs[0]

@@ -4,15 +4,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.model.series import Floats, Integers, Kind, Points, SeriesKey, SeriesStats
+from mindinsight.model.series import (
+    Floats,
+    Integers,
+    Kind,
+    Points,
+    SeriesKey,
+    SeriesStats,
+    StepCurve,
+)
 from mindinsight.store.run import Run
-from mindinsight.summary.reduction import per_pixel
+from mindinsight.store.series_reader import SeriesReader
+from mindinsight.store.sketching import Replaced
+from mindinsight.summary.reduction import at_most, per_pixel
 from mindinsight.summary.smoothing import smoothed
 
 
@@ -24,7 +34,7 @@ class Axis(str, Enum):
     """Seconds since the run's first value."""
     WALL = "wall"
     ORDER = "order"
-    """The order written. Only this axis shows superseded points."""
+    """Write order. This axis shows each point by itself, replaced ones included."""
     SCALAR = "scalar"
     """Another scalar of the same run, at the same step."""
 
@@ -56,61 +66,98 @@ class View:
         return low, x[-1].item() if self.high is None else self.high
 
 
+class ReplacedLines(NamedTuple):
+    """The stretches that resumes have replaced, one after the other, and where each begins."""
+
+    x: NDArray[Any]
+    value: Floats
+    starts: Integers
+
+
 @dataclass(frozen=True, eq=False)
 class Line:
-    """Points by rising `x`. `restarts` are places on that axis."""
+    """Points by rising `x`. `restarts` are places on that axis.
+
+    Where a step has several values, its point is their mean, between `low` and `high`.
+    """
 
     x: NDArray[Any]
     points: Points
     smoothed: Floats | None
     restarts: list[float]
     stats: SeriesStats
+    low: Floats | None = None
+    high: Floats | None = None
     unplaced: int = 0
     """How many points have no place on the axis."""
     turns_back: bool = False
     """The scalar on the axis both rises and falls, so joining the points would mislead."""
+    results: tuple[int, ...] = ()
+    """The positions of points that stand beside the line, and are not joined to it."""
+    replaced: ReplacedLines | None = None
 
     def take(self, where: Integers) -> Line:
-        smooth = None if self.smoothed is None else self.smoothed[where]
-        return replace(self, x=self.x[where], points=self.points.take(where), smoothed=smooth)
+        smooth, low, high = (
+            None if column is None else column[where]
+            for column in (self.smoothed, self.low, self.high)
+        )
+        points = self.points.take(where)
+        return replace(self, x=self.x[where], points=points, smoothed=smooth, low=low, high=high)
 
 
 def line(run: Run, tag: str, view: View) -> Line:
     """Reduce a scalar series to what a view can show. Smoothing comes first, over all points."""
     key = SeriesKey(Kind.SCALAR, tag)
     stats = run.stats(key)
-    whole = _placed(run, _points(run, key, view, stats), view, stats)
-    if not len(whole.x):
-        return whole
-    low, high = view.ends(whole.x)
-    columns = [whole.points.value] + ([] if whole.smoothed is None else [whole.smoothed])
-    kept = per_pixel(whole.x, columns, low, high, view.pixels, view.is_log)
-    restarts = np.array(whole.restarts)
-    marks = restarts[per_pixel(restarts, [restarts.astype(np.float64)], low, high, view.pixels)]
-    return replace(whole.take(kept), restarts=marks.tolist())
+    curve, replaced = run.read(key, lambda series: _curve(series, view))
+    drawn = _placed(run, curve, view, stats)
+    if len(drawn.x):
+        drawn = _reduced(drawn, view)
+    if len(curve.results):
+        drawn = _with_results(drawn, curve.results, _x(run, curve.results, view))
+    if len(replaced.points) and not stats.in_write_order:  # There, their steps are no places.
+        stretches = _replaced_lines(replaced, _x(run, replaced.points, view), view)
+        drawn = replace(drawn, replaced=stretches)
+    return drawn
 
 
 def whole_line(run: Run, tag: str, view: View) -> Line:
-    """Every point of a series that has a place on the view's axis."""
+    """Every point of a series' line that has a place on the view's axis."""
     key = SeriesKey(Kind.SCALAR, tag)
-    points = run.history(key).written if view.axis is Axis.ORDER else run.points(key)
-    return _placed(run, points, view, run.stats(key))
+    curve = run.read(key, _written) if view.axis is Axis.ORDER else run.curve(key)
+    return _placed(run, curve, view, run.stats(key))
 
 
 def scalar_at(run: Run, tag: str, steps: Integers) -> Floats:
     """A scalar at some steps: linear between its points, and NaN before and after them."""
     key = SeriesKey(Kind.SCALAR, tag)
-    if not run.has(key) or not len(known := run.points(key)):
+    if not run.has(key) or not len((curve := run.curve(key)).x):
         return np.full(len(steps), np.nan)
-    values: Floats = np.interp(steps, known.step, known.value, np.nan, np.nan)
+    values: Floats = np.interp(steps, curve.x, curve.points.value, np.nan, np.nan)
     return values
 
 
-def _placed(run: Run, points: Points, view: View, stats: SeriesStats) -> Line:
-    x = _x(run, points, view)
+def _written(series: SeriesReader) -> StepCurve:
+    points = series.written()
+    return StepCurve(np.arange(1, len(points) + 1), points, points.take(slice(0)))
+
+
+def _curve(series: SeriesReader, view: View) -> tuple[StepCurve, Replaced]:
+    if view.axis is Axis.ORDER:
+        return _written(series), Replaced()
+    if view.axis is not Axis.STEP or view.smoothing or view.is_log:
+        return series.whole()
+    low = -np.inf if view.low is None else view.low
+    return series.sketch(low, np.inf if view.high is None else view.high, view.pixels)
+
+
+def _placed(run: Run, curve: StepCurve, view: View, stats: SeriesStats) -> Line:
+    points = curve.points
+    x = curve.x if view.axis is Axis.ORDER else _x(run, curve.placed, view)
     smooth = smoothed(points.value, view.smoothing) if view.smoothing else None
     restarts = _restarts(points, x, view.axis, stats)
-    whole = Line(x, points, smooth, restarts[np.isfinite(restarts)].tolist(), stats)
+    marks = restarts[np.isfinite(restarts)].tolist()
+    whole = Line(x, points, smooth, marks, stats, curve.low, curve.high)
     if x.dtype.kind == "i" or (np.isfinite(x).all() and np.all(x[1:] >= x[:-1])):
         return whole
     # The clock was set back or gave no time at all, or the scalar on the axis does not rise.
@@ -124,16 +171,63 @@ def _placed(run: Run, points: Points, view: View, stats: SeriesStats) -> Line:
     )
 
 
-def _points(run: Run, key: SeriesKey, view: View, stats: SeriesStats) -> Points:
-    if view.axis is Axis.ORDER:
-        return run.history(key).written
-    if view.axis is not Axis.STEP or view.smoothing or view.is_log:
-        return run.points(key)
-    low = -np.inf if view.low is None else view.low
-    high = np.inf if view.high is None else view.high
-    span = (stats.last_step or 0) if view.high is None else high
-    span -= (stats.first_step or 0) if view.low is None else low
-    return run.read(key, lambda series: series.sketch(low, high, span / view.pixels))
+def _reduced(whole: Line, view: View) -> Line:
+    """Each pixel's extremes: of the values, of the smoothed values and of the ranges."""
+    pixels = (*view.ends(whole.x), view.pixels, view.is_log)
+    columns = [whole.points.value] + ([] if whole.smoothed is None else [whole.smoothed])
+    kept = per_pixel(whole.x, columns, *pixels)
+    if whole.low is not None and whole.high is not None:
+        wide = np.flatnonzero((whole.low != whole.points.value) | (whole.low != whole.high))
+        widest = per_pixel(whole.x[wide], [whole.low[wide], whole.high[wide]], *pixels)
+        kept = np.union1d(kept, wide[widest])
+    restarts = np.array(whole.restarts)
+    marks = restarts[per_pixel(restarts, [restarts.astype(np.float64)], *pixels[:3])]
+    drawn = replace(whole.take(kept), restarts=marks.tolist())
+    return drawn if _has_range(drawn) else replace(drawn, low=None, high=None)
+
+
+def _has_range(drawn: Line) -> bool:
+    return any(
+        edge is not None and not np.array_equal(edge, drawn.points.value, equal_nan=True)
+        for edge in (drawn.low, drawn.high)
+    )
+
+
+def _with_results(drawn: Line, results: Points, x: NDArray[Any]) -> Line:
+    order = np.argsort(x, kind="stable")
+    order = order[np.isfinite(x[order])]
+    results, slots = results.take(order), np.searchsorted(drawn.x, x[order], "right")
+    smooth, low, high = (
+        None if column is None else np.insert(column, slots, results.value)
+        for column in (drawn.smoothed, drawn.low, drawn.high)
+    )
+    columns = zip(drawn.points.columns, results.columns)
+    return replace(
+        drawn,
+        x=np.insert(drawn.x, slots, x[order]),
+        points=Points(*(np.insert(column, slots, added) for column, added in columns)),
+        smoothed=smooth,
+        low=low,
+        high=high,
+        unplaced=drawn.unplaced + len(x) - len(order),
+        results=tuple((slots + np.arange(len(slots))).tolist()),
+    )
+
+
+def _replaced_lines(replaced: Replaced, x: NDArray[Any], view: View) -> ReplacedLines:
+    """All stretches share one budget of points, however many there are."""
+    is_in_view = np.isfinite(x)
+    if view.low is not None:
+        is_in_view[:-1] &= x[1:] >= view.low
+    if view.high is not None:
+        is_in_view[1:] &= x[:-1] <= view.high
+    in_view = np.flatnonzero(is_in_view)
+    kept = in_view[at_most(replaced.points.value[in_view], 2 * view.pixels + 2)]
+    if len(replaced.starts) <= view.pixels:
+        ends = np.concatenate([replaced.starts, replaced.starts[1:] - 1])
+        kept = np.union1d(kept, ends[is_in_view[ends]])
+    starts = np.unique(np.searchsorted(kept, replaced.starts))
+    return ReplacedLines(x[kept], replaced.points.value[kept], starts[starts < len(kept)])
 
 
 def _x(run: Run, points: Points, view: View) -> NDArray[Any]:
@@ -142,16 +236,15 @@ def _x(run: Run, points: Points, view: View) -> NDArray[Any]:
         return scalar_at(run, view.x_tag, points.step)
     if axis is Axis.STEP:
         return points.step
-    if axis is Axis.ORDER:
-        return np.arange(1, len(points) + 1)
     return points.wall_time - ((run.snapshot.start_time or 0) if axis is Axis.RELATIVE else 0)
 
 
 def _restarts(points: Points, x: NDArray[Any], axis: Axis, stats: SeriesStats) -> NDArray[Any]:
     if not stats.restarts:
         return x[:0]
-    if axis is Axis.ORDER:
-        back: NDArray[Any] = x[1:][points.step[1:] < points.step[:-1]]
+    if axis is Axis.ORDER or stats.in_write_order:
+        later = points.step[1:]
+        back: NDArray[Any] = x[1:][(later < points.step[:-1]) & (later >= stats.restarts[0])]
         return back
     following = np.searchsorted(points.step, stats.restarts)
     places: NDArray[Any] = np.unique(x[following[following < len(x)]])

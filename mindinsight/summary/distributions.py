@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mindinsight.model.series import Floats, Kind, Points, SeriesKey
+from mindinsight.model.series import Floats, Integers, Kind, Points, SeriesKey
 from mindinsight.model.values import Histogram, Statistics, histogram_of
 from mindinsight.store.run import Run
 from mindinsight.summary.reduction import peaks
@@ -24,6 +24,8 @@ class Distribution:
     """For each point one row of `counts` between the shared `edges`, and of `percentiles`."""
 
     points: Points
+    x: Integers
+    """Each point's place on the step axis."""
     steps_in_range: int
     edges: Floats
     counts: list[Floats]
@@ -36,15 +38,16 @@ def distribution(
 ) -> Distribution:
     """Up to `limit` steps of a range. Where there are more, those with extreme values are kept."""
     history = run.history(key)
-    steps = history.standing.step
-    start = 0 if low is None else np.searchsorted(steps, low, "left")
-    stop = len(steps) if high is None else np.searchsorted(steps, high, "right")
+    start = 0 if low is None else np.searchsorted(history.x, low, "left")
+    stop = len(history.x) if high is None else np.searchsorted(history.x, high, "right")
     in_range = history.positions[start:stop]
-    positions = in_range[peaks(history.written.value[in_range], limit)]
+    chosen = peaks(history.written.value[in_range], limit)
+    positions = in_range[chosen]
     histograms = [filled(h) for h in _histograms(run, key, positions.tolist())]
     edges = _grid(histograms)
     return Distribution(
         points=history.written.take(positions),
+        x=history.x[start + chosen],
         steps_in_range=len(in_range),
         edges=edges,
         counts=[_on_grid(histogram, edges) for histogram in histograms],

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from mindinsight.core.text import csv_field, json_number
 from mindinsight.model.series import Kind, Points, SeriesKey
 from mindinsight.store.run import Run
+from mindinsight.store.series_reader import SeriesReader
 
 COLUMNS = ("run", "tag", "step", "wall_time", "value")
 _TEXT_ROWS = 1 << 16
@@ -25,9 +26,9 @@ class Series(NamedTuple):
 
 
 def scalar_points(run: Run, tag: str, superseded: bool) -> Points:
-    """The standing points, or with `superseded` all points in the order written."""
+    """The current points, or with `superseded` all points in write order."""
     key = SeriesKey(Kind.SCALAR, tag)
-    return run.history(key).written if superseded else run.points(key)
+    return run.read(key, SeriesReader.written) if superseded else run.points(key)
 
 
 def select(runs: Iterable[Run], tags: Sequence[str], superseded: bool) -> Iterator[Series]:

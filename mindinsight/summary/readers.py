@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.model.series import Floats, Kind, Points, SeriesKey
+from mindinsight.model.series import VIEWABLE, Floats, Kind, Points, SeriesKey
 from mindinsight.model.values import Histogram, Image, Tensor
 from mindinsight.store.run import Run
 from mindinsight.summary.charts import scalar_at
 from mindinsight.summary.export import scalar_points
-from mindinsight.summary.overview import VIEWABLE
 
 T = TypeVar("T")
 
@@ -30,9 +29,10 @@ class Entry(Generic[T]):
 
 
 class Readers:
-    """Each gives the standing points by rising step. An unknown tag raises `NotFoundError`.
+    """Each gives every point that no resume has replaced. An unknown tag raises `NotFoundError`.
 
-    With `superseded=True` it gives all points, in the order written.
+    They come by rising step, or in write order if the step stands still or starts again. With
+    `superseded=True` they are all points, in write order.
     """
 
     def __init__(self, run: Run) -> None:
@@ -40,7 +40,7 @@ class Readers:
 
     @property
     def name(self) -> str:
-        """The folder's path below the base folder; `.` for the base itself."""
+        """The folder's path below the base, or `.`. An earlier training there adds `@SUFFIX`."""
         return self._run.name
 
     def tags(self, kind: str = "scalar") -> list[str]:
@@ -74,7 +74,7 @@ class Readers:
 
     def _entries(self, key: SeriesKey, superseded: bool) -> Iterator[Entry[Any]]:
         history = self._run.history(key)
-        points = history.written if superseded else history.standing
+        points = history.written if superseded else history.current
         positions = range(len(points)) if superseded else history.positions.tolist()
         values = self._run.contents(key, positions)
         return map(Entry, points.step.tolist(), points.wall_time.tolist(), values)

@@ -116,16 +116,16 @@ class RunSource:
         return self._entries(_DIRECTIONS)
 
     def _entries(self, key: SeriesKey) -> tuple[Integers, Integers]:
-        """The steps and the positions of those that stand."""
+        """The steps and the positions of the current entries."""
         if not self._run.has(key):
             return np.empty(0, np.int64), np.empty(0, np.int64)
         history = self._run.history(key)
-        return history.standing.step, history.positions
+        return history.x, history.positions
 
     def _scalars(self, tag: str) -> Curve:
         if tag not in self._tags:
             return Curve.empty()
-        points = self._run.points(SeriesKey(Kind.SCALAR, tag))
+        points = self._run.curve(SeriesKey(Kind.SCALAR, tag)).placed
         return Curve(points.step, points.value)
 
 

@@ -1,77 +1,17 @@
-"""Values that are no numbers, and what the optimizer is given."""
+"""A loss of zero, and what the optimizer is given."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from mindinsight.accuracy.gradients.sources import LAYOUT
-from mindinsight.core.findings import Severity
-from mindinsight.core.text import counted, listed
-from mindinsight.doctor import links, roles
+from mindinsight.doctor import links
 from mindinsight.doctor.results import Symptom
-from mindinsight.doctor.track import NonFinite
 from mindinsight.doctor.trend import noise_of
 from mindinsight.doctor.vitals import Vitals
 from mindinsight.doctor.wording import number, times
-from mindinsight.model.gradients import FIGURES
 from mindinsight.model.losses import ends_dead
-from mindinsight.model.series import Kind, SeriesKey
-
-_MOST_TAGS = 200
-
-
-def non_finite(vitals: Vitals) -> Iterator[Symptom]:
-    """One for all scalars, since the others mostly follow from the first."""
-    run, is_monitored = vitals.run, vitals.run.has(LAYOUT)
-    tags = [
-        tag
-        for kind, tag in run.snapshot.non_finite
-        if kind is Kind.SCALAR and not (is_monitored and tag.partition("/")[0] in FIGURES)
-    ]
-    tags.sort(key=lambda tag: (not roles.roles_of(tag), tag))
-    odd = {tag: one for tag in tags[:_MOST_TAGS] if (one := vitals.track_of(run, tag).non_finite)}
-    graded = {tag: grade for tag, one in odd.items() if (grade := _grade(vitals, tag, one))}
-    if not graded:
-        return
-    loss = (place := vitals.place("loss")) and place[1]
-    order = ("error", "warning", "info")
-    tag = min(graded, key=lambda tag: (order.index(graded[tag]), tag != loss, odd[tag].step))
-    step, value, total, is_lasting = odd.pop(tag)
-    message = f"{tag} becomes {'NaN' if math.isnan(value) else 'infinite'} at step {step:,}"
-    message += (
-        ", and its last value is not finite either."
-        if is_lasting
-        else f", and is finite again after {counted(total, 'such value')}."
-    )
-    # A lone value is a result, such as that of `add_hparams`, whose step says nothing.
-    curves = (other for other in odd if run.stats(SeriesKey(Kind.SCALAR, other)).count > 1)
-    if earlier := sorted((odd[other].step, other) for other in curves if odd[other].step < step):
-        message += f" {earlier[0][1]} is not finite before that, at step {earlier[0][0]:,}."
-    elif odd:
-        message += f" The same happens to {listed(list(odd))}."
-    advice = (
-        "If values grow before that, lower the learning rate or clip the gradients. If it is "
-        "sudden, look at that step's batch, and for a log, a root or a division of zero."
-    )
-    yield Symptom(graded[tag], message, advice, tag, step)
-
-
-def _grade(vitals: Vitals, tag: str, odd: NonFinite) -> Severity | None:
-    """A loss scale is found by letting gradients overflow now and then."""
-    own, track = roles.roles_of(tag), vitals.track_of(vitals.run, tag)
-    is_loss = (vitals.run, tag) in vitals.places.get("loss", ()) or "loss" in own
-    is_scaled = bool(vitals.place("loss_scale"))
-    if is_loss:
-        return "warning" if is_scaled and not odd.is_lasting else "error"
-    if "gradient_norm" in own:
-        is_stuck = odd.is_lasting and not (track.count and track.recent.step[-1] > odd.step)
-        return "warning" if is_stuck and odd.total > 2 else None if is_scaled else "info"
-    if not odd.is_lasting:
-        return "info" if not track.count or odd.step < track.first_step else "warning"
-    return "error" if track.count and not vitals.place("loss") else "warning"
 
 
 def zero_loss(vitals: Vitals) -> Iterator[Symptom]:

@@ -31,7 +31,7 @@ def _growth(layers: Layers, key: SeriesKey, factor: float) -> _Growth | None:
     stats = layers.run.stats(key)
     if stats.min is None or stats.max is None or stats.max < factor * stats.min:
         return None
-    points = layers.run.points(key)
+    points = layers.run.curve(key).placed
     is_cut_short = not np.isfinite(points.value[-1])
     points = points.take(np.isfinite(points.value))
     early = points.value[: max(len(points) // 4, 1)]
@@ -90,7 +90,7 @@ def weight_collapse(layers: Layers, *, factor: float = 10) -> Iterator[Symptom]:
     figures = ((layers.run.stats(key), key) for key in keys)
     shrunk = [key for one, key in figures if one.max and 0 <= factor * (one.last or 0) <= one.max]
     if shrunk and 2 * len(shrunk) > len(keys):
-        points = layers.run.points(key := shrunk[0])
+        points = layers.run.curve(key := shrunk[0]).placed
         first, last = float(points.value[0]), float(points.value[-1])
         if first >= factor * last:
             yield layers.symptom(
@@ -108,7 +108,7 @@ def vanishing_gradient(layers: Layers, *, share: float = NEGLIGIBLE) -> Iterator
         return
     late = {}  # A bias before a normalisation rightly has no gradient.
     for key in (key for key in layers.gradient_sizes if "bias" not in key.tag):
-        values = layers.run.points(key).value
+        values = layers.run.curve(key).points.value
         if len(values := values[np.isfinite(values)]) >= LEAST_STEPS:
             late[key] = float(values[-max(len(values) // 4, LEAST_STEPS) :].max())
     top = max(late.values(), default=0)

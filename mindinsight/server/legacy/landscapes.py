@@ -10,7 +10,7 @@ from mindinsight.model.landscape import Landscape
 from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.server.errors import Code, CodedError
 from mindinsight.server.legacy.names import loaded_run
-from mindinsight.server.legacy.series import standing_entries
+from mindinsight.server.legacy.series import current_entries
 from mindinsight.store.run import Run
 from mindinsight.store.store import Store
 
@@ -18,7 +18,7 @@ from mindinsight.store.store import Store
 def _by_id(run: Run) -> dict[str, Landscape]:
     """The final landscape has the empty id."""
     keys = (SeriesKey(Kind.LANDSCAPE, tag) for tag in run.tags(Kind.LANDSCAPE))
-    found = (landscape for key in keys for _, landscape in standing_entries(run, key))
+    found = (landscape for key in keys for _, landscape in current_entries(run, key))
     return {"-".join(map(str, landscape.intervals)): landscape for landscape in found}
 
 

@@ -22,10 +22,10 @@ from mindinsight.summary.export import json_numbers
 from mindinsight.summary.reduction import at_most
 
 
-def standing_entries(run: Run, key: SeriesKey) -> Iterator[tuple[dict[str, Any], Any]]:
-    """Each standing entry's step and wall time, and its content."""
+def current_entries(run: Run, key: SeriesKey) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Each current entry's step and wall time, and its content."""
     history = run.history(key)
-    points, contents = history.standing, run.contents(key, history.positions.tolist())
+    points, contents = history.current, run.contents(key, history.positions.tolist())
     times = zip(points.step.tolist(), json_numbers(points.wall_time))
     return zip(while_awaited({"step": s, "wall_time": t} for s, t in times), contents)
 
@@ -66,7 +66,7 @@ def scalars(store: Store, train_id: list[str], tag: list[str]) -> dict[str, Any]
 def image_metadata(store: Store, train_id: str, tag: str) -> dict[str, Any]:
     """The step and size of each image."""
     run = loaded_run(store, train_id)
-    entries = standing_entries(run, series_key(run, Kind.IMAGE, tag))
+    entries = current_entries(run, series_key(run, Kind.IMAGE, tag))
     return {
         "metadatas": [
             {**when, "width": images[0].width, "height": images[0].height}
@@ -81,9 +81,7 @@ def single_image(store: Store, train_id: str, tag: str, step: int) -> Response:
     run = loaded_run(store, train_id)
     key = series_key(run, Kind.IMAGE, tag)
     history = run.history(key)
-    positions = (
-        history.positions if step == -1 else history.positions[history.standing.step == step]
-    )
+    positions = history.positions if step == -1 else history.positions[history.current.step == step]
     images = run.content(key, int(positions[-1])) if len(positions) else []
     if not images:
         raise CodedError(Code.IMAGE, f"{tag!r} has no image at step {step}.")
@@ -93,6 +91,6 @@ def single_image(store: Store, train_id: str, tag: str, step: int) -> Response:
 def histograms(store: Store, train_id: str, tag: str) -> dict[str, Any]:
     """Every histogram of a tag."""
     run = loaded_run(store, train_id)
-    entries = standing_entries(run, series_key(run, Kind.HISTOGRAM, tag))
+    entries = current_entries(run, series_key(run, Kind.HISTOGRAM, tag))
     rows = [{**when, "buckets": buckets(histogram)} for when, histogram in entries]
     return {"train_id": train_id, "tag": tag, "histograms": rows}

@@ -13,7 +13,7 @@ from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.model.values import Tensor, finite_elements, histogram_of
 from mindinsight.server.errors import Code, CodedError
 from mindinsight.server.legacy.names import loaded_run, series_key
-from mindinsight.server.legacy.series import buckets, standing_entries
+from mindinsight.server.legacy.series import buckets, current_entries
 from mindinsight.store.run import Run
 from mindinsight.store.store import Store
 from mindinsight.summary.export import json_numbers
@@ -39,7 +39,7 @@ def tensors(
             if detail == "data":
                 values = [_data(run, key, step, dims)]
             else:
-                entries = standing_entries(run, key)
+                entries = current_entries(run, key)
                 values = [{**when, "value": _described(tensor, detail)} for when, tensor in entries]
             found.append({"train_id": name, "tag": old_tag, "values": values})
     return {"tensors": found}
@@ -58,10 +58,10 @@ def _data(run: Run, key: SeriesKey, step: int | None, dims: str | None) -> dict[
     if step is None or dims is None:
         raise CodedError(Code.MISSING, "detail=data needs step and dims.")
     history = run.history(key)
-    positions = history.positions[history.standing.step == step].tolist()
+    positions = history.positions[history.current.step == step].tolist()
     if not positions:
         raise CodedError(Code.TENSOR_STEP, f"{key.tag!r} has no tensor at step {step}.")
-    tensor = run.content(key, positions[0])
+    tensor = run.content(key, positions[-1])
     part = np.asarray(tensor.values[parse_slice(dims, tensor.values.shape)])
     if part.size > MOST_CELLS:
         raise TooLargeError(f"The slice has {part.size:,} elements; the limit is {MOST_CELLS:,}.")
@@ -71,7 +71,7 @@ def _data(run: Run, key: SeriesKey, step: int | None, dims: str | None) -> dict[
         "data": np.array(cells, object).reshape(part.shape).tolist(),
         "statistics": _statistics(part, tensor.values),
     }
-    wall_time = json_number(float(history.written.wall_time[positions[0]]))
+    wall_time = json_number(float(history.written.wall_time[positions[-1]]))
     return {"step": step, "wall_time": wall_time, "value": value}
 
 

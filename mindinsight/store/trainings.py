@@ -1,0 +1,278 @@
+"""Telling which launches in a folder are one training.
+
+A launch that goes on from within a training's steps resumes it. One that starts over, or that
+writes the same curves at the same time, is another training. The result depends only on what the
+files hold, and where they leave a doubt it keeps launches apart, since that hides no point.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.store.event_index import EventIndex
+from mindinsight.store.launches import Launch, seconds_between
+from mindinsight.store.pieces import neighbors, pieces_of
+from mindinsight.store.resumes import Resume
+from mindinsight.store.segment import StaleIndexError
+
+# A launch is compared with this many of the latest trainings, and by this many shared curves.
+_MAX_CANDIDATES = 64
+_MAX_SHARED = 16
+_CLOCK_TOLERANCE_SECONDS = 1
+
+
+class Training:
+    """Its launches in their true order, and how each of them resumed those before."""
+
+    def __init__(self) -> None:
+        self.launches: list[Launch] = []
+        self.resumes: dict[EventIndex, Resume] = {}
+        self.last_progress: Launch | None = None
+        """The last launch that has curves."""
+        self._first_with: dict[tuple[SeriesKey, bool], Launch] = {}
+        self._last_with: dict[tuple[SeriesKey, bool], Launch] = {}
+
+    @property
+    def files(self) -> list[EventIndex]:
+        return [file for launch in self.launches for file in launch.files]
+
+    def add(self, launch: Launch, resume: Resume | None = None) -> None:
+        self.launches.append(launch)
+        if resume:
+            self.resumes[launch.file] = resume
+        has_steps = launch.has_steps
+        for key in launch.curves:
+            self._first_with.setdefault((key, has_steps), launch)
+            self._last_with[key, has_steps] = self.last_progress = launch
+
+    def shared_curves(self, launch: Launch) -> Iterator[_Shared]:
+        has_steps = launch.has_steps
+        for key in launch.curves:
+            if last := self._last_with.get((key, has_steps)):
+                yield _Shared(key, self._first_with[key, has_steps], last)
+
+    def contradicts(self, launch: Launch) -> bool:
+        """Whether a launch states other hyperparameters than the last launch that stated any."""
+        stated = launch.hyperparameters
+        earlier = (known.hyperparameters for known in reversed(self.launches) if stated)
+        known: dict[Hashable, Any] = next(filter(None, earlier), {})
+        return any(known.get(name, value) != value for name, value in stated.items())
+
+    def give_up_preamble(self, launch: Launch) -> list[Launch]:
+        """Remove the last launches that hold no scalars, and were written just before another.
+
+        A script may write its hyperparameters or a note before it opens its main file.
+        """
+        preamble: list[Launch] = []
+        while self.last_progress and self.launches[-1] is not self.last_progress:
+            last = self.launches[-1]
+            has_scalars = any(key.kind is Kind.SCALAR for key in last.file.sizes)
+            gap = seconds_between(last, launch)
+            if has_scalars or gap >= seconds_between(self.last_progress, last):
+                break
+            preamble.insert(0, self.launches.pop())
+        return preamble
+
+
+class _Shared(NamedTuple):
+    """A curve of a launch, and the first and last launch of a training that have it too."""
+
+    key: SeriesKey
+    first: Launch
+    last: Launch
+
+
+class _Sequel(NamedTuple):
+    """A training that a launch can go on from. Without a `resume`, it replaces nothing."""
+
+    training: Training
+    previous: Launch
+    resume: Resume | None
+    leaves_gap: bool = False
+
+
+def trainings_of(launches: Sequence[Launch]) -> list[Training]:
+    """The training that was launched last comes last."""
+    trainings: list[Training] = []
+    if len(launches) < 2:  # Most folders. This looks at no series.
+        trainings.append(Training())
+        trainings[0].launches += launches
+        return trainings
+    for launch in _in_true_order(launches):
+        candidates = trainings[: -_MAX_CANDIDATES - 1 : -1]
+        sequel = _best_sequel(candidates, launch)
+        training = sequel.training if sequel else _host(candidates, launch)
+        if training is None:
+            training = Training()
+            training.launches += trainings[-1].give_up_preamble(launch) if trainings else []
+            trainings.append(training)
+        elif launch.curves and training is not trainings[-1]:
+            trainings.remove(training)
+            trainings.append(training)
+        training.add(launch, sequel.resume if sequel else None)
+    return trainings
+
+
+def written_together(trainings: Sequence[Training]) -> list[list[Training]]:
+    """The groups of trainings whose curves were written at the same time."""
+    launches = [(launch, training) for training in trainings for launch in training.launches]
+    launches = [pair for pair in launches if len(trainings) > 1 and pair[0].curves]
+    launches.sort(key=lambda pair: pair[0].file.first_wall_time)
+    groups: list[dict[Training, None]] = []
+    longest = None
+    for launch, training in launches:
+        if longest is None or not launch.overlaps(longest):
+            groups.append({})
+            longest = launch
+        longest = max(longest, launch, key=lambda known: known.file.last_wall_time)
+        groups[-1][training] = None
+    return [list(group) for group in groups if len(group) > 1]
+
+
+def _in_true_order(launches: Sequence[Launch]) -> Iterator[Launch]:
+    """A launch comes after the one that it goes on from, even if its clock was behind."""
+    waiting: dict[Launch, list[Launch]] = defaultdict(list)
+    predecessors, done = _predecessors(launches), set[Launch]()
+    for launch in launches:
+        if (predecessor := predecessors.get(launch)) and predecessor not in done:
+            waiting[predecessor].append(launch)
+            continue
+        ready = [launch]
+        while ready:
+            yield (current := ready.pop())
+            done.add(current)
+            ready += reversed(waiting.pop(current, []))
+
+
+def _predecessors(launches: Sequence[Launch]) -> dict[Launch, Launch]:
+    """For each launch that begins in the middle, one whose steps lead up to its start."""
+    by_main_curve: dict[SeriesKey, list[Launch]] = defaultdict(list)
+    for launch in launches:
+        if launch.has_steps:
+            by_main_curve[next(iter(launch.curves))].append(launch)
+    predecessors = {}
+    for key, alike in by_main_curve.items():
+        stretches = [launch.curves[key] for launch in alike]
+        starts, ends, intervals = np.array(stretches, np.float64).T
+        reaches = ends + 2 * intervals
+        for place, stretch in enumerate(stretches):
+            if stretch.is_from_zero:
+                continue
+            leads_up = (starts < stretch.start) & (stretch.start <= reaches)
+            earlier = np.flatnonzero(leads_up[:place])
+            # A training from scratch that goes further than this launch was not resumed by it.
+            later = place + np.flatnonzero(leads_up[place:] & (ends[place:] < stretch.end))
+            if len(earlier) or len(later):
+                predecessors[alike[place]] = alike[earlier[-1] if len(earlier) else later[0]]
+    return predecessors
+
+
+def _best_sequel(candidates: Iterable[Training], launch: Launch) -> _Sequel | None:
+    """The latest training whose steps lead up to the launch, or else the latest that it is past."""
+    curves = islice(launch.curves.values(), _MAX_SHARED)
+    if not launch.file.markers and all(stretch.is_from_zero for stretch in curves):
+        return None
+    best = with_gap = None
+    for sequel in filter(None, (_sequel(training, launch) for training in candidates)):
+        if sequel.leaves_gap:
+            with_gap = with_gap or sequel
+        elif best is None:
+            best = sequel
+        elif not sequel.previous.overlaps(best.previous):
+            break
+        elif sequel.previous.writer == launch.writer or best.previous.writer != launch.writer:
+            best = sequel  # Of a job's ranks, that with the same name, or else each in its turn.
+    return best or with_gap
+
+
+def _sequel(training: Training, launch: Launch) -> _Sequel | None:
+    shared = list(islice(training.shared_curves(launch), _MAX_SHARED))
+    if not shared:
+        return None
+    lead = _lead(shared, launch)
+    if lead is None:
+        previous = shared[0].last
+        is_marked = launch.opens_with_marker and not launch.overlaps(previous)
+        return _Sequel(training, previous, None) if is_marked else None
+    key, _, previous = lead
+    earlier, later = previous.curves[key], launch.curves[key]
+    if launch.overlaps(previous) and later.start <= earlier.end:
+        if later.starts_over(earlier):
+            return None
+        if not _has_step(previous, key, later.start):  # Two writers that take turns.
+            return _Sequel(training, previous, None)
+        if _is_fork(previous, launch, key):
+            return None
+    resume = Resume(key, later.start, previous.file, previous.is_main_curve(key))
+    return _Sequel(training, previous, resume, not earlier.reaches(later))
+
+
+def _lead(shared: Sequence[_Shared], launch: Launch) -> _Shared | None:
+    """The curve by which a launch goes on from a training. None if the launch starts over."""
+    going_on, starting_over = [], []
+    for curve in shared:
+        if launch.curves[curve.key].starts_over(curve.first.curves[curve.key]):
+            starting_over.append(launch.curves[curve.key])
+        else:
+            going_on.append(curve)
+    if not going_on or (starting_over and not going_on[0].last.is_main_curve(going_on[0].key)):
+        return None
+    lead = launch.curves[going_on[0].key]
+    for other in starting_over:
+        # The lead merely begins late, as a loss does after a replay buffer is filled.
+        ends_alike = abs(other.end - lead.end) <= other.interval + lead.interval
+        if ends_alike and other.start + other.interval < lead.start:
+            return None
+    return going_on[0]
+
+
+def _has_step(launch: Launch, key: SeriesKey, step: int) -> bool:
+    steps = launch.file.steps(key)
+    if steps.min_rise == steps.max_rise and not steps.descents:
+        return steps.first <= step <= steps.last and (step - steps.first) % steps.min_rise == 0
+    try:
+        _, following = neighbors(pieces_of([launch.file], key), step)
+    except StaleIndexError:  # The file has just changed, and is indexed again anyway.
+        return False
+    return following is not None and following.step == step
+
+
+def _is_fork(previous: Launch, launch: Launch, key: SeriesKey) -> bool:
+    """Whether a launch began from a step that another had passed, and that other is still ahead.
+
+    Then both were running. Otherwise, their times overlap because a clock is behind.
+    """
+    steps, later = previous.file.steps(key), launch.curves[key]
+    passed_at = np.interp(
+        later.start, (steps.first, steps.highest), (steps.first_time, steps.last_time)
+    )
+    began_at = launch.file.steps(key).first_time
+    return bool(began_at > passed_at + _CLOCK_TOLERANCE_SECONDS and steps.highest >= later.end)
+
+
+def _host(candidates: Sequence[Training], launch: Launch) -> Training | None:
+    """The training that a launch adds other series or results to. None if it is a new training."""
+    if not candidates:
+        return None
+
+    def shares_curves(training: Training) -> bool:
+        return any(training.shared_curves(launch))
+
+    latest = candidates[0].last_progress
+    hosts = [candidates[0]]
+    if latest and launch.file.segments:  # The other ranks of the latest job.
+        for training in candidates[1:]:
+            if not (training.last_progress and training.last_progress.overlaps(latest)):
+                break
+            hosts.append(training)
+    hosts = [host for host in hosts if not shares_curves(host) and not host.contradicts(launch)]
+    if hosts and any(map(shares_curves, candidates)):
+        # It starts another training over. So it can only be a second writer of a new one.
+        hosts = [h for h in hosts if not h.last_progress or h.last_progress.overlaps(launch)]
+    return max(hosts, key=lambda host: host.launches[-1].writer == launch.writer, default=None)
