@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -19,3 +20,8 @@ class Diagnostic:
     def __str__(self) -> str:
         place = self.file if self.offset is None else f"{self.file}, byte {self.offset}"
         return f"{place}: {self.message}"
+
+
+def possible_causes(diagnostics: Sequence[Diagnostic]) -> str:
+    """The first few diagnostics, to end a message that says that nothing was found."""
+    return "".join(f" {diagnostic}" for diagnostic in diagnostics[:3])

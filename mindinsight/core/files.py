@@ -1,6 +1,7 @@
 """Users' files, on a disk or in a bucket.
 
 A path drops one slash of a URL, so an object's is `s3:/bucket/key`. Local ones are absolute.
+Open them with `opened` or `unbuffered`, which enforce the link policy of `symlinks`.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from mindinsight.core import symlinks
 from mindinsight.core.errors import WriteError
 from mindinsight.core.text import path_text
 
@@ -62,7 +64,7 @@ def status(path: str | os.PathLike[str]) -> Status | None:
         from mindinsight.core import buckets
 
         return buckets.status(path)
-    found = os.stat(path)
+    found = symlinks.stat(path)
     return _status(found) if stat.S_ISREG(found.st_mode) else None
 
 
@@ -96,10 +98,10 @@ def opened(path: str | os.PathLike[str]) -> BinaryIO:
 
 def _plain_only(path: str, flags: int) -> int:
     """A pipe in a file's place would make its reader wait for good, and a device may never end."""
-    mode = os.stat(path).st_mode
+    mode = symlinks.stat(path).st_mode
     if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
         raise OSError(errno.EINVAL, "it is a pipe, a socket or a device", path)
-    return os.open(path, flags)
+    return symlinks.open_descriptor(path, flags)
 
 
 @contextmanager

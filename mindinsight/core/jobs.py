@@ -19,6 +19,7 @@ from typing import Any, Literal
 import msgspec
 
 from mindinsight.core.errors import MindInsightError, reason
+from mindinsight.core.symlinks import with_policy
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 
@@ -41,7 +42,7 @@ class Job:
         self.finished = threading.Event()
         self._process: subprocess.Popen[bytes] | None = None
         self._lock = threading.Lock()
-        call = pickle.dumps((function, arguments))
+        call = pickle.dumps((with_policy(function), arguments))
         threading.Thread(target=self._run, args=(slots, call), daemon=True).start()
 
     def cancel(self) -> None:

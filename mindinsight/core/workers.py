@@ -23,6 +23,7 @@ from typing import Any, TypeVar, cast
 
 from mindinsight.core.errors import MindInsightError
 from mindinsight.core.jobs import IMPORT_ROOT
+from mindinsight.core.symlinks import with_policy
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -44,6 +45,7 @@ def mapped(
     """Each item's place with its result, as they are done."""
     if not items:
         return iter(())
+    function = with_policy(function)
     return _on_cluster(function, items, scheduler) if scheduler else _on_cores(function, items)
 
 

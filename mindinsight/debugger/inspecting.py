@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from mindinsight.core.errors import NotFoundError
-from mindinsight.core.files import is_inside, real_path
+from mindinsight.core.files import is_inside, opened, real_path
+from mindinsight.core.symlinks import confined
 from mindinsight.debugger.dump import Dump, call_in, value_in
 from mindinsight.formats.dumps.own import source_path
 from mindinsight.model.dump import Call, Frame, Side, Value, parse_line
@@ -48,7 +50,8 @@ def source_text(
     with suppress(OSError, ValueError):
         for path in _sources(dump, file, allowed):
             if path.is_file() and path.stat().st_size <= _MOST_SOURCE:
-                whole = dict(enumerate(path.read_text("utf-8-sig", "replace").split("\n"), 1))
+                with io.TextIOWrapper(opened(path), "utf-8-sig", "replace") as source:
+                    whole = dict(enumerate(source.read().split("\n"), 1))
                 agrees = (_is_quoted(whole.get(n, ""), text) for n, text in quoted.items())
                 if any(quoted.values()) and all(agrees):
                     return whole, True
@@ -58,7 +61,9 @@ def source_text(
 def _sources(dump: Dump, file: str, allowed: Sequence[str]) -> Iterator[Path]:
     if dump.folder and is_inside(copy := source_path(dump.folder, file), dump.folder):
         yield copy
-    if (path := real_path(file)).suffix == ".py" and (not dump.folder or is_inside(path, *allowed)):
+    path = real_path(file)
+    is_allowed = not dump.folder or any(path.is_relative_to(confined(folder)) for folder in allowed)
+    if path.suffix == ".py" and is_allowed:
         yield path
 
 

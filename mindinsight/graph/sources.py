@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.diagnostics import Diagnostic, possible_causes
 from mindinsight.core.errors import FormatError, NotFoundError, TooLargeError, reason
 from mindinsight.core.files import absolute, is_file, is_remote
 from mindinsight.core.garbage import collector_paused
@@ -95,10 +95,9 @@ def path_sources(
         for name, source in run_sources(run).items()
     }
     if not sources:
-        causes = "".join(f" {diagnostic}" for diagnostic in diagnostics[:3])
         raise NotFoundError(
             f"There is no graph in {path_text(real)}. Graphs are in event files, and in files "
-            f"named *.onnx, *.mindir or *.pb.{causes}"
+            f"named *.onnx, *.mindir or *.pb.{possible_causes(diagnostics)}"
         )
     return sources
 

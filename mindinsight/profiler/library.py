@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.diagnostics import Diagnostic, possible_causes
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError, reason
 from mindinsight.core.files import is_file
 from mindinsight.core.settings import DEFAULT_CACHE_SIZE_MB, folder_path, workspace_path
@@ -60,13 +60,16 @@ def find(
     path: str | os.PathLike[str], workspace: str | os.PathLike[str] | None
 ) -> list[FoundProfile]:
     """Those in a file, or at any depth below a folder. There is at least one."""
-    real = folder_path(path)
+    real, causes = folder_path(path), ""
     if is_file(real):
         found = ProfileFinder(real.parent).update({str(real.parent): [real.name]})
     else:
-        found = unloaded_store(real, workspace).find_profiles()
+        store = unloaded_store(real, workspace)
+        found, causes = store.find_profiles(), possible_causes(store.diagnostics)
     if not found:
-        raise NotFoundError(f"There is no profile in {path_text(real)}. Looked for {_SOUGHT}.")
+        raise NotFoundError(
+            f"There is no profile in {path_text(real)}. Looked for {_SOUGHT}.{causes}"
+        )
     return list(found.values())
 
 

@@ -12,22 +12,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from mindinsight.core import symlinks
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
-from mindinsight.core.files import Status, is_inside
+from mindinsight.core.files import Status
 from mindinsight.core.files import status as status_of
 from mindinsight.core.text import name_of_path, path_text
 from mindinsight.formats.dumps.places import Root, root_of
-from mindinsight.formats.event_names import DOCUMENTS, Dialect, EventName, parse_name
+from mindinsight.formats.event_names import Dialect, EventName, parse_name
 from mindinsight.formats.gradient_tables import is_table
 from mindinsight.formats.profiles.sources import is_candidate
+from mindinsight.store.linked_files import link_refusal
 
 PATTERNS = ("*summary.<time>*", "*tfevents*")
 """The file names that are looked for, as shown to users."""
 
 # A folder's time stamp may be too coarse to reveal a change made soon after it was listed.
 _SETTLED_NS = 2_000_000_000
-_STRAY = "The link leads out of the base folder, and is not followed. Copy the file instead."
 _TIME_STAMP = re.compile(r"\d{10}\.\d{1,7}")
 _PACKAGES = re.compile(r"(site|dist)-packages|node_modules")
 
@@ -77,7 +78,7 @@ class _Contents(NamedTuple):
     links: list[str]
     candidates: list[str]
     tables: list[str]
-    strays: list[str]
+    refusals: list[Diagnostic]
 
 
 class Discovery:
@@ -87,6 +88,7 @@ class Discovery:
         self._base = str(base)
         self._excluded = str(excluded)
         self._contents: dict[str, _Contents] = {}
+        symlinks.confine(base)
 
     def search(self) -> Found:
         """Visit each folder once. One that is reachable without a link is named by that path."""
@@ -96,7 +98,7 @@ class Discovery:
         while folders or links:
             path = folders.pop() if folders else links.popleft()
             try:
-                status = os.stat(path)
+                status = symlinks.stat(path)
                 if (identity := (status.st_dev, status.st_ino)) in visited:
                     continue
                 visited.add(identity)
@@ -114,10 +116,11 @@ class Discovery:
         return found
 
     def _note(self, found: Found, path: str, listed: _Contents, status: os.stat_result) -> None:
-        found.diagnostics += [Diagnostic(path_text(one), None, _STRAY) for one in listed.strays]
+        found.diagnostics += listed.refusals
         if listed.candidates:
             found.candidates[path] = listed.candidates
         if root := root_of(path, listed.candidates):
+            symlinks.confined(root.path)  # A dump may begin above the base.
             found.dumps[root] = found.dumps.get(root, 0) + status.st_ctime_ns
         if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
             run = name_of_path(path[len(self._base) :].lstrip(os.sep))
@@ -143,8 +146,8 @@ class Discovery:
                         contents.folders.append(entry.path)
                     continue
                 name = parse_name(entry.name)
-                if self._is_stray(entry):
-                    contents.strays.append(entry.path)
+                if entry.is_symlink() and (refusal := link_refusal(entry, self._base)):
+                    contents.refusals.append(refusal)
                 elif name and (name.dialect is not Dialect.MODEL or not is_installed):
                     contents.files.append((entry.name, name))
                 elif not is_installed and is_candidate(entry.name):
@@ -154,17 +157,6 @@ class Discovery:
                 if entry.is_symlink():
                     contents.links.append(entry.path)
         return contents
-
-    def _is_stray(self, entry: os.DirEntry[str]) -> bool:
-        """Any text passes for such a file, so a stranger's link could put a private one on show."""
-        return (
-            entry.is_symlink()
-            and (
-                entry.name in DOCUMENTS
-                or (entry.name.endswith(".txt") and is_candidate(entry.name))
-            )
-            and not is_inside(entry.path, self._base, os.path.dirname(entry.path))
-        )
 
     def _leads_to_new_folder(self, link: str) -> bool:
         """A link to a folder above the base would bring in everything beside the base."""

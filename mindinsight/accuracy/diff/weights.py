@@ -12,6 +12,7 @@ import numpy as np
 from mindinsight.accuracy.diff.results import TensorPair, TensorStatus
 from mindinsight.accuracy.floats import limits_of_type
 from mindinsight.accuracy.weight_names import partners
+from mindinsight.core.files import unbuffered
 from mindinsight.core.text import natural_order
 from mindinsight.formats.checkpoints.contents import Saved
 from mindinsight.model.series import Array
@@ -106,7 +107,7 @@ def _filled(pair: TensorPair, sums: _Sums) -> TensorPair:
 
 def _sums(ours: Saved, theirs: Saved, advance: Callable[[int], None]) -> _Sums:
     sums = _Sums()
-    with open(ours.path, "rb", 0) as first, open(theirs.path, "rb", 0) as second:
+    with unbuffered(ours.path)[0] as first, unbuffered(theirs.path)[0] as second:
         for one, other in _boxes(ours, theirs):
             with np.errstate(all="ignore"):
                 _add(sums, one.read(first), other.read(second))

@@ -10,7 +10,7 @@ from mindinsight.accuracy.gradients import anomalies
 from mindinsight.accuracy.gradients.similarity import Similarity
 from mindinsight.accuracy.gradients.sources import LAYOUT, RunSource, Source, TableSource
 from mindinsight.accuracy.gradients.survey import ParameterRow, Survey
-from mindinsight.core.diagnostics import Diagnostic
+from mindinsight.core.diagnostics import Diagnostic, possible_causes
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from mindinsight.core.findings import Finding
 from mindinsight.core.text import listed, natural_order, path_text, suggestion
@@ -119,7 +119,7 @@ def names_in(store: Store) -> list[str]:
         raise NotFoundError(
             f"There are no gradients in {path_text(store.base_dir)}. It looked for runs that "
             "GradientMonitor wrote into, and for msprobe's grad_summary_*.csv, grad_reduced_*.csv, "
-            "grad_unreduced_*.csv and weight_grad_step*.csv."
+            f"grad_unreduced_*.csv and weight_grad_step*.csv.{possible_causes(store.diagnostics)}"
         )
     return names
 

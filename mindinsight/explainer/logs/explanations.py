@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError, reason
-from mindinsight.core.files import is_file, is_inside, opened, real_path
+from mindinsight.core.files import is_file, is_inside, opened
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.explainer.logs import confusion
 from mindinsight.explainer.logs.findings import findings
@@ -114,7 +114,7 @@ class Explanations:
 
     def picture(self, path: str) -> Image:
         """The bytes of a sample's or a map's `image`. No other file of the machine is read."""
-        folder, parts = real_path(self.path.parent), PurePosixPath(path.replace("\\", "/")).parts
+        folder, parts = self.path.parent, PurePosixPath(path.replace("\\", "/")).parts
         if ".." in parts or not is_inside(file := Path(folder, *parts), folder):
             raise InvalidValueError(f"The picture {path!r} is outside {path_text(folder)}.")
         if not is_file(file):

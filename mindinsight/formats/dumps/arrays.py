@@ -71,7 +71,8 @@ class Layout(NamedTuple):
         """Only what is looked at is read."""
         if not self.extent:
             return np.empty(self.shape, self.dtype)
-        flat = np.memmap(self.path, np.uint8, "r", self.offset, self.extent * self.dtype.itemsize)
+        with opened(self.path) as file:
+            flat = np.memmap(file, np.uint8, "r", self.offset, self.extent * self.dtype.itemsize)
         strides = self.strides and tuple(stride * self.dtype.itemsize for stride in self.strides)
         return np.ndarray(self.shape, self.dtype, flat, strides=strides)
 
@@ -80,12 +81,12 @@ class Layout(NamedTuple):
         if self.strides is not None:
             yield from pieces_of(np.ascontiguousarray(self.mapped()))
             return
-        with open(self.path, "rb", buffering=0) as file:
+        with unbuffered(self.path)[0] as file:
             file.seek(self.offset)
             buffer = np.empty(min(self.extent, PIECE) * self.dtype.itemsize, np.uint8)
             for left in range(self.extent, 0, -PIECE):
                 piece = buffer[: left * self.dtype.itemsize]
-                if file.readinto(piece.data) < len(piece):
+                if file.readinto(piece.data) < len(piece):  # type: ignore[attr-defined]
                     raise FormatError("it is cut short")
                 yield piece.view(self.dtype)
 

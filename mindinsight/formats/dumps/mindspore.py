@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from mindinsight.core import symlinks
 from mindinsight.core.settings import MOST_GRAPH_NODES
 from mindinsight.formats.dumps.places import Place
 from mindinsight.formats.graphs.reading import read_file
@@ -47,7 +48,7 @@ class _Step:
         self.overflows: set[str] = set()
 
     def read(self, folder: Path, graph: int) -> None:
-        names, long = sorted(os.listdir(folder)), _LongNames()
+        names, long = sorted(symlinks.listdir(folder)), _LongNames()
         way = "" if folder == self._first else f"{os.path.relpath(folder, self._first)}/"
         if "mapping.csv" in names:
             each_line(folder / "mapping.csv", self._problems, long.add)

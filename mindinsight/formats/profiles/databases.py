@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from mindinsight.core import files
 from mindinsight.core.text import decoded
 
 
@@ -43,7 +45,11 @@ class Database:
 @contextmanager
 def database(path: Path) -> Iterator[Database]:
     """Opened so that nothing is written beside it, not even a lock."""
-    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as opened:
+    uri = f"{path.absolute().as_uri()}?immutable=1"
+    with files.opened(path) as file, closing(sqlite3.connect(uri, uri=True)) as opened:
+        # SQLite takes only a path, which must still lead to the file that the link policy allowed.
+        if not os.path.samestat(os.fstat(file.fileno()), path.stat()):
+            raise sqlite3.OperationalError("it was replaced while it was opened")
         opened.text_factory = decoded
         opened.execute("PRAGMA trusted_schema = OFF")
         yield Database(opened)

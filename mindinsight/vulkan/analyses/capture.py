@@ -12,6 +12,7 @@ from functools import cached_property
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, NotFoundError, reason
 from mindinsight.core.files import expanded, is_file
+from mindinsight.core.symlinks import confined
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats import shader_capture as files
 from mindinsight.formats.event_names import SHADERS_FILE
@@ -40,7 +41,7 @@ class Capture:
     """What `run` left in a folder. `name` is what the page calls it."""
 
     def __init__(self, folder: str | os.PathLike[str], name: str = ".") -> None:
-        self.folder, self._name = expanded(folder), name
+        self.folder, self._name = confined(expanded(folder)), name
         if not is_file(self.folder / SHADERS_FILE):
             raise NotFoundError(
                 f"{path_text(folder)} has no {SHADERS_FILE}. `mindinsight vulkan run` writes one."
