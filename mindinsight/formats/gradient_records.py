@@ -16,6 +16,7 @@ import msgspec
 import numpy as np
 
 from mindinsight.core.errors import FormatError
+from mindinsight.formats.parse_errors import parse_failure
 from mindinsight.formats.versions import versioned
 from mindinsight.model.gradients import Shape
 from mindinsight.model.series import Array, Integers
@@ -53,7 +54,7 @@ def read_layout(text: str) -> dict[str, Shape]:
     try:
         layout = versioned(text, _Layout, VERSION)
     except msgspec.DecodeError as error:
-        raise FormatError(f"it is no list of parameters ({error})") from None
+        raise FormatError(f"it is no list of parameters ({parse_failure(error)})") from None
     return {name: tuple(shape) for name, shape in layout.parameters.items()}
 
 

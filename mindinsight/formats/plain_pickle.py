@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
 
-from mindinsight.core.errors import FormatError, reason
+from mindinsight.core.errors import FormatError
 from mindinsight.core.files import opened
 
 _MOST_CLASSES = _MOST_TUPLES = 10_000
@@ -52,6 +52,7 @@ class _Plain(pickle._Unpickler):
 
     stand_ins: Mapping[str, Any]
     stack: list[Any]
+    proto: int
     dispatch: ClassVar[dict[int, Callable[[Any], None]]] = {
         **pickle._Unpickler.dispatch,
         **{code: _measuring(pickle._Unpickler.dispatch[code]) for code in _MAKE_TUPLES},
@@ -60,6 +61,7 @@ class _Plain(pickle._Unpickler):
 
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file)
+        self.file = file
         self._sizes: dict[int, int] = {}
 
     def measure(self, made: Any) -> None:
@@ -73,7 +75,9 @@ class _Plain(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         """Every opcode that could run code first gets its callable here."""
         if (found := self.stand_ins.get(f"{module}.{name}")) is None:
-            raise FormatError(f"it would run {module[:60]}.{name[:60]}, and is not plain data")
+            # Any text that begins with `c` gets here. A real pickle states its protocol first.
+            code = f"{module[:60]}.{name[:60]}" if self.proto else "code"
+            raise FormatError(f"it would run {code}, and is not plain data")
         # A function of its own each time, since a pickle can set attributes on it.
         return (lambda *given: found(*given)) if callable(found) else found
 
@@ -124,5 +128,5 @@ def _loaded(reader: _Plain) -> Any:
         return reader.load()
     except (FormatError, OSError):
         raise
-    except Exception as error:  # noqa: BLE001 - a damaged pickle can raise nearly anything
-        raise FormatError(f"it is a damaged pickle ({reason(error)})") from None
+    except Exception:  # noqa: BLE001 - a damaged pickle can raise nearly anything, and be quoted
+        raise FormatError(f"it is a damaged pickle (before byte {reader.file.tell():,})") from None

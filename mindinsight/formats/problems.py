@@ -11,8 +11,9 @@ from pathlib import Path
 import msgspec
 
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.errors import FormatError, reason
+from mindinsight.core.errors import FormatError
 from mindinsight.core.text import counted, path_text
+from mindinsight.formats.parse_errors import parse_failure
 
 _UNREADABLE = (
     OSError,
@@ -42,7 +43,7 @@ class Problems:
         try:
             yield
         except _UNREADABLE as error:
-            self.note(f"The file cannot be read: {reason(error).rstrip('.')}.")
+            self.note(f"The file cannot be read: {parse_failure(error).rstrip('.')}.")
         finally:
             self._file = outer
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from mindinsight.core.errors import FormatError
 from mindinsight.formats import text_files
 from mindinsight.formats.numerals import decimal_mark, plain_number
+from mindinsight.formats.parse_errors import unless_quoting
 from mindinsight.formats.problems import Problems
 from mindinsight.formats.times import FARTHEST, nanoseconds
 
@@ -88,7 +89,8 @@ def each_row(
 ) -> None:
     """The header is the first line that has one of these columns, whatever separates them."""
     csv.field_size_limit(max(csv.field_size_limit(), text_files.LONGEST_LINE))
-    with problems.reading(path), closing(text_files.lines(path)) as file:
+    bad_rows = _BadRows(problems, may_quote=True)
+    with problems.reading(path), closing(text_files.lines(path)) as file, closing(bad_rows):
         skipped, separator, names = _header(file, columns)
         head = list(islice(file, _JUDGED_LINES))
         row = Row(names, _decimal_mark(names, head, separator))
@@ -96,7 +98,7 @@ def each_row(
         rows = csv.reader(chain(head, file), delimiter=separator)
         for cells in rows:
             if any(cell.strip() for cell in cells) and cells != names:
-                with _row(problems, skipped + rows.line_num):
+                with bad_rows.guard(skipped + rows.line_num):
                     if len(cells) < width and not may_be_short:
                         raise ValueError(f"it has {len(cells)} of {width} columns")
                     if cells[0].strip().lower() in _TOTALS:
@@ -125,17 +127,39 @@ def _decimal_mark(names: list[str], lines: list[str], separator: str) -> str | N
 
 
 def each_line(path: Path, problems: Problems, take: Callable[[str], None]) -> None:
-    with problems.reading(path), closing(text_files.lines(path)) as file:
+    """No header shows that such a file is what its name claims, so it is never quoted."""
+    bad_rows = _BadRows(problems, may_quote=False)
+    with problems.reading(path), closing(text_files.lines(path)) as file, closing(bad_rows):
         for number, line in enumerate(file, 1):
             if line.strip():
-                with _row(problems, number):
+                with bad_rows.guard(number):
                     take(line.strip())
 
 
-@contextmanager
-def _row(problems: Problems, line: int) -> Iterator[None]:
-    try:
-        yield
-    except _BAD_ROW as error:
-        cause = "it has too few values" if isinstance(error, IndexError) else error
-        problems.count("row", "skipped", first=f"line {line}: {cause}")
+class _BadRows:
+    """Counts a file's bad rows. A cell is quoted only if some other row has parsed."""
+
+    def __init__(self, problems: Problems, may_quote: bool) -> None:
+        self._problems, self._may_quote = problems, may_quote
+        self._has_good_row = False
+        self._count, self._first_line, self._first_cause = 0, 0, ""
+
+    @contextmanager
+    def guard(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except _BAD_ROW as error:
+            if not self._count:
+                is_short = isinstance(error, IndexError)
+                self._first_line = line
+                self._first_cause = "it has too few values" if is_short else str(error)
+            self._count += 1
+        else:
+            self._has_good_row = True
+
+    def close(self) -> None:
+        cause = self._first_cause
+        if not (self._may_quote and self._has_good_row):
+            cause = unless_quoting(cause, "one of its values is not valid")
+        first = f"line {self._first_line}: {cause}"
+        self._problems.count("row", "skipped", self._count, first=first)

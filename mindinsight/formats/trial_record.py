@@ -13,6 +13,7 @@ import msgspec
 from mindinsight.core.errors import FormatError
 from mindinsight.core.files import write_whole
 from mindinsight.formats.event_names import TRIAL_FILE
+from mindinsight.formats.parse_errors import parse_failure
 from mindinsight.formats.text_files import text_of
 from mindinsight.formats.versions import versioned
 from mindinsight.model.goal import Goal
@@ -66,7 +67,7 @@ def read_trial(data: bytes) -> Trial:
     try:
         return versioned(text_of(data), Trial, FORMAT_VERSION)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise FormatError(f"it describes no trial ({error})") from None
+        raise FormatError(f"it describes no trial ({parse_failure(error)})") from None
 
 
 def write_trial(folder: Path, trial: Trial) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from mindinsight.core.errors import FormatError
+from mindinsight.formats.parse_errors import unless_quoting
 from mindinsight.formats.text_files import text_of
 from mindinsight.model.values import Opaque
 
@@ -56,7 +57,10 @@ def read_yaml(data: bytes) -> YamlDocument:
         near = "\n".join(text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
         hint = next((f"; {hint}" for slip, hint in _SLIPS.items() if re.search(slip, near)), "")
         place = f" in line {mark.line + 1}" if mark else ""
-        raise FormatError(f"it is not valid YAML{place} ({error.problem}){hint}") from None
+        cause = str(error.problem)
+        if _Loader is yaml.SafeLoader:  # Unlike libyaml, it quotes what it found.
+            cause = unless_quoting(cause, "it has unexpected text")
+        raise FormatError(f"it is not valid YAML{place} ({cause}){hint}") from None
     except yaml.YAMLError:
         raise FormatError("it holds control characters, so it is no YAML text") from None
     builder = _Builder()

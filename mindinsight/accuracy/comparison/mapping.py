@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import difflib
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from mindinsight.core.errors import FormatError, reason
 from mindinsight.core.text import path_text
-from mindinsight.formats.yaml_document import read_yaml
+from mindinsight.formats.yaml_document import YamlDocument, read_yaml
 from mindinsight.store.documents import small_file
 
 DEFAULT_FILE = "mapping.yaml"
+_MIN_SIMILARITY = 0.8
 _PAIRS = ("calls", "names", "types")
 
 
@@ -38,21 +39,25 @@ class NameMapping:
 def read_mapping(path: Path) -> NameMapping:
     try:
         document = read_yaml(small_file(path))
+        mapping = _mapping(document)
         for keys in document.repeated:
             raise FormatError(f"it has {keys[-1]!r} twice")
-        return _mapping(document.value or {})
+        return mapping
     except (OSError, FormatError) as error:
         raise FormatError(
             f"The mapping {path_text(path)} cannot be used: {reason(error)}."
         ) from None
 
 
-def _mapping(content: Any) -> NameMapping:
-    known = (*_PAIRS, "ignore")
+def _mapping(document: YamlDocument) -> NameMapping:
+    content, known = document.value or {}, (*_PAIRS, "ignore")
     if not isinstance(content, dict):
         raise FormatError(f"it must have some of the keys {', '.join(known)}")
     for key in (key for key in content if key not in known):
-        raise FormatError(f"{key!r} is none of {', '.join(known)}")
+        # Only a misspelled key is quoted. Any other may belong to a private file.
+        is_misspelled = difflib.get_close_matches(key[:100], known, cutoff=_MIN_SIMILARITY)
+        shown = repr(key) if is_misspelled else f"the key in line {document.lines.get((key,), 1)}"
+        raise FormatError(f"{shown} is none of {', '.join(known)}")
     pairs = {key: content.get(key) or {} for key in _PAIRS}
     for key, own in pairs.items():
         if not isinstance(own, dict) or not all(map(_is_name, own.values())):

@@ -11,8 +11,9 @@ import numpy as np
 
 from mindinsight.converter.models.source import Feeds
 from mindinsight.converter.program.values import Program, Value, is_static
-from mindinsight.core.errors import FormatError, InvalidValueError, reason
+from mindinsight.core.errors import FormatError, InvalidValueError
 from mindinsight.core.text import path_text
+from mindinsight.formats.parse_errors import parse_failure
 from mindinsight.model.series import Array
 
 _MOST_ELEMENTS = 1 << 30
@@ -28,6 +29,7 @@ _KEEPING_VALUES = (
     "Transpose",
     "Unsqueeze",
 )
+_NOT_ARRAYS = "it is damaged, has another format, or holds pickled objects"
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -36,7 +38,7 @@ def read_arrays(path: Path) -> dict[str, Array]:
             return {name: archive[name] for name in archive.files}
     except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise FormatError(
-            f"{path_text(path)} is no .npz file of arrays: {reason(error)}."
+            f"{path_text(path)} is no .npz file of arrays: {parse_failure(error, _NOT_ARRAYS)}."
         ) from None
 
 

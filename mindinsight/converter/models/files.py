@@ -51,8 +51,8 @@ def _check_script(path: Path) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
-    except (zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
-        raise FormatError(f"it is a damaged archive: {error}") from None
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
+        raise FormatError("it is a damaged archive") from None
     if not any(name.endswith("/constants.pkl") for name in names):
         raise FormatError(
             "it is no TorchScript, but perhaps weights. Export the model to ONNX, or "

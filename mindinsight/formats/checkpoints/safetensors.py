@@ -11,6 +11,7 @@ import msgspec
 from mindinsight.core.errors import FormatError
 from mindinsight.formats.checkpoints.contents import Checkpoint, Saved
 from mindinsight.formats.dumps.arrays import Layout, checked, numpy_type
+from mindinsight.formats.parse_errors import parse_failure
 
 _MOST_HEADER = 100_000_000
 _TYPES = {
@@ -42,7 +43,7 @@ def read(path: Path, file: BinaryIO, into: Checkpoint) -> None:
         header.pop("__metadata__", None)
         entries = {name: msgspec.json.decode(raw, type=_Entry) for name, raw in header.items()}
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise FormatError(f"its header is damaged ({error})") from None
+        raise FormatError(f"its header is damaged ({parse_failure(error)})") from None
     size = file.seek(0, io.SEEK_END)
     for name, entry in entries.items():
         first, end = (start + offset for offset in entry.data_offsets)

@@ -26,12 +26,12 @@ def is_dump(path: Path) -> bool:
 def entries_of(path: Path, problems: Problems) -> dict[str, Any]:
     """As msprobe's `dump.json` would have them. Only statistics are read."""
     entries: dict[str, Any] = {}
-    for line in (line for line in whole_text(path).splitlines() if line.strip()):
+    for number, line in enumerate(whole_text(path).splitlines(), 1):
         try:
-            _add(entries, *json.loads(line))
+            if line.strip():
+                _add(entries, *json.loads(line))
         except (ValueError, TypeError, RecursionError):
-            first = repr(line[:80].decode(errors="replace"))
-            problems.count("line", "skipped for being no tensor", first=first)
+            problems.count("line", "skipped for being no tensor", first=f"line {number}")
     return entries
 
 

@@ -10,6 +10,7 @@ from mindinsight.core.errors import FormatError
 from mindinsight.formats.graphs.anf import INSTANCE
 from mindinsight.formats.graphs.attributes import plain, shape_of
 from mindinsight.formats.graphs.builder import GraphBuilder, cell_level, check_size
+from mindinsight.formats.parse_errors import parse_failure
 from mindinsight.formats.text_files import text_of
 from mindinsight.model.graph import CONTROL, Graph, Model, Node, Origin, Role, TensorType
 
@@ -91,7 +92,7 @@ def read_model(data: bytes, most_nodes: int) -> Model:
     try:
         content = msgspec.json.decode(text_of(data), type=_File, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise FormatError(f"it is no parallel strategy: {error}") from None
+        raise FormatError(f"it is no parallel strategy: {parse_failure(error)}") from None
     check_size(len(content.graph.node), most_nodes)
     config = content.config
     devices = config.stage_devices[config.stage_id :][:1]

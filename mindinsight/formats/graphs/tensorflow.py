@@ -23,6 +23,17 @@ _VARIABLES = ("Variable", "VariableV2", "VarHandleOp")
 _TESTS = re.compile(r"(Not)?Equal|Less|Greater|Logical|Is[A-Z]|All$|Any$")
 _TYPE_KEYS = ("DstT", "out_type", "output_type", "dtype", "Tparams", "T")
 _TYPE_WORD = re.compile(r"(?<=type:)\s*DT_(\w+?)(?:_REF)?\b")
+_TEXT_MISTAKES = {
+    "maximum recursion depth": "it is nested too deeply",
+    "Expected string": "a string was expected",
+    "Expected identifier": "a field name was expected",
+    'Expected "': "a bracket or a separator is missing",
+    "missing ending quote": "a string is not closed",
+    "Couldn't parse": "a number was expected",
+    "Invalid field value": "a value was expected",
+    "Enum type": "an enum has no such value",
+    "should not have multiple": "a field is given twice",
+}
 
 
 def read_graph(data: bytes, most_nodes: int) -> Model:
@@ -59,8 +70,17 @@ def from_text(name: str, data: bytes) -> bytes:
     try:
         parsed = text_format.Parse(text, message(name)(), allow_unknown_field=True)
     except (text_format.ParseError, RecursionError) as error:
-        raise FormatError(f"it is no valid text form of a graph ({str(error)[:200]})") from None
+        raise FormatError(f"it is no valid text form of a graph ({_mistake(error)})") from None
     return bytes(parsed.SerializeToString())
+
+
+def _mistake(error: Exception) -> str:
+    """`line:column: cause`. protobuf's own message quotes the whole line."""
+    text = str(error)
+    causes = (cause for phrase, cause in _TEXT_MISTAKES.items() if phrase in text)
+    cause = next(causes, "it has unexpected text")
+    place = re.match(r"(\d+:\d+) : ", text)
+    return f"{place[1]}: {cause}" if place else cause
 
 
 def _model(name: str, graph: Any, most_nodes: int, default: str = "") -> Model:
