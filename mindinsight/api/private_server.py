@@ -23,6 +23,7 @@ from werkzeug.serving import make_server
 from mindinsight.core.settings import ServerSettings
 from mindinsight.monitor.history import Monitor
 from mindinsight.server.app import create_app
+from mindinsight.server.process import keep_output_private
 from mindinsight.store.cache import Cache
 from mindinsight.store.follower import follow
 from mindinsight.store.store import Store
@@ -60,6 +61,7 @@ def _embeddable(name: str, value: str) -> tuple[str, str]:
 def main() -> None:
     folder, workspace, secret = json.loads(sys.stdin.buffer.readline())
     logging.getLogger("werkzeug").setLevel(logging.ERROR)  # It would log each path.
+    keep_output_private(Path(workspace))
     settings = ServerSettings(folder, workspace)
     store = Store(Path(folder), Cache(Path(workspace), settings.cache_size_mb << 20))
     follow(store, settings.reload_interval)

@@ -61,21 +61,21 @@ def command(
     home = workspace_path(workspace)
     with start_failures():
         folder = folder_path(summary_base_dir or home / "demo" / time.strftime("%Y%m%d-%H%M%S"))
-        settings = ServerSettings(str(folder), str(home), port=port, reload_interval=1)
+        access = process.access_settings("127.0.0.1")
+        settings = ServerSettings(str(folder), str(home), port=port, reload_interval=1, **access)
         folder.mkdir(parents=True, exist_ok=True)
         addresses = _save_views(folder, home)
         server = process.spawn(settings, process.listen(settings))
     tuner = study.start(folder, home) if importlib.util.find_spec("optuna") else None
-    click.echo(
-        f"Training takes a few minutes. {settings.address} shows each run as it goes.", err=True
-    )
+    page = f"{settings.address}/" + ("" if settings.admits_owner else f"?token={settings.token}")
+    click.echo(f"Training takes a few minutes. {page} shows each run as it goes.", err=True)
 
     def show() -> None:
         announce(settings)
-        click.echo(f"Start here: {settings.address}/#{addresses[0]}")
+        click.echo(f"Start here: {page}#{addresses[0]}")
         click.echo(f"The run {LIVE.name!r} is training now. Press Ctrl-C to stop.")
-        if not no_browser and (sys.platform == "darwin" or os.environ.get("DISPLAY")):
-            webbrowser.open(f"{settings.address}/#{addresses[0]}")
+        if not no_browser and _may_open_browser(settings):
+            webbrowser.open(f"{page}#{addresses[0]}")
 
     try:
         with suppress(KeyboardInterrupt):
@@ -85,6 +85,13 @@ def command(
         for child in filter(None, (tuner, server)):
             child.send_signal(signal.SIGINT)
             child.wait()
+
+
+def _may_open_browser(settings: ServerSettings) -> bool:
+    """Except on macOS, the address goes into a command line, where all users could see a token."""
+    if sys.platform == "darwin":
+        return True
+    return settings.admits_owner and bool(os.environ.get("DISPLAY"))
 
 
 def _save_views(folder: Path, workspace: Path) -> list[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import secrets
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +21,6 @@ from mindinsight.core.settings import (
     DEFAULT_GRAPH_NODES,
     ServerSettings,
     folder_path,
-    is_loopback,
     workspace_path,
 )
 from mindinsight.core.text import path_text
@@ -58,7 +56,7 @@ def _token(text: str) -> str:
     "--token",
     type=_token,
     metavar="TEXT",
-    help="Secret that requests must carry. Generated if needed.",
+    help="Secret that every request must carry. By default one is generated for other users.",
 )
 @setting(
     "--allowed-host",
@@ -148,9 +146,13 @@ def announce(settings: ServerSettings) -> None:
         address = f"http://{socket.gethostname()}:{settings.port}{settings.url_path_prefix}"
     click.echo(f"Workspace: {path_text(settings.workspace)}")
     click.echo(f"Summary base dir: {path_text(settings.base_dir)}")
-    click.echo(f"Web address: {address}" + (f"/?token={settings.token}" if settings.token else ""))
+    address_with_token = f"{address}/?token={settings.token}"
+    # Scripts append routes to the web address, so it holds the token only if they need that.
+    click.echo(f"Web address: {address if settings.admits_owner else address_with_token}")
     if settings.debugger_port:
         click.echo(f"Debugger port: {settings.debugger_port}")
+    if settings.admits_owner:
+        click.echo(f"Address for other users and proxies: {address_with_token}")
 
 
 def _settings(given: dict[str, Any]) -> ServerSettings:
@@ -165,12 +167,10 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
     return ServerSettings(
         base_dir=str(base_dir),
         workspace=str(workspace_path(given["workspace"])),
-        host=host,
         port=given["port"],
         url_path_prefix=given["url_path_prefix"],
         reload_interval=given["reload_interval"],
         cache_size_mb=given["cache_size"],
-        token=given["token"] or (None if is_loopback(host) else secrets.token_urlsafe(24)),
         allowed_hosts=given["allowed_host"],
         is_read_only=given["read_only"],
         max_graph_nodes=given["max_graph_node_size"],
@@ -179,6 +179,7 @@ def _settings(given: dict[str, Any]) -> ServerSettings:
         debugger_memory_mb=given["offline_debugger_mem_limit"],
         debugger_sessions=given["max_offline_debugger_session_num"],
         source_dirs=tuple(map(os.path.abspath, given["source_dir"])),
+        **process.access_settings(host, given["token"]),
     )
 
 

@@ -13,7 +13,7 @@ import re
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -118,6 +118,13 @@ def on_disk(paths: Sequence[str], parent: Path | None = None) -> Iterator[list[s
             copy.parent.mkdir()
             buckets.download(path, copy)
         yield list(map(str, copies))
+
+
+def make_private_folder(folder: Path) -> None:
+    """Create a folder of the workspace that only this user can enter, or close an existing one."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # Not every file system has modes.
+        folder.chmod(folder.stat().st_mode & 0o700)
 
 
 def check_free(path: str | os.PathLike[str], force: bool) -> None:

@@ -59,6 +59,9 @@ class ServerSettings:
     reload_interval: float = 3
     cache_size_mb: int = DEFAULT_CACHE_SIZE_MB
     token: str | None = None
+    """None only for an application whose caller controls access."""
+    admits_owner: bool = False
+    """Whether connections of the user who runs the server need no token."""
     allowed_hosts: tuple[str, ...] = ()
     is_read_only: bool = False
     max_graph_nodes: int = DEFAULT_GRAPH_NODES
@@ -71,7 +74,7 @@ class ServerSettings:
     """Where, beside the base folder, the Python files that a dump names may be shown from."""
 
     def __post_init__(self) -> None:
-        if not self.token and not is_loopback(self.host):
+        if (self.admits_owner or not self.token) and not is_loopback(self.host):
             raise InvalidValueError(f"Listening on {self.host} requires a token.")
 
     @property

@@ -13,7 +13,7 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 
 from mindinsight.core.settings import ServerSettings
-from mindinsight.server.process import inherited
+from mindinsight.server.process import inherited, keep_output_private
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -82,4 +82,6 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    _Server(*inherited()).run()
+    _settings, _listeners = inherited()
+    keep_output_private(Path(_settings.workspace))
+    _Server(_settings, _listeners).run()

@@ -10,6 +10,7 @@ from __future__ import annotations
 import errno
 import json
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -18,11 +19,13 @@ import time
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from mindinsight.core.errors import MindInsightError, reason
+from mindinsight.core.files import make_private_folder
 from mindinsight.core.jobs import IMPORT_ROOT
-from mindinsight.core.settings import ServerSettings
+from mindinsight.core.settings import ServerSettings, is_loopback
+from mindinsight.server.peer_user import can_identify_peers
 
 if TYPE_CHECKING:
     import psutil
@@ -51,6 +54,16 @@ class Server(NamedTuple):
 
     settings: ServerSettings
     processes: list[psutil.Process]
+
+
+def access_settings(host: str, token: str | None = None) -> dict[str, Any]:
+    """The settings that say who is let in. A token that the user chose is required of everyone.
+
+    Otherwise one is generated. On loopback the owner needs none, if the system tells whose
+    a connection is.
+    """
+    admits_owner = not token and is_loopback(host) and can_identify_peers(host)
+    return {"host": host, "token": token or secrets.token_urlsafe(24), "admits_owner": admits_owner}
 
 
 def listen(settings: ServerSettings) -> list[socket.socket]:
@@ -91,9 +104,10 @@ def _refusal(settings: ServerSettings, port: int, error: Exception) -> MindInsig
             f"Port {port} is in use by another program. Choose one with --port."
         )
     if running.settings.base_dir == settings.base_dir:
-        return AlreadyServingError(
-            f"Port {port} already serves {settings.base_dir}, at {running.settings.address}"
-        )
+        message = f"Port {port} already serves {settings.base_dir}, at {running.settings.address}"
+        if token := running.settings.token:
+            message += f" (token: {token})"
+        return AlreadyServingError(message)
     return MindInsightError(
         f"Port {port} is in use: MindInsight serves {running.settings.base_dir} there. "
         f"Choose another with --port, or run `mindinsight stop --port {port}`."
@@ -117,7 +131,8 @@ def spawn(settings: ServerSettings, listeners: list[socket.socket]) -> subproces
             stack.enter_context(listener)
         log = None
         with suppress(OSError):  # A workspace that cannot be written must not stop the server.
-            log_path.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(log_path.parent)
+            log_path.touch(0o600)
             log = stack.enter_context(open(log_path, "wb"))
         process = subprocess.Popen(
             [sys.executable, "-m", _MODULE],
@@ -167,6 +182,14 @@ def _decoded(handed_over: str) -> tuple[ServerSettings, list[int]]:
 def inherited() -> tuple[ServerSettings, list[int]]:
     """In the server process: its settings, and the descriptors of its open ports."""
     return _decoded(os.environ[_VARIABLE])
+
+
+def keep_output_private(workspace: Path) -> None:
+    """In a server process: all that it writes comes from its owner's data, so others get none."""
+    os.umask(0o077)
+    for name in ("cache", "log", "operators"):  # Earlier releases left these open.
+        if os.path.isdir(workspace / name):
+            make_private_folder(workspace / name)
 
 
 def find(port: int) -> Server | None:

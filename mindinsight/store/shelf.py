@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from mindinsight.core.errors import FormatError, NotFoundError
+from mindinsight.core.files import make_private_folder
 from mindinsight.core.jobs import Job
 from mindinsight.core.text import suggestion
 from mindinsight.store.cache import Cache
@@ -26,7 +27,7 @@ _ATTEMPTS = 3
 
 def is_writable(folder: Path) -> bool:
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private_folder(folder)
     return os.access(folder, os.W_OK | os.X_OK) and folder.is_dir()
 
 

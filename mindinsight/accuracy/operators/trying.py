@@ -24,7 +24,7 @@ from mindinsight.accuracy.operators.report import (
 )
 from mindinsight.accuracy.operators.scripts import write_script
 from mindinsight.core.errors import InvalidValueError, NotFoundError, TooLargeError
-from mindinsight.core.files import expanded
+from mindinsight.core.files import expanded, make_private_folder
 from mindinsight.core.settings import DEFAULT_DEBUGGER_MEMORY_MB
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.core.workers import WorkerError, mapped
@@ -168,7 +168,9 @@ def _chosen(dump: FileDump, keys: list[tuple[int, int]], choices: Choices) -> li
 def _output(dump: FileDump, facts: ReportFacts, choices: Choices) -> Path:
     name = f"{facts.kind}-{facts.device.replace(':', '')}{SUFFIX}"
     if choices.output is None:
-        return kept_folder(dump.cache.workspace, dump.folder) / name
+        folder = kept_folder(dump.cache.workspace, dump.folder)
+        make_private_folder(folder)
+        return folder / name
     path = expanded(choices.output)
     return path if path.suffix == ".jsonl" else path / name
 
