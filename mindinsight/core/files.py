@@ -1,6 +1,7 @@
 """Users' files, on a disk or in a bucket.
 
 A path drops one slash of a URL, so an object's is `s3:/bucket/key`. Local ones are absolute.
+Open them with `opened` or `unbuffered`, which enforce the link policy of `symlinks`.
 """
 
 from __future__ import annotations
@@ -12,10 +13,11 @@ import re
 import stat
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from mindinsight.core import symlinks
 from mindinsight.core.errors import WriteError
 from mindinsight.core.text import path_text
 
@@ -62,7 +64,7 @@ def status(path: str | os.PathLike[str]) -> Status | None:
         from mindinsight.core import buckets
 
         return buckets.status(path)
-    found = os.stat(path)
+    found = symlinks.stat(path)
     return _status(found) if stat.S_ISREG(found.st_mode) else None
 
 
@@ -96,10 +98,10 @@ def opened(path: str | os.PathLike[str]) -> BinaryIO:
 
 def _plain_only(path: str, flags: int) -> int:
     """A pipe in a file's place would make its reader wait for good, and a device may never end."""
-    mode = os.stat(path).st_mode
+    mode = symlinks.stat(path).st_mode
     if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
         raise OSError(errno.EINVAL, "it is a pipe, a socket or a device", path)
-    return os.open(path, flags)
+    return symlinks.open_descriptor(path, flags)
 
 
 @contextmanager
@@ -116,6 +118,13 @@ def on_disk(paths: Sequence[str], parent: Path | None = None) -> Iterator[list[s
             copy.parent.mkdir()
             buckets.download(path, copy)
         yield list(map(str, copies))
+
+
+def make_private_folder(folder: Path) -> None:
+    """Create a folder of the workspace that only this user can enter, or close an existing one."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # Not every file system has modes.
+        folder.chmod(folder.stat().st_mode & 0o700)
 
 
 def check_free(path: str | os.PathLike[str], force: bool) -> None:
