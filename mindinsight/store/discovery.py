@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import os
 import re
 import time
@@ -17,11 +18,13 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
 from mindinsight.core.files import Status
 from mindinsight.core.files import status as status_of
+from mindinsight.core.patience import PatientReader
 from mindinsight.core.text import name_of_path, path_text
 from mindinsight.formats.dumps.places import Root, root_of
 from mindinsight.formats.event_names import Dialect, EventName, parse_name
 from mindinsight.formats.gradient_tables import is_table
 from mindinsight.formats.profiles.sources import is_candidate
+from mindinsight.store.hparams_folders import join_hparams_folders
 from mindinsight.store.linked_files import link_refusal
 
 PATTERNS = ("*summary.<time>*", "*tfevents*")
@@ -29,8 +32,12 @@ PATTERNS = ("*summary.<time>*", "*tfevents*")
 
 # A folder's time stamp may be too coarse to reveal a change made soon after it was listed.
 _SETTLED_NS = 2_000_000_000
-_TIME_STAMP = re.compile(r"\d{10}\.\d{1,7}")
+_RECENT_NS = 600_000_000_000
 _PACKAGES = re.compile(r"(site|dist)-packages|node_modules")
+# Of the folders above runs, of those nearest the base, and of those that changed last.
+_MAX_LIKELY_FOLDERS = 200
+
+Stamp = tuple[int, int]
 
 
 class EventFile(NamedTuple):
@@ -69,10 +76,21 @@ class Found:
     tables: dict[str, dict[str, Status]] = field(default_factory=dict)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     folders: int = 0
+    listing_seconds: float = 0
+    likely_folders: dict[str, Stamp | None] = field(default_factory=dict)
+    """Those in which a new run is most likely to appear, with their stamps."""
+
+    def has_new_entries(self) -> bool:
+        try:
+            stamps = self.likely_folders.items()
+            return any(_stamp(symlinks.stat(path)) != stamp for path, stamp in stamps)
+        except OSError:
+            return True
 
 
 class _Contents(NamedTuple):
-    stamp: tuple[int, int] | None
+    stamp: Stamp | None
+    changed_ns: int
     files: list[tuple[str, EventName]]
     folders: list[str]
     links: list[str]
@@ -88,11 +106,14 @@ class Discovery:
         self._base = str(base)
         self._excluded = str(excluded)
         self._contents: dict[str, _Contents] = {}
+        self._roots: dict[str, Root | None] = {}
+        self._root_reader = PatientReader(self._root_of)
         symlinks.confine(base)
 
     def search(self) -> Found:
         """Visit each folder once. One that is reachable without a link is named by that path."""
-        found, contents = Found(), {}
+        found, known = Found(), self._contents
+        contents: dict[str, _Contents] = {}
         visited: set[tuple[int, int]] = set()
         folders, links = [self._base], deque[str]()
         while folders or links:
@@ -102,7 +123,11 @@ class Discovery:
                 if (identity := (status.st_dev, status.st_ino)) in visited:
                     continue
                 visited.add(identity)
-                listed = contents[path] = self._list(path, status)
+                if not (listed := known.get(path)) or listed.stamp != _stamp(status):
+                    began = time.thread_time()
+                    listed = self._list(path, status)
+                    found.listing_seconds += time.thread_time() - began
+                contents[path] = listed
             except OSError as error:
                 if path == self._base or not isinstance(error, FileNotFoundError):
                     message = f"The folder cannot be read: {reason(error)}."
@@ -110,18 +135,17 @@ class Discovery:
                 continue
             folders += listed.folders
             links += [link for link in listed.links if self._leads_to_new_folder(link)]
-            self._note(found, path, listed, status)
+            self._note(found, path, listed)
         self._contents, found.folders = contents, len(contents)
-        _join_hparams(found)
+        self._note_dumps(found, known)
+        found.likely_folders = {path: contents[path].stamp for path in self._likely_folders(found)}
+        join_hparams_folders(found.runs)
         return found
 
-    def _note(self, found: Found, path: str, listed: _Contents, status: os.stat_result) -> None:
+    def _note(self, found: Found, path: str, listed: _Contents) -> None:
         found.diagnostics += listed.refusals
         if listed.candidates:
             found.candidates[path] = listed.candidates
-        if root := root_of(path, listed.candidates):
-            symlinks.confined(root.path)  # A dump may begin above the base.
-            found.dumps[root] = found.dumps.get(root, 0) + status.st_ctime_ns
         if listed.files and (files := describe_files(path, listed.files, found.diagnostics)):
             run = name_of_path(path[len(self._base) :].lstrip(os.sep))
             found.runs[run or "."] = (path, files)
@@ -130,13 +154,39 @@ class Discovery:
                 if table := status_of(f"{path}{os.sep}{name}"):
                     found.tables.setdefault(path, {})[name] = table
 
+    def _note_dumps(self, found: Found, earlier: dict[str, _Contents]) -> None:
+        """Telling a dump may take opening a file, which must not hold up the search."""
+        roots = {
+            path: self._roots[path]
+            for path, listed in self._contents.items()
+            if listed is earlier.get(path) and path in self._roots and not _is_recent(listed)
+        }
+        unknown = [path for path in self._contents if path not in roots]
+        self._roots = {**roots, **self._root_reader.read_all(unknown)}
+        found.diagnostics += self._root_reader.diagnostics
+        for path, root in self._roots.items():
+            if root:
+                symlinks.confined(root.path)  # A dump may begin above the base.
+                found.dumps[root] = found.dumps.get(root, 0) + self._contents[path].changed_ns
+
+    def _root_of(self, path: str) -> Root | None:
+        return root_of(path, self._contents[path].candidates)
+
+    def _likely_folders(self, found: Found) -> set[str]:
+        contents = self._contents
+        if len(contents) <= _MAX_LIKELY_FOLDERS:
+            return set(contents)
+        above_runs = {path.rpartition(os.sep)[0] for path, _ in found.runs.values()}
+        return {
+            *heapq.nsmallest(_MAX_LIKELY_FOLDERS, above_runs & contents.keys(), key=len),
+            *heapq.nsmallest(_MAX_LIKELY_FOLDERS, contents, key=lambda path: path.count(os.sep)),
+            *heapq.nlargest(_MAX_LIKELY_FOLDERS, contents, key=lambda p: contents[p].changed_ns),
+        }
+
     def _list(self, path: str, status: os.stat_result) -> _Contents:
-        stamp = (status.st_ino, status.st_ctime_ns)
-        known = self._contents.get(path)
-        if known and known.stamp == stamp:
-            return known
         is_settled = time.time_ns() - status.st_ctime_ns > _SETTLED_NS
-        contents = _Contents(stamp if is_settled else None, [], [], [], [], [], [])
+        stamp = _stamp(status) if is_settled else None
+        contents = _Contents(stamp, status.st_ctime_ns, [], [], [], [], [], [])
         # The models that come with a package are not the user's.
         is_installed = _PACKAGES.search(path, len(self._base))
         with os.scandir(path) as entries:
@@ -189,27 +239,18 @@ class BucketDiscovery:
                 run[1][file_name] = EventFile(name, *statuses[path])
             elif is_candidate(file_name):
                 found.candidates.setdefault(folder, []).append(file_name)
-        _join_hparams(found)
+        join_hparams_folders(found.runs)
         self._last = replace(found, statuses=statuses, folders=len(folders))
         return self._last
 
 
-def _join_hparams(found: Found) -> None:
-    """PyTorch's `add_hparams` writes into a folder below the curves, which it names by the time.
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_ino, status.st_ctime_ns
 
-    If there is only one, it tells of the same training, so its files become that run's.
-    """
-    below: dict[str, list[str]] = {}
-    for name in found.runs:
-        parent, _, own = name.rpartition("/")
-        if _TIME_STAMP.fullmatch(own):
-            below.setdefault(parent or ".", []).append(name)
-    for parent, (name, *others) in below.items():
-        if not others and parent in found.runs and name not in below:
-            (_, files), own = found.runs[name], name.rpartition("/")[2]
-            if all(file.name.dialect is Dialect.TENSORBOARD for file in files.values()):
-                found.runs[parent][1].update({f"{own}/{n}": file for n, file in files.items()})
-                del found.runs[name]
+
+def _is_recent(listed: _Contents) -> bool:
+    """The files of such a folder may still have been empty when they were looked into."""
+    return bool(listed.candidates) and time.time_ns() - listed.changed_ns < _RECENT_NS
 
 
 def describe_files(

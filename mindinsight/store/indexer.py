@@ -10,17 +10,15 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable
 
 from mindinsight.core.diagnostics import Diagnostic
-from mindinsight.core.text import path_text
+from mindinsight.core.patience import GIVE_UP_SECONDS, blocked_file
 from mindinsight.store.folder import Folder
 
 # The scanner, NumPy and file access all release the interpreter lock, so threads use the cores.
 # More than four would only wait for the disk, and each holds a batch in memory.
 _THREADS = min(os.cpu_count() or 1, 4)
 _CHECK_SECONDS = 0.1
-# After the first of these times in `open()`, another thread takes over the queue. After the second,
-# nobody waits for the file any longer. It is still read if it does open.
+# After this long in `open()`, another thread takes over the queue.
 _REPLACE_SECONDS = 1
-_GIVE_UP_SECONDS = 5
 _MAX_BLOCKED_THREADS = 64
 
 
@@ -43,14 +41,10 @@ class Indexer:
         """The folders that wait for a file which does not open."""
         with self._changed:
             openings = {folder: folder.opening for folder in self._in_hand.values()}
-        message = (
-            f"The file system has not opened this for over {_GIVE_UP_SECONDS} s, so its run is "
-            "not up to date."
-        )
         return {
-            folder: Diagnostic(path_text(opening[0]), None, message)
+            folder: blocked_file(str(opening[0]))
             for folder, opening in openings.items()
-            if opening and time.monotonic() > opening[1] + _GIVE_UP_SECONDS
+            if opening and time.monotonic() > opening[1] + GIVE_UP_SECONDS
         }
 
     def enqueue(self, folders: Iterable[Folder]) -> None:
@@ -75,7 +69,7 @@ class Indexer:
                 with self._changed:
                     threads = [thread for thread in threads if thread in self._in_hand]
                     self._add_threads(threads)
-                    if all(self._has_waited(thread, _GIVE_UP_SECONDS) for thread in threads):
+                    if all(self._has_waited(thread, GIVE_UP_SECONDS) for thread in threads):
                         break
                     if not self._queue:
                         deadline = min(deadline, time.monotonic() + patience)

@@ -19,11 +19,13 @@ from mindinsight.store.step_means import step_means
 # when zoomed out as it reads from the rows when zoomed in.
 BLOCK = 32
 MIN_OUTLINED = 1024
+# An outline by step keeps up to six times as many rows of a block, and a chart must merge them.
+_STEPS_IN_BLOCK = 256
 
 
 def outline(rows: Rows, value: NDArray[Any]) -> Rows:
     """The outline in write order. Each row's `offset` is its position in the chunk."""
-    positions = np.flatnonzero(_extremes(value))
+    positions = np.flatnonzero(_extremes(value, value, BLOCK))
     kept = rows.take(positions)
     kept["offset"] = positions
     return kept
@@ -40,13 +42,13 @@ def outline_by_step(rows: Rows, step: Integers, value: NDArray[Any]) -> tuple[Ro
         step, value = step[order], value[order]
     is_first, mean, low, high = step_means(step, value)
     starts = np.flatnonzero(is_first)
-    if len(starts) < MIN_OUTLINED:
+    if len(starts) < max(MIN_OUTLINED, 2 * _STEPS_IN_BLOCK):
         kept, span = np.arange(len(starts)), 0.0
     else:
-        kept = np.flatnonzero(
-            _extremes(mean) | _extremes(low, np.argmin) | _extremes(high, np.argmax)
-        )
-        span = block_span(step[starts])
+        is_kept = _extremes(mean, mean, _STEPS_IN_BLOCK)
+        if len(starts) < len(step):
+            is_kept |= _extremes(low, high, _STEPS_IN_BLOCK)
+        kept, span = np.flatnonzero(is_kept), block_span(step[starts], _STEPS_IN_BLOCK)
     triples = np.repeat(rows.take(starts[kept] if order is None else order[starts[kept]]), 3)
     with np.errstate(invalid="ignore", over="ignore"):
         triples["value"] = np.stack([mean[kept], low[kept], high[kept]], axis=1).ravel()
@@ -58,25 +60,22 @@ def outline_by_step(rows: Rows, step: Integers, value: NDArray[Any]) -> tuple[Ro
     return triples[is_needed], span
 
 
-def block_span(step: Integers) -> float:
+def block_span(step: Integers, block: int = BLOCK) -> float:
     """The most steps that a block of sorted steps spans."""
-    return float(np.diff(step[::BLOCK].astype(np.float64)).max())
+    return float(np.diff(step[::block].astype(np.float64)).max())
 
 
-def _extremes(value: NDArray[Any], only: Any = None) -> NDArray[np.bool_]:
-    """Marks the values to keep. `only` restricts them to `np.argmin` or `np.argmax`."""
+def _extremes(low: NDArray[Any], high: NDArray[Any], block: int) -> NDArray[np.bool_]:
+    """Marks each block's lowest `low`, its highest `high`, and its first non-finite values."""
     # The last rows are kept whole, so each reduced block is followed by a row that bounds its span.
-    whole = (len(value) - 1) // BLOCK * BLOCK
-    starts, blocks = np.arange(0, whole, BLOCK), value[:whole].reshape(-1, BLOCK)
-    keep = np.zeros(len(value), bool)
+    whole = (len(low) - 1) // block * block
+    starts = np.arange(0, whole, block)
+    keep = np.zeros(len(low), bool)
     keep[0] = keep[whole:] = True
-    is_finite = np.isfinite(blocks)
-    are_all_finite = is_finite.all()
-    for extreme, stand_in in ((np.argmin, np.inf), (np.argmax, -np.inf)):
-        if only in (None, extreme):
-            finite = blocks if are_all_finite else np.where(is_finite, blocks, stand_in)
-            keep[starts + extreme(finite, axis=1)] = True
-    if not are_all_finite:
-        for is_kind in (np.isnan(blocks), blocks == np.inf, blocks == -np.inf):
+    lows, highs = low[:whole].reshape(-1, block), high[:whole].reshape(-1, block)
+    if not (is_finite := np.isfinite(lows)).all():
+        for is_kind in (np.isnan(lows), lows == np.inf, lows == -np.inf):
             keep[starts + is_kind.argmax(axis=1)] = True
+        lows, highs = np.where(is_finite, lows, np.inf), np.where(is_finite, highs, -np.inf)
+    keep[starts + lows.argmin(axis=1)] = keep[starts + highs.argmax(axis=1)] = True
     return keep

@@ -15,6 +15,7 @@ from mindinsight.store.outlines import BLOCK
 from mindinsight.store.pieces import Piece
 from mindinsight.store.resumes import PLACEHOLDER
 from mindinsight.store.step_means import step_means
+from mindinsight.store.step_pattern import StepPattern
 
 # Places in write order stay within this, so that no step of a file can make them overflow.
 _MAX_PLACE = 2**61
@@ -117,16 +118,14 @@ class Sketcher:
             piece, cut = self._pieces[place], self._arrangement.cuts[place]
             steps = piece.chunk.steps
             rows, is_weighted = piece.sketch(view.steps_per_pixel)
-            is_cropped = not steps.descents and (
-                steps.lowest < view.low or view.high < steps.highest
-            )
+            is_cropped = steps.lowest < view.low or view.high < steps.highest
             if cut <= steps.highest:
                 below = piece.below(cut, rows)
                 above = rows[below.stop :] if isinstance(below, slice) else rows[~below]
-                parts.add_replaced(_cropped(above, view) if is_cropped else above, piece)
+                parts.add_replaced(_cropped(above, view, steps) if is_cropped else above, piece)
                 rows = rows[below]
             if place not in self._arrangement.results:
-                parts.add_current(_cropped(rows, view) if is_cropped else rows, is_weighted)
+                parts.add_current(_cropped(rows, view, steps) if is_cropped else rows, is_weighted)
         return parts
 
     def _by_step(self, parts: _Parts) -> StepCurve:
@@ -212,11 +211,16 @@ class _Parts:
         return Replaced(Points.from_rows(self._replaced), np.array(self._starts, np.int64))
 
 
-def _cropped(rows: Rows, view: _View) -> Rows:
-    """The sorted rows that are in view, and those of the nearest step on either side."""
+def _cropped(rows: Rows, view: _View, steps: StepPattern) -> Rows:
+    """The rows that are in view, and those of the nearest step on either side."""
+    step = np.ascontiguousarray(rows["step"])
+    if steps.descents:
+        first = step.max(initial=steps.lowest, where=step < view.low)
+        last = step.min(initial=steps.highest, where=step > view.high)
+        in_view: Rows = rows[(first <= step) & (step <= last)]
+        return in_view
     if not len(rows):
         return rows
-    step = np.ascontiguousarray(rows["step"])
-    start, stop = np.searchsorted(step, [view.low, view.high])
-    first, last = step[max(start - 1, 0)], step[min(stop + 1, len(step) - 1)]
+    start, stop = np.searchsorted(step, view.low), np.searchsorted(step, view.high, "right")
+    first, last = step[max(start - 1, 0)], step[min(stop, len(step) - 1)]
     return rows[np.searchsorted(step, first) : np.searchsorted(step, last, "right")]

@@ -81,7 +81,7 @@ class Store:
     def diagnostics(self) -> list[Diagnostic]:
         """Problems that belong to no run."""
         failures = (self.cache.failure, self.notebook.failure, self._cluster_failure)
-        blocked = self._indexer.blocked.values()
+        blocked = [*self._indexer.blocked.values(), *self.profiles.diagnostics]
         return [*self._search_diagnostics, *filter(None, failures), *blocked]
 
     @property
@@ -146,6 +146,15 @@ class Store:
         self._indexer.enqueue(sorted(outdated, key=lambda folder: -folder.modified))
         self._note_tables(found)
         self.was_searched.set()
+
+    @property
+    def listing_seconds(self) -> float:
+        """The processor time that the last search spent on folders that had changed."""
+        return self._found.listing_seconds
+
+    def has_new_entries(self) -> bool:
+        """Whether a folder has changed in which a new run is likely. Much cheaper than a search."""
+        return self._found.has_new_entries()
 
     def find_profiles(self) -> dict[str, FoundProfile]:
         """Look into the files that the last search found. This is apart since it opens them."""
