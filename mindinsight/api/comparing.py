@@ -14,6 +14,7 @@ from mindinsight.lineage.export import table_csv
 from mindinsight.lineage.groups import Group, grouped
 from mindinsight.lineage.importance import Importance, importance
 from mindinsight.lineage.table import Rows, RunTable
+from mindinsight.model.direction import Direction
 from mindinsight.summary.bands import GroupCurve, curves, group_curve
 from mindinsight.summary.charts import View
 
@@ -54,6 +55,10 @@ class Table:
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         with open(absolute(path), "wb") as file:
             file.writelines(table_csv(self._table, self._rows, self._columns))
+
+    def direction(self, metric: str) -> Direction:
+        """Whether lower or higher values of a column are better, and how that is known."""
+        return self._table.direction(self._table.resolve(metric))
 
     def groups(
         self, by: Names = (), pattern: str | None = None, metric: str | None = None

@@ -10,10 +10,22 @@ import click
 
 from mindinsight.cli import options
 from mindinsight.cli.choosing import chosen, loaded_store, repeatable, run_options
+from mindinsight.cli.directions import direction_text
 from mindinsight.cli.output import figure, print_json, print_table
-from mindinsight.lineage.groups import LUCK, Group, Score, grouped
+from mindinsight.lineage.groups import Group, Score, Verdict, grouped
+from mindinsight.model.direction import Direction
 from mindinsight.summary.bands import as_columns, group_curves, groups_csv
 from mindinsight.summary.charts import View
+
+_VERDICTS: dict[Verdict, str] = {
+    "best": "best",
+    "differs": "differs from the best",
+    "luck": "may be luck",
+    "too_few": "too few runs to tell",
+    "diverged": "",
+    "no_result": "no result",
+    "unranked": "not ranked",
+}
 
 
 @click.command("groups")
@@ -35,30 +47,31 @@ def command(**given: Any) -> None:
     store = loaded_store(given, given["as_json"])
     table, rows = chosen(store, given)
     groups = grouped(table, rows, given["by"], given["pattern"], given["metric"])
+    metric = given["metric"] and table.resolve(given["metric"])
+    direction = table.direction(metric) if metric else Direction()
     view = View.along(given["x"] and table.tag(given["x"]), given["smoothing"])
     members = {group.name: list(map(store.run, group.runs)) for group in groups}
     curves = group_curves(members, [table.tag(given["tag"])] if given["tag"] else [], view)
     if given["as_json"]:
         own = {name: {"curve": as_columns(curve)} for name, _, curve in curves}
         described = [{**vars(group), **own.get(group.name, {})} for group in groups]
-        print_json({"groups": described, "diagnostics": store.all_diagnostics()})
+        ranking = {"metric": metric, "goal": direction.goal, "goal_source": direction.source}
+        print_json({**ranking, "groups": described, "diagnostics": store.all_diagnostics()})
     elif given["tag"]:
         sys.stdout.buffer.writelines(groups_csv(curves))
         sys.stdout.flush()
     else:
         figures = ["mean", "± 95 %", "median", "std", "min", "max", "p", ""]
         headings = ["group", "runs", *(figures if given["metric"] else [])]
-        print_table(headings, list(map(_row, _best_first(groups))))
+        if metric:
+            click.echo(f"{direction_text(metric, direction)}\n")
+        print_table(headings, list(map(_row, sorted(groups, key=_rank))))
+        if groups and all(group.score and group.score.diverged for group in groups):
+            click.echo("\nNo group is the best, since each has a run that went NaN or infinite.")
 
 
-def _best_first(groups: list[Group]) -> list[Group]:
-    best = next((one.score.mean for one in groups if one.score and one.score.is_best), None)
-
-    def gap(group: Group) -> float:
-        mean = group.score.mean if group.score else None
-        return math.inf if mean is None or best is None else abs(mean - best)
-
-    return sorted(groups, key=gap)
+def _rank(group: Group) -> float:
+    return group.score.rank if group.score and group.score.rank else math.inf
 
 
 def _row(group: Group) -> list[str]:
@@ -74,13 +87,9 @@ def _row(group: Group) -> list[str]:
 
 
 def _remark(score: Score, runs: int) -> str:
-    if score.is_best:
-        verdict = "best"
-    elif not score.count:
-        verdict = "no finite result"
-    elif score.p_value is None:
-        verdict = "too few runs to tell"
-    else:
-        verdict = "differs from the best" if score.p_value < LUCK else "may be luck"
-    counts = {"non-finite": score.non_finite, "without it": runs - score.count - score.non_finite}
-    return ", ".join([verdict, *(f"{count} {what}" for what, count in counts.items() if count)])
+    remarks = [_VERDICTS[score.verdict]]
+    if score.diverged:
+        remarks.append(f"{score.diverged:,} of {runs:,} went NaN or infinite")
+    if without := runs - score.count - score.non_finite:
+        remarks.append(f"{without:,} without it")
+    return ", ".join(filter(None, remarks))

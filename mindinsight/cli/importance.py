@@ -8,9 +8,11 @@ import click
 
 from mindinsight.cli import options
 from mindinsight.cli.choosing import chosen, loaded_store, run_options
+from mindinsight.cli.directions import direction_text
 from mindinsight.cli.output import figure, print_json, print_table
 from mindinsight.core.text import counted, terminal_text
 from mindinsight.lineage.importance import importance
+from mindinsight.model.direction import Direction
 
 
 @click.command("importance")
@@ -27,9 +29,11 @@ def command(**given: Any) -> None:
     if given["as_json"]:
         print_json({**vars(result), "diagnostics": store.all_diagnostics()})
         return
-    click.echo(terminal_text(f"{result.metric} ({result.goal.value}): {result.message}"))
+    click.echo(direction_text(result.metric, Direction(result.goal, result.goal_source)))
+    click.echo(result.message)
     if result.non_finite:
-        click.echo(f"It is not finite in {counted(result.non_finite, 'run')}, which rank last.")
+        fate = "ranked last" if result.goal else "left out"
+        click.echo(f"{counted(result.non_finite, 'run')} went NaN or infinite: {fate}.")
     if result.identifiers:
         names = ", ".join(result.identifiers)
         click.echo(terminal_text(f"Left out, as text that hardly ever repeats: {names}."))

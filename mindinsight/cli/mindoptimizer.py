@@ -67,6 +67,7 @@ def main(config: str, quiet: bool, as_json: bool, **given: Any) -> None:
     echo = None if quiet or as_json or given["parallel"] > 1 else _echo
     with failures():
         study = read_config(config)
+        _say(f"Tuning {study.target.name}: {study.target.goal.text}. target.goal sets that.")
         try:
             result = search(study, Options(on_message=_say, on_trial=tell, on_output=echo, **given))
         except KeyboardInterrupt:
@@ -110,7 +111,7 @@ def _print(study: Study) -> None:
     click.echo(terminal_text(f"Study {study.name}: {counts}."))
     if study.best:
         best = study.trials[study.best]
-        result = f"{best.study.target} = {best.value:.6g}"
+        result = f"{best.study.target} = {best.value:.6g} ({best.study.goal.text})"
         click.echo(terminal_text(f"Best: {result} in {study.best}, with {_settings(best)}"))
 
 

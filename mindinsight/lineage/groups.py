@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.patterns import search_all
 from mindinsight.lineage.cells import MISSING, cell_text, identity, is_number, is_sortable, order
+from mindinsight.lineage.divergence import has_diverged
 from mindinsight.lineage.table import Rows, RunTable
 from mindinsight.model.goal import Goal
 from mindinsight.model.spread import confidence
@@ -20,10 +21,16 @@ UNMATCHED = "(no match)"
 LUCK = 0.05
 """A gap with a `p_value` from this on is put down to luck."""
 
+Verdict = Literal["best", "differs", "luck", "too_few", "diverged", "no_result", "unranked"]
+"""Groups are `unranked` while it is not known whether higher or lower is better."""
+
 
 @dataclass(frozen=True)
 class Score:
     """A metric over a group's runs. The figures cover the `count` runs in which it is finite.
+
+    `diverged` counts the runs whose metric or loss ends as NaN or infinity, even if their value
+    of the metric is finite. `rank` begins at 1, and a group with such a run comes after all others.
 
     The true mean lies within `margin` of `mean` with 95 % confidence. `p_value` is the chance of
     so large a gap to the best group if the two did not differ: Welch's test, with Holm's
@@ -40,6 +47,9 @@ class Score:
     margin: float | None = None
     is_best: bool = False
     p_value: float | None = None
+    diverged: int = 0
+    rank: int | None = None
+    verdict: Verdict = "unranked"
 
 
 @dataclass(frozen=True)
@@ -75,8 +85,8 @@ def grouped(
         values = table.values(column)
         if rows and not any(is_number(values[row]) for row in rows):
             raise InvalidValueError(f"None of these runs has a number for {column!r}.")
-        own = [_score([values[row] for row in group]) for _, group in found]
-        scores = _compared(own, table.judging.goal(column))
+        unranked = [_score(table, column, group) for _, group in found]
+        scores = _compared(unranked, table.direction(column).goal)
     return [
         Group(name, tuple(table.runs[row].name for row in group), score)
         for name, (_, group), score in zip(names, found, scores)
@@ -112,7 +122,12 @@ def _names(columns: list[str], keys: list[tuple[Any, ...]]) -> list[str]:
     return short if len(set(short)) == len(short) else [name(key, True) for key in keys]
 
 
-def _score(cells: list[Any]) -> Score:
+def _score(table: RunTable, column: str, rows: Rows) -> Score:
+    diverged = sum(has_diverged(table, column, row) for row in rows)
+    return replace(_statistics([table.values(column)[row] for row in rows]), diverged=diverged)
+
+
+def _statistics(cells: list[Any]) -> Score:
     numbers = np.array([value for value in cells if is_number(value)], np.float64)
     finite = numbers[np.isfinite(numbers)]
     count, non_finite = len(finite), len(numbers) - len(finite)
@@ -125,20 +140,54 @@ def _score(cells: list[Any]) -> Score:
     return Score(count, non_finite, *middle, std, float(finite.min()), float(finite.max()), margin)
 
 
-def _compared(scores: list[Score], goal: Goal) -> list[Score]:
-    """A group with a run that diverged is the best only if every group has one."""
-    rated = [index for index, score in enumerate(scores) if score.count]
-    if not rated:
-        return scores
-    best = min(rated, key=lambda i: (scores[i].non_finite > 0, goal.sign * (scores[i].mean or 0)))
-    chances = {i: _welch(scores[i], scores[best]) for i in rated if i != best}
+def _compared(scores: list[Score], goal: Goal | None) -> list[Score]:
+    """A group with a run that diverged is never the best, however well its other runs did."""
+    ranking = _ranking(scores, goal) if goal else []
+    best = ranking[0] if ranking and not scores[ranking[0]].diverged else None
+    p_values = {} if best is None else _p_values(scores, best)
+    ranks = {index: rank for rank, index in enumerate(ranking, 1)}
+    compared = []
+    for index, score in enumerate(scores):
+        tested = replace(
+            score, is_best=index == best, p_value=p_values.get(index), rank=ranks.get(index)
+        )
+        compared.append(replace(tested, verdict=_verdict(tested)))
+    return compared
+
+
+def _ranking(scores: list[Score], goal: Goal) -> list[int]:
+    """The indices of the groups that have a result, the best first."""
+    keys = {
+        index: (score.diverged > 0, goal.sign * score.mean)
+        for index, score in enumerate(scores)
+        if score.mean is not None
+    }
+    return sorted(keys, key=keys.__getitem__)
+
+
+def _p_values(scores: list[Score], best: int) -> dict[int, float]:
+    """Of each group that can be tested against the best, with Holm's correction."""
+    chances = {i: _welch(score, scores[best]) for i, score in enumerate(scores) if i != best}
     tested = sorted((chance, i) for i, chance in chances.items() if chance is not None)
-    result, corrected = list(scores), 0.0
-    result[best] = replace(scores[best], is_best=True)
+    p_values, corrected = {}, 0.0
     for place, (chance, index) in enumerate(tested):
         corrected = max(corrected, min(chance * (len(tested) - place), 1))
-        result[index] = replace(scores[index], p_value=corrected)
-    return result
+        p_values[index] = corrected
+    return p_values
+
+
+def _verdict(score: Score) -> Verdict:
+    if score.diverged:
+        return "diverged"
+    if not score.count:
+        return "no_result"
+    if score.rank is None:
+        return "unranked"
+    if score.is_best:
+        return "best"
+    if score.p_value is None:
+        return "too_few"
+    return "differs" if score.p_value < LUCK else "luck"
 
 
 def _welch(a: Score, b: Score) -> float | None:

@@ -1,7 +1,7 @@
 """Which hyper-parameters a metric depends on.
 
 Both measures work on the metric's ranks, so that one run that blew up cannot decide them. A run
-whose metric is not finite ranks last.
+that diverged ranks last, or is left out if it is not known which end of the ranking that is.
 """
 
 from __future__ import annotations
@@ -16,8 +16,10 @@ import numpy as np
 from mindinsight.core.text import counted
 from mindinsight.lineage.cells import MISSING, identity, is_number
 from mindinsight.lineage.columns import PARAMETER, group_of
+from mindinsight.lineage.divergence import has_diverged
 from mindinsight.lineage.forest import Explanation, explain
 from mindinsight.lineage.table import Rows, RunTable
+from mindinsight.model.direction import GoalSource
 from mindinsight.model.goal import Goal
 from mindinsight.model.series import Floats
 
@@ -56,7 +58,8 @@ class Importance:
     """
 
     metric: str
-    goal: Goal
+    goal: Goal | None
+    goal_source: GoalSource
     runs: int
     non_finite: int
     explained: float | None
@@ -68,10 +71,16 @@ class Importance:
 
 def importance(table: RunTable, rows: Rows, metric: str) -> Importance:
     column = table.resolve(metric)
-    goal, values = table.judging.goal(column), table.values(column)
-    rows = [row for row in rows if is_number(values[row])]
-    numbers = np.array([values[row] for row in rows], np.float64)
-    target = _ranks(np.where(np.isfinite(numbers), numbers, goal.sign * np.inf))
+    direction, values = table.direction(column), table.values(column)
+    diverged = {row for row in rows if has_diverged(table, column, row)}
+    results = {}
+    for row in rows:
+        if row in diverged and direction.goal:
+            results[row] = direction.goal.sign * math.inf
+        elif row not in diverged and is_number(values[row]):
+            results[row] = values[row]
+    rows = list(results)
+    target = _ranks(np.array(list(results.values()), np.float64))
 
     names = [c for c in table.columns if group_of(c) == PARAMETER and c != column]
     varied = {c: [table.values(c)[row] for row in rows] for c in names if table.differs(c, rows)}
@@ -88,9 +97,10 @@ def importance(table: RunTable, rows: Rows, metric: str) -> Importance:
     influences.sort(key=lambda one: (-(one.importance or 0), -abs(one.correlation or 0)))
     return Importance(
         column,
-        goal,
+        direction.goal,
+        direction.source,
         len(rows),
-        int(np.count_nonzero(~np.isfinite(numbers))),
+        len(diverged),
         model and model.explained,
         *_verdict(len(rows), model),
         tuple(influences),

@@ -6,9 +6,9 @@ nobody looks at cost nothing.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from mindinsight.core.errors import InvalidValueError
@@ -25,15 +25,21 @@ from mindinsight.lineage.columns import (
     tag_of,
 )
 from mindinsight.lineage.facts import facts_of
+from mindinsight.lineage.studies import trial_of
 from mindinsight.model.annotation import Annotation
+from mindinsight.model.direction import Direction, Slope, direction_of, slope_of
 from mindinsight.model.goal import Goal
-from mindinsight.model.series import Kind
+from mindinsight.model.metric_names import goal_of_name, is_loss
+from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.store.run import Run
 from mindinsight.store.store import Store
 
 Rows = Sequence[int]
 
 _UNANNOTATED = Annotation()
+_NEED_DIRECTION = ("best", "best_step")
+_MAX_CURVES = 24
+"""The direction of an unknown metric is inferred from so many runs, spread over the table."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +50,11 @@ class Judging:
     minimize: tuple[str, ...] = ()
     maximize: tuple[str, ...] = ()
 
-    def goal(self, name: str) -> Goal:
-        """Of a scalar or of a column. Unless the user has said, it is guessed from the name."""
-        tag = tag_of(name) or name
-        names = {name, tag, tag.removesuffix("/auto"), tag.partition(":")[2]}
-        if names.intersection(self.minimize):
+    def goal(self, *names: str) -> Goal | None:
+        """What the user has said about a metric under any of its names."""
+        if set(names).intersection(self.minimize):
             return Goal.MINIMIZE
-        return Goal.MAXIMIZE if names.intersection(self.maximize) else Goal.guess(tag)
+        return Goal.MAXIMIZE if set(names).intersection(self.maximize) else None
 
 
 class RunTable:
@@ -67,7 +71,10 @@ class RunTable:
             self._fact_names.update(facts)
         self._tags = set[str]().union(*(run.tags(Kind.SCALAR) for run in self.runs))
         self._values: dict[str, list[Any]] = {}
+        self._directions: dict[str, Direction] = {}
         self.objective = self.judging.objective and self.tag(self.judging.objective)
+        if self.objective:
+            self._require_direction(self.objective)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -98,7 +105,19 @@ class RunTable:
             raise InvalidValueError(f"There is no column {name!r}.{suggestion(name, known)}")
         if group_of(column) == "at_best" and not self.objective:
             raise InvalidValueError(f"{name!r} needs an objective, whose best step it is taken at.")
+        if group_of(column) in _NEED_DIRECTION:
+            self._require_direction(column.partition(":")[2])
         return column
+
+    def direction(self, column: str) -> Direction:
+        """Whether lower or higher values of a column are better."""
+        tag = tag_of(column)
+        if tag is None:
+            chosen = self.judging.goal(column, column.partition(":")[2])
+            return direction_of(column, chosen or self._study_goal(column), ())
+        if group_of(column) == "best_step":  # It holds a step, and not the metric.
+            return direction_of("step", self.judging.goal(column), ())
+        return self._scalar_direction(tag)
 
     def tag(self, name: str) -> str:
         """The scalar that a name stands for."""
@@ -147,28 +166,70 @@ class RunTable:
             return lambda row: self._about(row)[column]
         return lambda row: self._facts[row].get(column, MISSING)
 
+    def _scalar_direction(self, tag: str) -> Direction:
+        if tag not in self._directions:
+            columns = [f"{figure}:{tag}" for figure in FIGURES if figure != "best_step"]
+            names = [tag, *columns]
+            chosen = self.judging.goal(*names, *(name.removesuffix("/auto") for name in names))
+            self._directions[tag] = direction_of(tag, chosen, self._slopes(tag))
+        return self._directions[tag]
+
+    def _require_direction(self, tag: str) -> None:
+        if self._scalar_direction(tag).goal is None:
+            raise InvalidValueError(
+                f"{tag!r} has no best value until you say whether higher or lower is better. "
+                "Give it to maximize or to minimize."
+            )
+
+    def _slopes(self, tag: str) -> Iterator[Slope | None]:
+        runs = self._runs_by_tag.get(tag, [])
+        for run in runs[:: len(runs) // _MAX_CURVES + 1]:
+            yield run.remembered((_slope, tag), partial(_slope, run, tag))
+
+    @cached_property
+    def _runs_by_tag(self) -> dict[str, list[Run]]:
+        runs_by_tag: dict[str, list[Run]] = {}
+        for run in self.runs:
+            for tag in run.tags(Kind.SCALAR):
+                runs_by_tag.setdefault(tag, []).append(run)
+        return runs_by_tag
+
+    def _study_goal(self, column: str) -> Goal | None:
+        """The goal of a trial's value, if all studies have the same."""
+        if column != "trial:value":
+            return None
+        goals = {trial.study.goal for run in self.runs if (trial := trial_of(run))}
+        return goals.pop() if len(goals) == 1 else None
+
     def _about(self, row: int) -> Mapping[str, Any]:
         run, said = self.runs[row], self.annotations[row]
         texts = (text or MISSING for text in (said.label, said.tags, said.note))
         return dict(zip(RUN_COLUMNS, (run.name, *texts, said.archived, run.created)))
 
     def _figure(self, figure: str, tag: str) -> Callable[[Run], Any]:
-        goal = {"min": Goal.MINIMIZE, "max": Goal.MAXIMIZE}.get(figure, self.judging.goal(tag))
         if figure == "at_best":
             step = self._figure("best_step", self.objective or "")
             return lambda run: figures.at_step(run, tag, step(run))
         if figure in ("last", "tail"):
             read = figures.last if figure == "last" else figures.tail
             return lambda run: read(run, tag)
+        extremes = {"min": Goal.MINIMIZE, "max": Goal.MAXIMIZE}
+        goal = extremes.get(figure) or self._scalar_direction(tag).goal
+        if goal is None:
+            return lambda _: MISSING
         judge = figures.best_step if figure == "best_step" else figures.best
         return lambda run: judge(run, tag, goal)
+
+
+def _slope(run: Run, tag: str) -> Slope | None:
+    return slope_of(run.points(SeriesKey(Kind.SCALAR, tag)).value)
 
 
 def _interest(tag: str) -> int:
     """Accuracies and their like come first, then losses, and the hardware's load last."""
     if tag.startswith("hardware/"):
         return 3
-    return 0 if Goal.guess(tag) is Goal.MAXIMIZE else 1 if "loss" in tag.lower() else 2
+    return 0 if goal_of_name(tag) is Goal.MAXIMIZE else 1 if is_loss(tag) else 2
 
 
 class Tables:

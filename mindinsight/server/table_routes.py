@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, get_args
 
 from flask import Response
 from marshmallow import Schema, fields, validate
@@ -14,6 +14,7 @@ from mindinsight.lineage import groups, importance
 from mindinsight.lineage.export import table_csv
 from mindinsight.lineage.query import Query, shown_columns
 from mindinsight.lineage.table import Judging, RunTable, Tables
+from mindinsight.model.direction import Direction, GoalSource
 from mindinsight.model.goal import Goal
 from mindinsight.server.routing import Route, page_values, while_awaited
 from mindinsight.server.schemas import many, maybe, number, texts
@@ -43,10 +44,18 @@ class ColumnsRequest(Choice):
     search = fields.String(load_default="", metadata={"description": "Text in a column's name."})
 
 
-class Column(Schema):
+class WithDirection(Schema):
+    goal = fields.Enum(Goal, by_value=True, required=True, allow_none=True)
+    goal_source = fields.String(required=True, validate=validate.OneOf(get_args(GoalSource)))
+
+
+def _described(direction: Direction) -> dict[str, Any]:
+    return {"goal": direction.goal, "goal_source": direction.source}
+
+
+class Column(WithDirection):
     name = fields.String(required=True)
     group = fields.String(required=True, validate=validate.OneOf(naming.GROUPS))
-    goal = fields.Enum(Goal, by_value=True, required=True)
     is_usual = fields.Boolean(required=True)
     is_filled = fields.Boolean(required=True, metadata={"description": "For a chosen run."})
     differs = fields.Boolean(required=True, metadata={"description": "Among the chosen runs."})
@@ -68,7 +77,7 @@ def columns(tables: Tables, search: str, **choice: Any) -> dict[str, Any]:
         {
             "name": name,
             "group": naming.group_of(name),
-            "goal": table.judging.goal(name),
+            **_described(table.direction(name)),
             "is_usual": naming.is_usual(name),
             "is_filled": table.is_filled(name, rows),
             "differs": table.differs(name, rows),
@@ -132,6 +141,9 @@ class Score(Schema):
     mean, median, std, min, max, margin = (maybe(number) for _ in range(6))
     is_best = fields.Boolean(required=True)
     p_value = maybe(fields.Float)
+    diverged = fields.Integer(required=True)
+    rank = maybe(fields.Integer)
+    verdict = fields.String(required=True, validate=validate.OneOf(get_args(groups.Verdict)))
 
 
 class Group(Schema):
@@ -140,7 +152,7 @@ class Group(Schema):
     score = fields.Nested(Score, required=True, allow_none=True)
 
 
-class Groups(Schema):
+class Groups(WithDirection):
     groups = many(Group)
 
 
@@ -148,8 +160,10 @@ def grouping(
     tables: Tables, by: list[str], pattern: str | None, metric: str | None, **choice: Any
 ) -> dict[str, Any]:
     """The chosen runs in groups, and how each does by a metric."""
-    found = groups.grouped(*_chosen(tables, **choice), by, pattern, metric)
-    return {"groups": page_values(list(map(asdict, found)))}
+    table, rows = _chosen(tables, **choice)
+    found = groups.grouped(table, rows, by, pattern, metric)
+    direction = table.direction(table.resolve(metric)) if metric else Direction()
+    return {**_described(direction), "groups": page_values(list(map(asdict, found)))}
 
 
 class ImportanceRequest(Choice):
@@ -162,9 +176,8 @@ class Influence(Schema):
     is_clear = fields.Boolean(required=True)
 
 
-class Importance(Schema):
+class Importance(WithDirection):
     metric = fields.String(required=True)
-    goal = fields.Enum(Goal, by_value=True, required=True)
     runs = fields.Integer(required=True)
     non_finite = fields.Integer(required=True)
     explained = maybe(fields.Float)

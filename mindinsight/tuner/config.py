@@ -18,6 +18,7 @@ from mindinsight.formats.yaml_document import read_yaml
 from mindinsight.lineage.cells import identity, is_number
 from mindinsight.lineage.columns import PARAMETER, group_of
 from mindinsight.model.goal import Goal
+from mindinsight.model.metric_names import goal_of_name
 from mindinsight.store.documents import small_file
 from mindinsight.tuner.section import Section, are_finite
 from mindinsight.tuner.space import Choice, Range, Space
@@ -122,8 +123,17 @@ def _tuner(section: Section) -> str:
     return arguments.only("method").one_of("method", METHODS, METHODS[0]) if name == "gp" else name
 
 
-def _goal(section: Section, default: Goal) -> Goal:
-    return Goal(section.one_of("goal", [goal.value for goal in Goal], default.value))
+def _goal(section: Section, name: str, default: Goal | None) -> Goal:
+    """A study has no curves to infer a direction from when it begins, so it asks."""
+    if chosen := section.one_of("goal", [goal.value for goal in Goal], None):
+        return Goal(chosen)
+    if default is None:
+        raise section.mistake(
+            f"is missing, and the name {name!r} does not say whether higher or lower is better. "
+            "Set it to minimize or maximize.",
+            "goal",
+        )
+    return default
 
 
 def _target(section: Section) -> Target:
@@ -143,13 +153,13 @@ def _target(section: Section) -> Target:
         columns = ("result:eval_loss", *columns[1:])
     elif group_of(name) != PARAMETER:
         columns = (name, f"{name}/auto")
-    return Target(name, _goal(section, Goal.MINIMIZE), columns)
+    return Target(name, _goal(section, name, goal_of_name(name)), columns)
 
 
 def _pruning(section: Section, target: Target) -> Pruning:
     section.only("name", "tag", "goal", "warmup_steps", "min_runs").one_of("name", ("median",))
     tag = section.text("tag", None)
-    goal = _goal(section, Goal.guess(tag) if tag else target.goal)
+    goal = _goal(section, tag, target.goal if tag in (None, target.name) else goal_of_name(tag))
     return Pruning(
         tag, goal, section.count("warmup_steps", 0, None), section.count("min_runs", 1, 3)
     )

@@ -80,7 +80,7 @@ def test_groups(sweep, client_for):
     request = {"by": ["optimizer"], "where": ["rate > 0"], "metric": "best:loss"}
     client = client_for(sweep)
     assert ask(client, "/api/table/groups", **request)["groups"] == groups
-    assert "too few runs to tell" in checked(*options, "--metric", "best:loss").stdout
+    assert "1 of 3 went NaN or infinite" in checked(*options, "--metric", "best:loss").stdout
 
     text = checked(*options, "--tag", "loss").stdout
     rows = [row for row in csv.DictReader(text.splitlines()) if row["group"] == "optimizer=Adam"]

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import mindinsight as mi
-from mindinsight.model.goal import Goal
 from tests.support.events import TENSORBOARD, write_run
 
 
@@ -49,17 +48,6 @@ def test_a_metric_with_other_steps_has_its_last_value_before(tmp_path):
     assert mi.open(tmp_path).table(objective="acc", columns="at_best:*").rows["."] == {
         "at_best:loss": 2
     }
-
-
-@pytest.mark.parametrize(
-    ("names", "goal"),
-    [
-        ("eval/accuracy val_acc Top1 mIoU test/F1 Train/EpisodeReward mAP AUC_ROC", Goal.MAXIMIZE),
-        ("loss/auto top1_error reward_loss val/ppl lr accumulated_steps mape", Goal.MINIMIZE),
-    ],
-)
-def test_the_goal_that_a_name_suggests(names, goal):
-    assert [name for name in names.split() if Goal.guess(name) is not goal] == []
 
 
 @pytest.mark.parametrize(

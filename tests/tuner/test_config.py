@@ -49,6 +49,17 @@ def test_a_file_in_the_old_form(tmp_path, monkeypatch):
     assert config.user_defined == ("depth",)
 
 
+def test_the_goal_is_told_by_the_name_or_asked_for(tmp_path):
+    without_goal = GOOD.replace("  goal: maximize\n", "")
+    (path := tmp_path / "study.yaml").write_text(without_goal)
+    assert read_config(path).target.goal == "maximize"
+    path.write_text(without_goal + "pruner: {name: median, tag: val/wer}")
+    assert read_config(path).pruning.goal == "minimize"
+    path.write_text(without_goal.replace("Accuracy", "zork"))
+    with pytest.raises(ValueError, match="goal is missing, and the name 'zork' does not say"):
+        read_config(path)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
