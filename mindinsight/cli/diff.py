@@ -14,7 +14,9 @@ from mindinsight.accuracy.diff.results import (
     SLOWER,
     CurveDifference,
     Difference,
+    Gap,
     GraphChange,
+    Outcome,
     Spread,
     TensorPair,
     TimeChange,
@@ -27,6 +29,8 @@ from mindinsight.cli.results_text import print_findings, print_rows, print_wrapp
 from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, duration_text, listed, terminal_text
 from mindinsight.lineage.cells import cell_text
+from mindinsight.model.direction import Direction
+from mindinsight.model.goal import Goal
 
 _AROUND, _OPERATORS = 3, 10
 _LONGEST_VALUE = 60
@@ -38,6 +42,11 @@ _COUNTED = {
     "extra": "extra",
     "rounding": "within rounding",
     "same": "the same",
+}
+_OUTCOMES: dict[Outcome, tuple[str, str]] = {
+    "passed": ("Passes", "green"),
+    "incomplete": ("Cannot pass, since not everything was compared", "yellow"),
+    "failed": ("Fails on", "red"),
 }
 
 
@@ -62,7 +71,20 @@ _COUNTED = {
 )
 @click.option("--shift", type=int, metavar="N", help="Add this to GOLDEN's steps.")
 @repeatable("--seed", "PATH", "Another seed of GOLDEN. By default those beside it.")
-@repeatable("--fail-on", "GATES", f"Exit with 1 for any of these: {', '.join(GATES)}.")
+@repeatable("--fail-on", "GATES", f"Exit with 1 unless each of these passes: {', '.join(GATES)}.")
+@click.option(
+    "--goal",
+    type=click.Choice([goal.value for goal in Goal]),
+    help="Which way the curve is better.  [default: by its name, or else by GOLDEN's trend]",
+)
+@click.option(
+    "--min-coverage",
+    type=float,
+    default=1,
+    show_default=True,
+    metavar="FRACTION",
+    help="The fraction of the steps that both must have, for a gate on the curves to pass.",
+)
 @click.option(
     "--slower",
     type=click.FloatRange(0),
@@ -89,21 +111,35 @@ def command(points: bool, top: int, as_json: bool, **given: Any) -> None:
         found = difference(**given, seeds=seeds, progress=report)
     if not as_json:
         _print_difference(found, points, top)
+    outcomes = found.outcomes(gates, slower)
     failed = found.failures(gates, slower)
     if as_json:
-        print_json({**_document(found, points), "failed": failed})
+        print_json({**_document(found, points), "gates": outcomes, "failed": failed})
     elif gates:
-        verdict = f"Fails on: {', '.join(failed)}" if failed else f"Passes: {', '.join(gates)}"
-        click.secho(f"\n{verdict}", bold=True, fg="red" if failed else "green")
+        _print_outcomes(outcomes)
     click.get_current_context().exit(int(bool(failed)))
+
+
+def _print_outcomes(outcomes: dict[str, Outcome]) -> None:
+    click.echo()
+    for outcome, (text, colour) in _OUTCOMES.items():
+        if names := [name for name in outcomes if outcomes[name] == outcome]:
+            click.secho(f"{text}: {', '.join(names)}", bold=True, fg=colour)
+
+
+def _print_gaps(gaps: list[Gap]) -> None:
+    click.secho("\nNot covered", bold=True, fg="yellow")
+    for gap in gaps:
+        print_wrapped(f"{', '.join(gap.gates)}: {gap.message}", 2)
 
 
 def _print_difference(found: Difference, points: bool, top: int) -> None:
     click.secho(terminal_text(f"{found.target} against {found.golden}"), bold=True)
+    is_covered = not any("curves" in gap.gates for gap in found.gaps)
     for curve in found.curves:
-        _print_curve(curve, points)
+        _print_curve(curve, points, is_covered)
     if found.spread:
-        _print_spread(found.spread)
+        _print_spread(found.spread, is_covered)
     for name, section in found.sections.items():
         _print_changes(name, section, top)
     if found.graph:
@@ -116,6 +152,8 @@ def _print_difference(found: Difference, points: bool, top: int) -> None:
         click.secho(f"\ndumps: {found.dumps.verdict}", bold=True)
         if found.dumps.findings:
             print_findings(found.dumps.findings)
+    if found.gaps:
+        _print_gaps(found.gaps)
     warn_of_all(found.diagnostics)
 
 
@@ -130,7 +168,7 @@ def _percent(share: float | None) -> str:
     return "–" if share is None else f"{100 * share:.3g}%"
 
 
-def _print_curve(curve: CurveDifference, has_points: bool) -> None:
+def _print_curve(curve: CurveDifference, has_points: bool, is_covered: bool) -> None:
     name = " against ".join(dict.fromkeys((curve.tag, curve.golden_tag)))
     has_parted, limit = curve.parting_step is not None, _percent(curve.tolerance)
     verdict = f"part at step {curve.parting_step}" if has_parted else f"keep within {limit}"
@@ -138,8 +176,11 @@ def _print_curve(curve: CurveDifference, has_points: bool) -> None:
         verdict = f"do not part: no departure of over {limit} lasts"
     verdict = "are equal" if curve.first_unequal_step is None else verdict
     if not has_parted and (curve.target_only or curve.golden_only):
-        verdict += ", in the steps that both have"
-    colour = "red" if has_parted else "green"
+        total = curve.count + curve.target_only + curve.golden_only
+        verdict += f", in the {curve.count:,} of {total:,} steps that both have"
+    elif not has_parted and not is_covered:
+        verdict += ", as far as they could be compared"
+    colour = _colour(has_parted, is_covered)
     click.secho(f"\n{terminal_text(name)}: the curves {verdict}", bold=True, fg=colour)
     print_wrapped(_account(curve), 2)
     if has_points or has_parted:
@@ -151,6 +192,12 @@ def _print_curve(curve: CurveDifference, has_points: bool) -> None:
         ]
         click.echo()
         print_table(list(curve.columns), rows, 0)
+
+
+def _colour(has_failed: bool, is_covered: bool) -> str:
+    if has_failed:
+        return "red"
+    return "green" if is_covered else "yellow"
 
 
 def _account(curve: CurveDifference) -> str:
@@ -166,6 +213,9 @@ def _account(curve: CurveDifference) -> str:
             f"({_percent(curve.mean_relative)}) on average, "
             f"and at most {figure(curve.max_absolute)} ({_percent(curve.max_relative)})."
         )
+        direction = Direction(Goal(curve.goal) if curve.goal else None, curve.goal_source)
+        ending = {True: "ends worse", False: "does not end worse", None: "ends differently"}
+        sentences.append(f"The target {ending[curve.ends_worse]} ({direction}; --goal sets that).")
     if curve.non_finite_step is not None:
         sentences.append(f"At step {curve.non_finite_step} one of them is not finite.")
     if curve.rejoining_step is not None:
@@ -178,11 +228,14 @@ def _account(curve: CurveDifference) -> str:
     return " ".join(sentences)
 
 
-def _print_spread(spread: Spread) -> None:
+def _print_spread(spread: Spread, is_covered: bool) -> None:
     step = spread.parting_step
     verdict = "keeps within their spread" if step is None else f"leaves their spread at step {step}"
-    verdict += ", and ends worse" * spread.ends_worse
-    colour = "green" if step is None and not spread.ends_worse else "red"
+    if spread.ends_worse:
+        verdict += ", and ends worse"
+    if spread.coverage < 1:
+        verdict += f", in the {_percent(spread.coverage)} of the steps that they have"
+    colour = _colour(step is not None or bool(spread.ends_worse), is_covered)
     click.secho(f"\nAgainst {len(spread.seeds)} seeds, the target {verdict}", bold=True, fg=colour)
     ends = (figure(column[-1]) for column in (spread.target, spread.low, spread.high))
     text = "It ends at {}, where another seed would end from {} to {}.".format(*ends)

@@ -20,6 +20,7 @@ from mindinsight.core.text import json_safe, natural_order
 from mindinsight.graph.analysis import Analysis
 from mindinsight.graph.sources import Library
 from mindinsight.lineage.cells import cell_text
+from mindinsight.model.goal import Goal
 from mindinsight.model.series import Kind
 from mindinsight.profiler.library import Profiles
 from mindinsight.profiler.profile import Imported
@@ -55,6 +56,7 @@ class DiffRequest(Schema):
     target = fields.Nested(DiffSide, required=True)
     golden = fields.Nested(DiffSide, required=True)
     tolerance = fields.Float(load_default=TOLERANCE)
+    goal = fields.String(load_default=None, validate=validate.OneOf([goal.value for goal in Goal]))
     low = bound("The first step that is drawn.")
     high = bound("The last step that is drawn.")
 
@@ -95,6 +97,7 @@ class DiffAnswer(Schema):
     time = _part(results.TimeChange)
     tensors = many(schema_of(results.TensorPair))
     comparison = _part(results.DumpChange)
+    gaps = many(schema_of(results.Gap))
     diagnostics = many(Diagnostic)
 
 
@@ -159,10 +162,11 @@ def diff(
     target: dict[str, str],
     golden: dict[str, str],
     tolerance: float,
+    goal: str | None,
     **view: Any,
 ) -> dict[str, Any]:
     """Like `mindinsight diff`. The figures are of all points, of which each pixel has a few."""
-    choices = CurveChoices(target["tag"] or None, golden["tag"] or None, tolerance)
+    choices = CurveChoices(target["tag"] or None, golden["tag"] or None, tolerance, goal=goal)
     ours = _side(store, **target)
     theirs = _side(store, **{**golden, "tag": golden["tag"] or target["tag"]})
     openers = _Kept(graphs, profiles, comparisons)
@@ -180,6 +184,7 @@ def diff(
         "time": found.time,
         "comparison": found.dumps,
         "tensors": found.tensors or [],
+        "gaps": found.gaps,
         "diagnostics": found.diagnostics,
     }
 

@@ -159,11 +159,12 @@ def test_a_keyword_and_a_pattern(tmp_path):
     assert (curve.count, curve.parting_step, curve.non_finite_step) == (60, 51, 51)
 
 
-def test_a_resumed_log_supersedes(tmp_path):
-    (tmp_path / "a.log").write_text("".join(f"step {n} loss {x}\n" for n, x in ["19", "29", "24"]))
+def test_a_resume_in_a_log_replaces_what_it_repeats(tmp_path):
+    points = ["19", "29", "39", "24", "33"]
+    (tmp_path / "a.log").write_text("".join(f"step {n} loss {x}\n" for n, x in points))
     found = difference(tmp_path / "a.log", tmp_path / "a.log")
-    assert found.curves[0].target.tolist() == [9, 4]
-    assert "Left out 1 value" in found.diagnostics[0].message
+    assert found.curves[0].target.tolist() == [9, 4, 3]
+    assert "Left out 2 values" in found.diagnostics[0].message
 
 
 @pytest.mark.parametrize(

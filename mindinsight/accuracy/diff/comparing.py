@@ -7,14 +7,16 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from mindinsight.accuracy.diff import curves
+from mindinsight.accuracy.diff import coverage, curves
 from mindinsight.accuracy.diff.recordings import Openers, Recordings
 from mindinsight.accuracy.diff.results import (
     SECTIONS,
     CurveDifference,
     Difference,
+    Gap,
     Spread,
     ValueChanges,
 )
@@ -26,7 +28,9 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.core.text import counted, suggestion
 from mindinsight.formats.text_logs import Curve
+from mindinsight.model.direction import direction_of, slope_of
 from mindinsight.model.goal import Goal
+from mindinsight.model.metric_names import goal_of_name
 
 Progress = Callable[[float], None]
 
@@ -39,8 +43,16 @@ class CurveChoices:
     golden_tag: str | None = None
     tolerance: float = curves.TOLERANCE
     shift: int | None = None
+    goal: str | None = None
+    min_coverage: float = 1
 
     def __post_init__(self) -> None:
+        if self.goal is not None and self.goal not in [goal.value for goal in Goal]:
+            raise InvalidValueError(f"The goal is minimize or maximize, not {self.goal!r}.")
+        if not 0 <= self.min_coverage <= 1:
+            raise InvalidValueError(
+                f"The minimum coverage is a fraction from 0 to 1, not {self.min_coverage}."
+            )
         if not 0 <= self.tolerance < math.inf:
             raise InvalidValueError(f"The tolerance is a share, like 0.01, not {self.tolerance}.")
         if abs(self.shift or 0) > 2**53:
@@ -57,6 +69,8 @@ def difference(
     golden_pattern: str | None = None,
     tolerance: float = curves.TOLERANCE,
     shift: int | None = None,
+    goal: str | None = None,
+    min_coverage: float = 1,
     seeds: Iterable[str | os.PathLike[str]] | None = None,
     workspace: str | os.PathLike[str] | None = None,
     progress: Progress = lambda _: None,
@@ -74,11 +88,13 @@ def difference(
         golden_pattern: The same for the golden one, if it differs.
         tolerance: The share of the golden value by which the target's may differ.
         shift: What is added to the golden one's steps. By default 0, 1 or -1, whichever fits.
+        goal: `minimize` or `maximize`. By default the tag's name or the golden curve's trend tells.
+        min_coverage: The fraction of the steps that both must have for a gate on curves to pass.
         seeds: Other seeds of the golden one. By default those in the folders beside it.
         workspace: Where the index of runs is cached.
         progress: It is told the share of the checkpoints' elements that is done.
     """
-    choices = CurveChoices(tag, golden_tag, tolerance, shift)
+    choices = CurveChoices(tag, golden_tag, tolerance, shift, goal, min_coverage)
     ours = side_at(target, tag, pattern, workspace)
     theirs = side_at(golden, golden_tag or tag, golden_pattern or pattern, workspace)
     if (pattern or golden_pattern) and "log" not in (ours.kind, theirs.kind):
@@ -114,7 +130,8 @@ def between(
     progress: Progress,
 ) -> Difference:
     notes = [*target.diagnostics, *golden.diagnostics]
-    curve = _curve(target, golden, choices, notes)
+    gaps = [*target.gaps, *golden.gaps]
+    curve = _curve(target, golden, choices, notes, gaps)
     parts: dict[str, Any] = dict.fromkeys(("graph", "time", "tensors", "dumps"))
     parts["spread"] = curve and _spread(curve, target, golden, seeds, notes)
     parts.update({name: _changes(name, target, golden, notes) for name in SECTIONS})
@@ -124,13 +141,17 @@ def between(
         both = Recordings(target.recorded, golden.recorded, openers, notes)
         tags = (curve.tag, curve.golden_tag) if curve else None
         parts.update(graph=both.graph(), time=both.time(tags), dumps=both.dumps())
+        gaps += both.gaps
     if not (curve or any(parts.values())):
         raise InvalidValueError(
             f"The {target.kind} {target.name} and the {golden.kind} {golden.name} have nothing "
             f"that can be compared. {' '.join(map(str, notes[:3]))}".strip()
         )
+    if curve:
+        gaps += coverage.of_verdicts(curve, parts["spread"])
+    gaps += coverage.of_sections(target, golden, parts)
     return Difference(
-        target.name, golden.name, [curve] if curve else [], **parts, diagnostics=notes
+        target.name, golden.name, [curve] if curve else [], **parts, diagnostics=notes, gaps=gaps
     )
 
 
@@ -142,21 +163,26 @@ def _spread(
     notes: list[Diagnostic],
 ) -> Spread | None:
     """The target is no seed of the golden run, even if it differs in nothing else."""
-    taken = {one.recorded.run.path for one in (target, golden) if one.recorded}
+    taken = _event_files(target) | _event_files(golden)
     own = {golden.name: Curve(curve.step, curve.golden)}
     for side in seeds:
-        if side.curve and not (side.recorded and side.recorded.run.path in taken):
+        if side.curve and taken.isdisjoint(_event_files(side)):
             if curve.golden_tag not in side.tags:
                 notes.append(Diagnostic(side.name, None, f"It has no {curve.golden_tag!r}."))
                 continue
             step, value, *_ = side.curve(curve.golden_tag)
             own[side.name] = Curve(step + curve.shift, value)
-    ours, goal = Curve(curve.step, curve.target), Goal.guess(curve.tag)
+    ours, goal = Curve(curve.step, curve.target), Goal(curve.goal) if curve.goal else None
     spread = spread_of(ours, own, curve.step, curve.tolerance, goal) if len(own) > 1 else None
     if len(own) > 1 and not spread:
         message = f"A spread needs {LEAST_RUNS} seeds with these steps, so none is used."
         notes.append(Diagnostic(golden.name, None, message))
     return spread
+
+
+def _event_files(side: Side) -> set[Path]:
+    """They tell a training from others in its folder, and from one store to another."""
+    return {file.path for file in side.recorded.run.snapshot.files} if side.recorded else set()
 
 
 def _changes(part: str, target: Side, golden: Side, notes: list[Diagnostic]) -> ValueChanges | None:
@@ -173,7 +199,7 @@ def _changes(part: str, target: Side, golden: Side, notes: list[Diagnostic]) -> 
 
 
 def _curve(
-    target: Side, golden: Side, choices: CurveChoices, notes: list[Diagnostic]
+    target: Side, golden: Side, choices: CurveChoices, notes: list[Diagnostic], gaps: list[Gap]
 ) -> CurveDifference | None:
     def note(side: Side, message: str) -> None:
         notes.append(Diagnostic(side.name, None, message))
@@ -190,20 +216,30 @@ def _curve(
         note(lacking, f"It has no scalar that is named like a loss.{offer}")
         return None
     ours, theirs = target.curve(tag), golden.curve(golden_tag)
+    gaps += coverage.of_last_step(ours, theirs, choices.min_coverage)
     for side, own in ((target, ours), (golden, theirs)):
+        gaps += coverage.of_parsing(side.name, own, choices.min_coverage)
         if own.dropped:
-            what = "that a later line supersedes, or that has no step"
+            what = "that a resume replaced, or that has no step"
             note(side, f"Left out {counted(own.dropped, 'value')}: each {what}.")
         if not own.is_stated:
             note(side, "It states no steps, so its values are paired in their order.")
+    ours, theirs = curves.per_step(ours), curves.per_step(theirs)
     ours, theirs = curves.in_order(ours, theirs), curves.in_order(theirs, ours)
     shift = curves.likely_shift(ours, theirs) if choices.shift is None else choices.shift
     if shift and choices.shift is None:
         note(golden, f"Its step {theirs.step[0]} is taken to be the target's step {ours.step[0]}.")
-    found = curves.curve_difference(ours, theirs, (tag, golden_tag), choices.tolerance, shift)
+    # A log that is read by a pattern has that for its tag, so either side's may be the telling one.
+    name = tag if goal_of_name(tag) else golden_tag
+    goal = Goal(choices.goal) if choices.goal else None
+    direction = direction_of(name, goal, [slope_of(theirs.value)])
+    tags = tag, golden_tag
+    found = curves.curve_difference(ours, theirs, tags, choices.tolerance, shift, direction)
     if found is None:
         ranges = [f"{own.step[0]} to {own.step[-1]}" for own in (theirs, ours)]
         note(golden, f"None of its steps, {ranges[0]}, is among the target's, {ranges[1]}.")
+    else:
+        gaps += coverage.of_steps(found, ours, theirs, choices.min_coverage)
     return found
 
 

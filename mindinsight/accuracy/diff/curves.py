@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from mindinsight.accuracy.diff.results import CurveDifference
 from mindinsight.formats.text_logs import Curve
+from mindinsight.model.direction import Direction
 from mindinsight.model.goal import Goal
 from mindinsight.model.losses import ends_dead
 from mindinsight.model.series import Floats
@@ -21,6 +23,15 @@ WINDOW, LEAST_POINTS, LEAST_SHARE = 10, 3, 0.75
 _FLOAT32_ROUNDING = 2.0**-24
 
 Flags = NDArray[np.bool_]
+
+
+def per_step(curve: Curve) -> Curve:
+    """Several values at one step become their mean, which is not finite if one of them is not."""
+    step, starts, counts = np.unique(curve.step, return_index=True, return_counts=True)
+    if len(step) == len(curve.step):
+        return curve
+    with np.errstate(all="ignore"):
+        return curve._replace(step=step, value=np.add.reduceat(curve.value, starts) / counts)
 
 
 def in_order(curve: Curve, other: Curve) -> Curve:
@@ -46,7 +57,12 @@ def likely_shift(target: Curve, golden: Curve) -> int:
 
 
 def curve_difference(
-    target: Curve, golden: Curve, tags: tuple[str, str], tolerance: float, shift: int
+    target: Curve,
+    golden: Curve,
+    tags: tuple[str, str],
+    tolerance: float,
+    shift: int,
+    direction: Direction,
 ) -> CurveDifference | None:
     """None if they have no step in common."""
     step, ours, theirs = _shared(target, golden, shift)
@@ -76,11 +92,16 @@ def curve_difference(
         last_step=int(step[-1]),
         target_only=len(target.step) - len(step),
         golden_only=len(golden.step) - len(step),
+        coverage=len(step) / (len(target.step) + len(golden.step) - len(step)),
+        goal=direction.goal.value if direction.goal else None,
+        goal_source=direction.source,
         first_unequal_step=first(is_unequal),
         parting_step=first(is_parting),
         rejoining_step=int(step[settled]) if is_finite[settled:].sum() >= WINDOW else None,
         non_finite_step=first(is_odd),
-        ends_worse=_ends_worse(ours, theirs, tolerance, Goal.guess(tags[0])),
+        ends_worse=is_worse(
+            direction.goal, lambda goal: _ends_worse(ours, theirs, tolerance, goal)
+        ),
         bias=_summed(np.mean, difference),
         mean_absolute=_summed(np.mean, np.abs(difference)),
         max_absolute=_summed(np.max, np.abs(difference)),
@@ -104,6 +125,12 @@ def ending(values: Any) -> Any:
     return values[-max(len(values) // 10, 1) :]
 
 
+def is_worse(goal: Goal | None, is_worse_for: Callable[[Goal], bool]) -> bool | None:
+    """Without a goal, the answer is known only if it is the same for both."""
+    answers = set(map(is_worse_for, [goal] if goal else Goal))
+    return answers.pop() if len(answers) == 1 else None
+
+
 def is_dead(ours: Floats, theirs: Floats, goal: Goal) -> bool:
     """A loss that has dropped to 0 only looks better."""
     return goal is Goal.MINIMIZE and bool(theirs[-1]) and ends_dead(ours, ours[0])
@@ -114,8 +141,10 @@ def _ends_worse(ours: Floats, theirs: Floats, tolerance: float, goal: Goal) -> b
     if is_dead(ours, theirs, goal):
         return True
     ours, theirs = ending(ours), ending(theirs)
-    if not np.isfinite(ours[-1]) or not np.isfinite(theirs[-1]):
-        return bool(np.isfinite(theirs[-1]))
+    if not np.isfinite(ours).all():
+        return True
+    if not np.isfinite(theirs).any():
+        return False
     with np.errstate(all="ignore"):
         is_finite = np.isfinite(gaps := goal.sign * (ours - theirs))
         gaps, level = gaps[is_finite], np.abs(theirs[is_finite]).mean()

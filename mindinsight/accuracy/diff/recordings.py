@@ -9,7 +9,7 @@ import numpy as np
 
 from mindinsight.accuracy.comparison.comparison import Comparison
 from mindinsight.accuracy.comparison.library import compare
-from mindinsight.accuracy.diff.results import DumpChange, GraphChange, NodeChange, TimeChange
+from mindinsight.accuracy.diff.results import DumpChange, Gap, GraphChange, NodeChange, TimeChange
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import MindInsightError
 from mindinsight.core.links import tab_link
@@ -58,12 +58,13 @@ class Openers:
 
 
 class Recordings:
-    """A part that cannot be read adds to `notes`, and is None."""
+    """A part that cannot be read adds to `notes`, and is None. One read in part adds to `gaps`."""
 
     def __init__(
         self, target: Recorded, golden: Recorded, openers: Openers, notes: list[Diagnostic]
     ) -> None:
         self._sides, self._openers, self._notes = (target, golden), openers, notes
+        self.gaps: list[Gap] = []
 
     def graph(self) -> GraphChange | None:
         has_both = self._have_both("graph", [side.run.has_graph for side in self._sides])
@@ -91,7 +92,15 @@ class Recordings:
         comparison = self._attempt(
             self._openers.comparison, self._sides[0], found[0][0], found[1][0]
         )
-        return DumpChange(comparison.verdict, comparison.findings) if comparison else None
+        if not comparison:
+            return None
+        if comparison.verdict == "incomplete":
+            self.gaps.append(Gap(["dumps"], "partial", comparison.findings[0].message))
+        for side, dumps in zip(self._sides, found):
+            if len(dumps) > 1:
+                message = f"{side.name} has {len(dumps):,} dumps, and only the first is compared."
+                self.gaps.append(Gap(["dumps"], "partial", message))
+        return DumpChange(comparison.verdict, comparison.findings)
 
     def _graph(self) -> GraphChange:
         ours, theirs = map(self._openers.graph, self._sides)
@@ -130,7 +139,8 @@ class Recordings:
 def _pace(run: Run, tag: str) -> int | None:
     """The median time of a step, by the clock. That leaves out evaluations and checkpoints."""
     points = run.points(SeriesKey(Kind.SCALAR, tag))
-    paces = np.diff(points.wall_time) / np.diff(points.step)
+    steps, firsts = np.unique(points.step, return_index=True)
+    paces = np.diff(points.wall_time[firsts]) / np.diff(steps)
     median = float(np.median(paces)) if len(paces) >= 3 else 0
     return round(median * 1e9) if 0 < median < 1e9 else None
 

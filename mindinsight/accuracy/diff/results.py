@@ -7,6 +7,7 @@ from typing import Any, Literal, Optional
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.findings import Finding
+from mindinsight.model.direction import GoalSource
 from mindinsight.model.series import Floats, Integers
 from mindinsight.model.values import Unbounded
 from mindinsight.profiler.results import ProfileDifference
@@ -19,12 +20,39 @@ SECTIONS = ("settings", "code", "packages", "pipeline", "environment")
 GATES = ("curves", "worse", "slower", *SECTIONS, "graph", "tensors", "dumps")
 SLOWER = 0.1
 
+Outcome = Literal["passed", "failed", "incomplete"]
+GapReason = Literal[
+    "target_short",
+    "golden_short",
+    "unpaired",
+    "left_out",
+    "unparsed",
+    "non_finite",
+    "seeds",
+    "direction",
+    "unreadable",
+    "empty",
+    "uncommitted",
+    "partial",
+]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that the comparison did not cover, and the gates that cannot pass because of it."""
+
+    gates: list[str]
+    reason: GapReason
+    message: str
+
 
 @dataclass(frozen=True, eq=False)
 class CurveFigures:
     """Over the `count` steps that both have. Steps are the target's, the golden one's plus `shift`.
 
     The means and the greatest are of the finite differences. `bias` is the mean with its sign.
+    `coverage` is the fraction of all steps of either side that both have. `ends_worse` is None if
+    the ends differ and `goal` is not known.
     """
 
     tag: str
@@ -36,11 +64,14 @@ class CurveFigures:
     last_step: int
     target_only: int
     golden_only: int
+    coverage: float
+    goal: Optional[Literal["minimize", "maximize"]]
+    goal_source: GoalSource
     first_unequal_step: Optional[int]
     parting_step: Optional[int]
     rejoining_step: Optional[int]
     non_finite_step: Optional[int]
-    ends_worse: bool
+    ends_worse: Optional[bool]
     bias: Optional[float]
     mean_absolute: Optional[float]
     max_absolute: Optional[float]
@@ -113,12 +144,14 @@ class TensorPair:
 class Spread:
     """The target against the golden run and its other `seeds`, in windows that begin at `step`.
 
-    Another seed's mean would lie from `low` to `high` with a chance of 95 %.
+    Another seed's mean would lie from `low` to `high` with a chance of 95 %. `coverage` is the
+    fraction of the windows that enough seeds have.
     """
 
     seeds: list[str]
+    coverage: float
     parting_step: Optional[int]
-    ends_worse: bool
+    ends_worse: Optional[bool]
     step: list[int] = field(repr=False)
     target: list[Unbounded] = field(repr=False)
     low: list[Unbounded] = field(repr=False)
@@ -189,6 +222,7 @@ class Difference:
     tensors: Optional[list[TensorPair]]
     dumps: Optional[DumpChange]
     diagnostics: list[Diagnostic]
+    gaps: list[Gap]
 
     @property
     def sections(self) -> dict[str, ValueChanges]:
@@ -199,24 +233,38 @@ class Difference:
         """The names of the parts that do."""
         return [name for name, does in self._verdicts().items() if does]
 
-    def failures(self, gates: Iterable[str], slower: float = SLOWER) -> list[str]:
-        """Those of the gates that the target fails. One that cannot be judged raises.
+    def outcomes(self, gates: Iterable[str], slower: float = SLOWER) -> dict[str, Outcome]:
+        """Each gate's outcome. One that found nothing but has `gaps` is `incomplete`.
 
-        They are the parts, `worse` for the end of the curve, and `slower` by that share.
+        The gates are the parts, `worse` for the end of the curve, and `slower` by that fraction.
+
+        Raises:
+            InvalidValueError: A name is no gate, or a side lacks the part that it is about.
         """
-        verdicts, factor = self._verdicts(), self.time and self.time.factor
+        fails, factor = self._verdicts(), self.time and self.time.factor
         if self.curves:
-            verdicts["worse"] = (self.spread or self.curves[0]).ends_worse
+            fails["worse"] = bool((self.spread or self.curves[0]).ends_worse)
         if factor:
-            verdicts["slower"] = factor > 1 + slower
-        wanted = list(dict.fromkeys([gates] if isinstance(gates, str) else gates))
-        for name in (name for name in wanted if name not in verdicts):
+            fails["slower"] = factor > 1 + slower
+        uncovered = {gate for gap in self.gaps for gate in gap.gates}
+        outcomes: dict[str, Outcome] = {}
+        for name in [gates] if isinstance(gates, str) else gates:
             if name not in GATES:
                 raise InvalidValueError(f"{name!r} is no gate. Use: {', '.join(GATES)}.")
-            raise InvalidValueError(
-                f"The gate {name!r} cannot be judged: one side lacks its record."
-            )
-        return [name for name in wanted if verdicts[name]]
+            if name not in fails:
+                raise InvalidValueError(
+                    f"The gate {name!r} cannot be judged: one side lacks its record."
+                )
+            if fails[name]:
+                outcomes[name] = "failed"
+            else:
+                outcomes[name] = "incomplete" if name in uncovered else "passed"
+        return outcomes
+
+    def failures(self, gates: Iterable[str], slower: float = SLOWER) -> list[str]:
+        """The gates that did not pass, be they `failed` or `incomplete`. See `outcomes`."""
+        outcomes = self.outcomes(gates, slower)
+        return [name for name, outcome in outcomes.items() if outcome != "passed"]
 
     def _verdicts(self) -> dict[str, bool]:
         """For each part that both have, whether it differs."""
@@ -228,5 +276,5 @@ class Difference:
         if self.tensors is not None:
             found["tensors"] = not all(pair.agrees for pair in self.tensors)
         if self.dumps:
-            found["dumps"] = self.dumps.verdict != "same"
+            found["dumps"] = self.dumps.verdict == "differs"
         return found

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mindinsight.accuracy.diff.curves import ending, is_dead, lasting
+from mindinsight.accuracy.diff.curves import ending, is_dead, is_worse, lasting
 from mindinsight.accuracy.diff.results import Spread
 from mindinsight.accuracy.diff.settings import value_changes
 from mindinsight.formats.text_logs import Curve
@@ -35,7 +35,11 @@ def is_seed(facts: Mapping[str, Any], golden: Mapping[str, Any], name: str) -> b
 
 
 def spread_of(
-    target: Curve, seeds: Mapping[str, Curve], shared: Integers, tolerance: float, goal: Goal
+    target: Curve,
+    seeds: Mapping[str, Curve],
+    shared: Integers,
+    tolerance: float,
+    goal: Goal | None,
 ) -> Spread | None:
     """Over the `shared` steps. None unless enough of the seeds have them."""
     starts = shared[np.unique(np.arange(_WINDOWS) * len(shared) // _WINDOWS)]
@@ -56,13 +60,20 @@ def spread_of(
             confidence(deviation, counts) * np.sqrt(counts + 1), tolerance * abs(mean)
         )
         is_outside = ~(np.abs(ours - mean) <= reach)
-        is_worse = ~(goal.sign * (ours - mean) <= reach)
+
+    def ends_worse(goal: Goal) -> bool:
+        with np.errstate(all="ignore"):
+            is_beyond = ~(goal.sign * (ours - mean) <= reach)
+        if not np.isfinite(ending(ours)).all() or is_dead(ours, mean, goal):
+            return True
+        return bool(ending(is_beyond).mean() > 0.5)
+
     parting = np.flatnonzero(lasting(is_outside) | ~np.isfinite(ours))
     return Spread(
         list(seeds),
+        float(is_known.mean()),
         int(starts[parting[0]]) if len(parting) else None,
-        bool(ending(is_worse).mean() > 0.5 or not np.isfinite(ours[-1]))
-        or is_dead(ours, mean, goal),
+        is_worse(goal, ends_worse),
         *(column.tolist() for column in (starts, ours, mean - reach, mean + reach)),
     )
 

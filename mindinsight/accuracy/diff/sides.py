@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from mindinsight.accuracy.diff.recordings import Recorded
-from mindinsight.accuracy.diff.results import SECTIONS
+from mindinsight.accuracy.diff.results import SECTIONS, Gap
 from mindinsight.accuracy.diff.seeds import may_be_seed
 from mindinsight.accuracy.diff.settings import leaves
 from mindinsight.core.diagnostics import Diagnostic
@@ -83,6 +83,7 @@ class Side:
     tensors: Mapping[str, Saved] | None = None
     recorded: Recorded | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
 
     @property
     def recipe(self) -> dict[str, Any]:
@@ -101,12 +102,14 @@ def side_at(
     if is_remote(given) or not path.is_file():
         return _only_run(path_text(given), unloaded_store(given, workspace))
     if (name := parse_name(path.name)) and name.dialect not in UNINDEXED:
-        return _only_run(path_text(given), unloaded_store(path.parent, workspace))
+        return _only_run(path_text(given), unloaded_store(path.parent, workspace), path.name)
     return file_side(path_text(given), path, keyword, pattern)
 
 
-def _only_run(name: str, store: Store) -> Side:
-    runs = [run.name for run in store.sorted_runs()]
+def _only_run(name: str, store: Store, event_file: str | None = None) -> Side:
+    """Of several trainings in the folder, the one that wrote `event_file`, or else the latest."""
+    folders = {run.path: run.name for run in reversed(store.sorted_runs())}
+    runs = sorted(folders.values(), key=natural_order)
     if not runs:
         raise NotFoundError(
             f"{name} holds no run. To compare a log or a checkpoint, give its file."
@@ -117,7 +120,19 @@ def _only_run(name: str, store: Store) -> Side:
     own = "." if "." in runs else runs[0]
     store.restrict(_relatives(store, store.run(own)))
     store.load()
-    return run_side(name, store, store.run(own))
+    run = store.run(own)
+    trainings = [other for other in store.sorted_runs() if other.path == run.path]
+    for training in trainings:
+        if any(file.path.name == event_file for file in training.snapshot.files):
+            return run_side(name, store, training)
+    side = run_side(name, store, run)
+    if len(trainings) > 1:
+        message = (
+            f"It holds {len(trainings)} trainings, of which the latest is compared. "
+            "To compare another, give one of its event files."
+        )
+        side.diagnostics.append(Diagnostic(name, None, message))
+    return side
 
 
 def _relatives(store: Store, run: Run) -> dict[str, Run]:
@@ -125,7 +140,7 @@ def _relatives(store: Store, run: Run) -> dict[str, Run]:
     return {
         name: other
         for name, other in store.runs.items()
-        if other is run or run.path == other.path.parent or other.path == run.path.parent
+        if run.path in (other.path, other.path.parent) or other.path == run.path.parent
     }
 
 
@@ -140,12 +155,25 @@ def run_side(name: str, store: Store, run: Run) -> Side:
 
     def curve(tag: str) -> Curve:
         points = run.points(SeriesKey(Kind.SCALAR, tag))
-        return Curve(points.step, points.value.astype(np.float64))
+        values = points.value.astype(np.float64)
+        moves = np.diff(points.step)
+        if (moves < 0).any() or (len(moves) and not moves.any()):  # The steps tell no order.
+            return Curve(np.arange(1, len(values) + 1), values, is_stated=False)
+        return Curve(points.step, values)
 
     tags = {tag: run.stats(SeriesKey(Kind.SCALAR, tag)).count for tag in run.tags(Kind.SCALAR)}
     known: dict[str, Any] = {part: values for part, values in parts.items() if values}
     recorded, diagnostics = Recorded(name, store, run), list(run.snapshot.diagnostics)
-    return Side(name, "run", tags, curve, **known, recorded=recorded, diagnostics=diagnostics)
+    side = Side(name, "run", tags, curve, **known, recorded=recorded, diagnostics=diagnostics)
+    if any(file.diagnostics() for file in run.snapshot.files):
+        side.gaps.append(_unreadable(["curves", "worse"], f"the event files of {name}"))
+    if any(document.problem for document in run.snapshot.documents.values()):
+        side.gaps.append(_unreadable(["settings"], f"the settings of {name}"))
+    return side
+
+
+def _unreadable(gates: list[str], what: str) -> Gap:
+    return Gap(gates, "unreadable", f"A part of {what} could not be read.")
 
 
 def seeds_at(golden: Side, workspace: str | os.PathLike[str] | None) -> Iterator[Side]:
@@ -179,6 +207,7 @@ def file_side(name: str, path: Path, keyword: str | None, pattern: str | None) -
                 settings=dict(leaves(found.settings)) or None,
                 tensors=found.tensors,
                 diagnostics=found.problems.diagnostics,
+                gaps=[_unreadable(["tensors"], name)] if found.problems.diagnostics else [],
             )
         if ending.endswith(configurations.ENDINGS) and not is_sought:
             settings = configurations.read_settings(small_file(path), ending.endswith(".json"))
@@ -205,6 +234,7 @@ def _packages(name: str, path: Path) -> Side | None:
     if others:
         message = f"Skipped {counted(len(others), 'line')} without a package, such as"
         side.diagnostics.append(Diagnostic(name, None, f"{message} {others[0][:80]!r}."))
+        side.gaps.append(_unreadable(["packages"], name))
     return side
 
 
