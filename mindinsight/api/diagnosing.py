@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Union
 
 from mindinsight.api.comparing import Names, names_of
@@ -52,6 +53,7 @@ def diagnose(
     >>> diagnose("runs").findings[0].rule
     'learning-rate-rise'
 
+    Its `coverage` says what was not examined, and its `outcome` is the command's verdict.
     The settings that are saved for the folder hold, and these arguments are added to them.
 
     Args:
@@ -67,7 +69,7 @@ def diagnose(
         folder, off=off, limits=limits, tags=tags, golden=golden, workspace=workspace
     )
     found = doctor.diagnose(choices, names_of(runs) or None)
-    return Diagnosis(found.accounts, doctor.store.all_diagnostics() + found.diagnostics)
+    return replace(found, diagnostics=doctor.store.all_diagnostics() + found.diagnostics)
 
 
 def dismiss(

@@ -20,11 +20,13 @@ from mindinsight.core.progress import progress_bar
 from mindinsight.core.text import counted, listed, terminal_text
 from mindinsight.doctor.choices import Choices, save_choices
 from mindinsight.doctor.doctor import Doctor, claim_in
-from mindinsight.doctor.results import Account, Claim, Diagnosis
+from mindinsight.doctor.results import Account, Claim, Coverage, Diagnosis
 from mindinsight.doctor.watching import Watch
 from mindinsight.doctor.webhook import Webhook
 
 _RELATIONS = {None: "", "coincides": "coincides with ", "follows": "leads to ", "made": "made by "}
+_EXIT_STATUSES = {"passed": 0, "failed": 1, "incomplete": 1, "nothing_examined": 2}
+_MAX_OMISSIONS = 20
 
 
 @click.command("doctor")
@@ -58,7 +60,8 @@ _RELATIONS = {None: "", "coincides": "coincides with ", "follows": "leads to ", 
 def command(as_json: bool, watch: bool, **given: Any) -> None:
     """Say what is wrong with the runs below DIR, from their curves, layers, profiles and dumps.
 
-    Exits with 1 if a finding is an error.
+    Exits with 1 if a finding is an error, if something cannot be read, or if no run has a loss.
+    Exits with 2 if nothing was examined.
 
     Example: mindinsight doctor runs
     """
@@ -84,14 +87,13 @@ def command(as_json: bool, watch: bool, **given: Any) -> None:
     else:
         found = _diagnosed(doctor, choices, given["run"])
         _print(found, doctor.store.all_diagnostics() + found.diagnostics, as_json)
-        context.exit(int(any(one.severity == "error" for one in found.findings)))
+        context.exit(_EXIT_STATUSES[found.outcome])
 
 
 def _print(found: Diagnosis, diagnostics: list[Diagnostic], as_json: bool) -> None:
     if as_json:
-        print_json(
-            {"findings": found.findings, "accounts": found.accounts, "diagnostics": diagnostics}
-        )
+        names = "findings", "accounts", "coverage", "outcome"
+        print_json({**{name: getattr(found, name) for name in names}, "diagnostics": diagnostics})
     else:
         _print_diagnosis(found)
         warn_of_all(diagnostics)
@@ -129,19 +131,56 @@ def _print_diagnosis(found: Diagnosis) -> None:
     told = [one for one in found.accounts if one.stories]
     for account in told:
         _print_account(account)
-    blind = [one.run for one in found.accounts if one.lacks_loss and not one.stories]
+    _print_coverage(found.coverage)
     dismissed = [f"{c.id} ({c.rule})" for one in found.accounts for c in one.dismissed]
-    counts = [sum(one.severity == own for one in found.findings) for own in SEVERITIES]
-    tally = ", ".join(map(counted, reversed(counts), ("error", "warning", "hint")))
-    click.secho(f"{counted(len(found.accounts), 'run')}: {tally}.", bold=True)
-    if blind:
-        print_wrapped(
-            f"No scalar of {listed(blind)} is named like a training loss, so most rules could not "
-            "judge there. Name it with --tag loss=TAG.",
-            0,
-        )
     if dismissed:
         print_wrapped(f"Dismissed: {', '.join(dismissed)}. --restore ID shows one again.", 0)
+    click.secho(_headline(found), bold=True)
+
+
+def _headline(found: Diagnosis) -> str:
+    """It is no all-clear unless everything was examined, by every rule."""
+    coverage = found.coverage
+    runs = counted(coverage.total, "run")
+    if not coverage.examined:
+        return f"Nothing was examined: no curve, profile or dump was read, in {runs}."
+    if coverage.examined < coverage.total:
+        runs = f"{coverage.examined:,} of {runs} examined"
+    counts = [sum(one.severity == own for one in found.findings) for own in SEVERITIES]
+    tally = ", ".join(map(counted, reversed(counts), ("error", "warning", "hint")))
+    sentences = [f"{runs}: {tally}."]
+    if coverage.omissions:
+        sentences.append("Not everything could be examined, as listed above.")
+    elif coverage.idle_rules and not found.findings:
+        idle = sum(len(group.rules) for group in coverage.idle_rules)
+        sentences.append(f"{counted(idle, 'rule')} lacked data, as listed above.")
+    return " ".join(sentences)
+
+
+def _print_coverage(coverage: Coverage) -> None:
+    runs_by_message: dict[str, list[str]] = {}
+    for omission in coverage.omissions:
+        runs_by_message.setdefault(omission.message, []).extend(filter(None, [omission.run]))
+    if coverage.archived:
+        runs_by_message["Archived. --run NAME examines one all the same."] = coverage.archived
+    lines = [f"{listed(runs)}: {text}" if runs else text for text, runs in runs_by_message.items()]
+    if rest := len(lines[_MAX_OMISSIONS:]):
+        lines[_MAX_OMISSIONS:] = [f"And {rest:,} more, which --json lists."]
+    _print_list("Not examined", lines)
+    lines = [
+        f"{', '.join(idle.rules)}: {idle.description} ({counted(idle.runs, 'run')})"
+        for idle in coverage.idle_rules
+    ]
+    _print_list("Rules without data, and what to log for them", lines)
+    _print_list("Rules that are off", [", ".join(coverage.rules_off)] if coverage.rules_off else [])
+
+
+def _print_list(title: str, lines: list[str]) -> None:
+    if lines:
+        click.secho(title, bold=True)
+        for line in lines:
+            print_wrapped(line, 2)
+        click.echo()
 
 
 def _print_account(account: Account) -> None:

@@ -12,6 +12,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import NotFoundError, RunNotFoundError
 from mindinsight.core.text import natural_order, path_text, suggestion
 from mindinsight.doctor import claims as making
+from mindinsight.doctor import coverage
 from mindinsight.doctor.attachments import Attachment, Attachments, Shelves
 from mindinsight.doctor.catalogue import Catalogue
 from mindinsight.doctor.choices import Choices
@@ -58,10 +59,12 @@ class Doctor:
         with self._lock:
             runs, notes = self.store.runs, list(self.catalogue.diagnostics)
             attached = self._attachments.by_owner(self._golden(choices, notes))
+            omissions = coverage.of_rules(notes)
             self._examinations = {
                 n: e for n, e in self._examinations.items() if e.run is runs.get(n)
             }
-            chosen = self._chosen(names, {*runs, *attached})
+            archived = self._archived() if names is None else []
+            chosen = self._chosen(names, {*runs, *attached}.difference(archived))
             dismissed, partners = self._dismissed.of(chosen), validation_partners(runs)
             validations, accounts = set(partners.values()), []
             for name in pace(chosen):
@@ -75,11 +78,19 @@ class Doctor:
                 found = [one for one in found if one.rule not in choices.off]
                 shown = [one for one in found if one not in dismissed[name]]
                 more, unread = self._attached(name, own, _waits(imports, shown))
-                notes += filter(None, map(self._attachments.failure, own))
+                failures = list(filter(None, map(self._attachments.failure, own)))
+                notes += failures
                 kept = found + [one for one in more if one.rule not in choices.off]
-                accounts.append(_account(name, kept, dismissed[name], examination, own, unread))
+                account = _account(name, kept, dismissed[name], examination, own, unread)
+                is_loading = run is not None and examination is None
+                accounts.append(
+                    coverage.of_account(account, examination, is_loading, len(own), failures)
+                )
         accounts.sort(key=lambda one: -gravity(one.stories[0]) if one.stories else 1)
-        return Diagnosis(accounts, notes + self._unknown_tags(choices))
+        if names is None:
+            omissions += coverage.of_folder(self.store)
+        covered = coverage.coverage_of(accounts, omissions, archived, choices.off)
+        return Diagnosis(accounts, notes + self._unknown_tags(choices), covered)
 
     def has_seen(self, name: str) -> bool:
         return name in self._examinations or name not in self.store.runs
@@ -91,10 +102,12 @@ class Doctor:
         for name in (name for name in names or () if name not in known):
             where = path_text(self.store.base_dir)
             raise RunNotFoundError(f"There is no run {name!r} in {where}.{suggestion(name, known)}")
-        if names is None:
-            annotations = self.store.notebook.annotations(self.store.runs.values())
-            names = known - {name for name, one in annotations.items() if one.archived}
-        return sorted(set(names), key=natural_order)
+        return sorted(known if names is None else set(names), key=natural_order)
+
+    def _archived(self) -> list[str]:
+        annotations = self.store.notebook.annotations(self.store.runs.values())
+        archived = (name for name, annotation in annotations.items() if annotation.archived)
+        return sorted(archived, key=natural_order)
 
     def _examination(self, name: str, choices: Choices) -> Examination:
         known = self._examinations.get(name)

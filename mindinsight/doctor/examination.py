@@ -19,11 +19,13 @@ from mindinsight.doctor.catalogue import Catalogue, Rule
 from mindinsight.doctor.choices import Choices
 from mindinsight.doctor.following import Tracks
 from mindinsight.doctor.layers import Layers
-from mindinsight.doctor.results import Claim, Recognised, Source, Symptom
+from mindinsight.doctor.needs import unmet_needs
+from mindinsight.doctor.results import Claim, Need, Recognised, Source, Symptom
 from mindinsight.doctor.roles import ROLES
 from mindinsight.doctor.rules.pace import Pulse
 from mindinsight.doctor.stories import Timeline, first_trouble, gravity
 from mindinsight.doctor.vitals import RuleInput, Vitals
+from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.store.run import Run
 
 _REGROWTH = 1.1
@@ -38,7 +40,9 @@ class Examination:
         self.run, self.choices, self._catalogue = run, choices, catalogue
         self.tags: list[Recognised] = []
         self.timeline = Timeline()
-        self.has_gradients = self.is_validation = False
+        self.has_gradients = self.is_validation = self.has_curves = False
+        self.must_fall = True
+        self.unmet_needs: list[Need] = []
         self._state: object = None
         self._tracks = Tracks()
         self._of_curves: list[Claim] = []
@@ -75,12 +79,15 @@ class Examination:
         places = ((role, vitals.place(role)) for role in ROLES)
         self.tags = [Recognised(role, place[1]) for role, place in places if place]
         self.is_validation, self._pulse = vitals.is_validation, Pulse.of(vitals)
+        layers = Layers(vitals)
+        self.has_curves, self.must_fall = _has_curves(self.run), vitals.must_fall
+        self.unmet_needs = unmet_needs(layers) if self.has_curves and not self.is_validation else []
         if (clock := vitals.clock) and clock.count:
             self.timeline = Timeline(clock.first_step, clock.last_step, clock.span / clock.count)
         found = [*self._apply(rules.OF_CURVES, vitals), *self._of_plug_ins(vitals)]
         size, known = self._layers_seen
         if not is_live or self.run.size >= _REGROWTH * size or known != {one.id for one in found}:
-            self._of_layers = self._in_layers(Layers(vitals), found)
+            self._of_layers = self._in_layers(layers, found)
             self._layers_seen = self.run.size, {one.id for one in found}
         if (trouble := first_trouble([*found, *self._of_layers])) is not None:
             found += self._apply([rules.RATE_RISE], vitals, trouble)
@@ -130,6 +137,14 @@ class Examination:
 
     def _fail(self, key: str, message: str) -> None:
         self._failures[key] = Diagnostic(path_text(self.run.path), None, f"{message.rstrip('.')}.")
+
+
+def _has_curves(run: Run) -> bool:
+    """A lone value, such as Lightning's `hp_metric`, is no curve."""
+    keys = (
+        SeriesKey(kind, tag) for kind in (Kind.SCALAR, Kind.HISTOGRAM) for tag in run.tags(kind)
+    )
+    return any(run.stats(key).count > 1 for key in keys)
 
 
 def _guarded(rule: Rule, limits: dict[str, float]) -> rules.Check:

@@ -9,6 +9,24 @@ from mindinsight.core.findings import Finding, Severity
 Relation = Literal["coincides", "follows", "made"]
 """To the claim before: it `coincides` with that, `follows` from it, or names what `made` it."""
 Source = Literal["curves", "layers", "profile", "job", "dump", "operators", "comparison", "plug-in"]
+Reason = Literal[
+    "unreadable", "failed", "loading", "no_curves", "no_loss", "moving_loss", "short_loss"
+]
+Need = Literal[
+    "loss",
+    "long_loss",
+    "validation",
+    "validation_loss",
+    "learning_rate",
+    "loss_scale",
+    "gradient_norm",
+    "memory",
+    "timing",
+    "gradients",
+    "layer_gradients",
+    "weights",
+    "activations",
+]
 
 
 @dataclass(frozen=True)
@@ -58,10 +76,46 @@ class Recognised:
 
 
 @dataclass(frozen=True)
+class Omission:
+    """Something that was not examined. `run` is None if it belongs to no run."""
+
+    run: Optional[str]
+    reason: Reason
+    message: str
+
+
+@dataclass(frozen=True)
+class IdleRules:
+    """Rules that had no data in so many `runs`. `description` says what they `need`."""
+
+    rules: list[str]
+    need: Need
+    description: str
+    runs: int
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Of `total` runs, profiles and dumps, so many were `examined` in whole or in part.
+
+    No findings mean that all is well only as far as this goes.
+    """
+
+    examined: int
+    total: int
+    omissions: list[Omission]
+    archived: list[str]
+    idle_rules: list[IdleRules]
+    rules_off: list[str]
+
+
+@dataclass(frozen=True)
 class Account:
     """Of a run, or of a profile or a dump that lies in none. The gravest story comes first.
 
     `unread` names what was not looked into yet, which only the page leaves for later.
+    `is_examined` is False if no rule had anything to read. `unmet_needs` are the data that some
+    rules lacked.
     """
 
     run: str
@@ -70,6 +124,9 @@ class Account:
     dismissed: list[Claim]
     tags: list[Recognised]
     unread: list[str] = field(default_factory=list)
+    is_examined: bool = True
+    omissions: list[Omission] = field(default_factory=list)
+    unmet_needs: list[Need] = field(default_factory=list)
 
     @property
     def findings(self) -> list[Claim]:
@@ -90,6 +147,22 @@ class Diagnosis:
 
     accounts: list[Account]
     diagnostics: list[Diagnostic]
+    coverage: Coverage
+
+    @property
+    def outcome(self) -> Literal["passed", "failed", "incomplete", "nothing_examined"]:
+        """The result as a check. It has `failed` if a finding is an error.
+
+        It is `incomplete` if something could not be read or applied, or if no run has a loss.
+        """
+        if not self.coverage.examined:
+            return "nothing_examined"
+        if any(finding.severity == "error" for finding in self.findings):
+            return "failed"
+        reasons = [omission.reason for omission in self.coverage.omissions]
+        if "unreadable" in reasons or "failed" in reasons:
+            return "incomplete"
+        return "incomplete" if reasons.count("no_loss") == self.coverage.examined else "passed"
 
     @property
     def findings(self) -> list[Claim]:
