@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from mindinsight.accuracy.gradients.library import Gradients, names_in, opened
 from mindinsight.accuracy.gradients.similarity import Similarity
 from mindinsight.cli import options
+from mindinsight.cli.gating import fail_on_gaps
 from mindinsight.cli.loading import load
 from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
@@ -55,6 +57,21 @@ def command(folder: str, against: str | None, top: int, workspace: str, as_json:
         warn_of_all(diagnostics)
     if any(finding.severity != "info" for finding in findings):
         raise click.exceptions.Exit(1)
+    gaps = [str(diagnostic) for diagnostic in diagnostics]
+    if len(others) > len(runs):
+        gaps.append(f"Only {len(runs):,} of the {len(others):,} runs in --against were compared.")
+    for run, similarity in pairs:
+        if similarity:
+            gaps += _uncompared(run, _partner(run, others), similarity)
+    fail_on_gaps(gaps)
+
+
+def _uncompared(run: Gradients, partner: Gradients, similarity: Similarity) -> Iterator[str]:
+    if unmatched := [name for names in similarity.unmatched for name in names]:
+        yield f"{run.name}: these parameters have no partner: {listed(unmatched)}."
+    if len(run.steps) != len(partner.steps):
+        steps = counted(len(run.steps), "step")
+        yield f"{run.name} has {steps}, and the other run has {len(partner.steps):,}."
 
 
 def _opened(folder: str, workspace: str, unread: list[Diagnostic]) -> list[Gradients]:

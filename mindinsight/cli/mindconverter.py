@@ -12,6 +12,7 @@ import msgspec
 
 from mindinsight import converter
 from mindinsight.cli import SETTINGS, options
+from mindinsight.cli.gating import fail_on_gaps
 from mindinsight.cli.output import Failure, failures, print_json
 from mindinsight.core.text import counted, listed, path_text, terminal_text
 from mindinsight.core.version import VERSION
@@ -145,6 +146,8 @@ def main(
             click.echo(terminal_text(line))
     if not is_complete:
         raise click.exceptions.Exit(1)
+    if model_file and given["check"] and result.verification.verdict == "unchecked":
+        fail_on_gaps([result.verification.message])
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from mindinsight.accuracy.operators.findings import OBSTACLES
 from mindinsight.accuracy.operators.report import OperatorReport
 from mindinsight.accuracy.operators.trying import MOST_ELEMENTS
 from mindinsight.cli import options
+from mindinsight.cli.gating import fail_on_gaps
 from mindinsight.cli.output import Failure, print_json, warn_of_all
 from mindinsight.cli.results_text import print_findings, print_rows
 from mindinsight.core.progress import progress_bar
@@ -74,6 +75,7 @@ def described(report: OperatorReport) -> dict[str, Any]:
         "device": report.facts.device,
         "counts": report.counts,
         "left_out": report.obstacles,
+        "gaps": report.gaps,
         "findings": report.findings,
         "calls": report.ranked,
         "scripts": list(map(path_text, report.scripts)),
@@ -92,6 +94,7 @@ def finish(report: OperatorReport, as_json: bool, top: int) -> None:
         raise Failure("No call could be checked.", 2)
     if any(finding.severity == "error" for finding in report.findings):
         raise SystemExit(1)
+    fail_on_gaps(report.gaps)
 
 
 def tally(counts: dict[Any, int]) -> str:

@@ -11,6 +11,7 @@ import click
 from mindinsight.accuracy.operators.report import OperatorReport, open_operator_report
 from mindinsight.accuracy.operators.trying import replay
 from mindinsight.cli import options
+from mindinsight.cli.gating import fail_on_gaps
 from mindinsight.cli.operator_checks import described, finish, report_of, shared_options, tally
 from mindinsight.cli.output import print_json, warn_of_all
 from mindinsight.cli.results_text import print_rows
@@ -70,6 +71,10 @@ def _compare(report: OperatorReport, golden: OperatorReport, given: dict[str, An
         warn_of_all(diagnostics)
     if found.counts["error"]:
         raise SystemExit(1)
+    gaps = [*report.gaps, *golden.gaps]
+    if unmatched := found.only_target + found.only_golden:
+        gaps.append(f"Only one of the two results has {counted(unmatched, 'tensor')}.")
+    fail_on_gaps(gaps)
 
 
 def _row(check: DeviceCheck) -> dict[str, Any]:

@@ -38,3 +38,14 @@ def test_a_folder_that_cannot_be_read_leaves_the_others(tmp_path):
 
 def test_nothing_to_read(tmp_path):
     assert "There are no gradients in" in one_error(run("gradients", tmp_path), 2)
+
+
+def test_a_check_of_only_a_part_does_not_pass(tmp_path):
+    steps = random_gradients()
+    record_gradients(tmp_path / "port", steps[:2])
+    record_gradients(tmp_path / "golden", steps)
+    result = run("gradients", tmp_path / "port", "--against", tmp_path / "golden")
+    assert (result.returncode, "has 2 steps" in result.stderr) == (1, True)
+    (tmp_path / "grad_summary_0.csv").write_text("a,b\n")
+    result = run("gradients", tmp_path)
+    assert (result.returncode, "did not cover everything" in result.stderr) == (1, True)

@@ -155,3 +155,13 @@ def test_the_routes(folder, workspace, client_for, tmp_path, monkeypatch):
 def test_a_script_in_a_process_of_its_own(folder, tmp_path):
     [path] = accuracy.replay(folder / "my port", scripts=tmp_path).scripts
     assert "forward 0: relative error" in checked(path, "cpu", command=[sys.executable]).stdout
+
+
+def test_results_that_are_cut_short_do_not_pass(folder, tmp_path):
+    whole, part = results(folder, "sound"), tmp_path / "part.operators.jsonl"
+    part.write_text("".join(whole.read_text().splitlines(keepends=True)[:6]))
+    assert invoke("replay", whole)[0] == invoke("replay", whole, "--against", whole)[0] == 0
+    status, text = invoke("replay", part)
+    assert (status, "The results lack 30 calls" in text) == (1, True)
+    status, text = invoke("replay", whole, "--against", part)
+    assert (status, "Only one of the two results has" in text) == (1, True)

@@ -36,17 +36,21 @@ def compared(target: Sequence[TriedCall], golden: Sequence[TriedCall]) -> Device
             "The two results have no tensor in common. Both must be replays of the same calls."
         )
     checks.sort(key=lambda one: -STATUSES.index(one.status))
-    return DeviceComparison(checks, len(ours) - len(checks), len(theirs) - len(checks))
+    # A tensor is covered once its replay or its dumped value has a partner.
+    covered = {key[1:] for key in ours if key in theirs}
+    only_target, only_golden = ({key[1:] for key in side} - covered for side in (ours, theirs))
+    return DeviceComparison(checks, len(only_target), len(only_golden))
 
 
-def _tensors(calls: Sequence[TriedCall]) -> dict[object, tuple[TriedCall, TensorCheck]]:
+def _tensors(calls: Sequence[TriedCall]) -> dict[tuple[object, ...], tuple[TriedCall, TensorCheck]]:
     """Results of a single step fit those of any other, since msprobe's files name none."""
     is_single = len({call.key[:2] for call in calls}) == 1
     return {
         (
+            one.source,
             None if is_single else call.key[:2],
             call.name.removesuffix(".forward"),
-            *(one.source, one.direction, one.slot, one.dtype, tuple(one.shape)),
+            *(one.direction, one.slot, one.dtype, tuple(one.shape)),
         ): (call, one)
         for call in calls
         for one in call.checks

@@ -16,7 +16,7 @@ from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError
 from mindinsight.core.files import expanded
 from mindinsight.core.findings import Finding
-from mindinsight.core.text import path_text
+from mindinsight.core.text import counted, path_text
 from mindinsight.formats import msprobe_checks
 from mindinsight.formats.dumps.places import Root, places_of
 from mindinsight.formats.operator_reports import REPORT_VERSION, SUFFIX, read_report
@@ -54,6 +54,16 @@ class OperatorReport:
     def obstacles(self) -> dict[Obstacle, int]:
         """How many calls were left out, for each reason."""
         return dict(Counter(call.obstacle for call in self.calls if call.obstacle).most_common())
+
+    @property
+    def gaps(self) -> list[str]:
+        """What should have been checked, and was not. Calls that cannot be replayed are no gap."""
+        gaps = [str(diagnostic) for diagnostic in self.diagnostics]
+        if (missing := self.facts.count - len(self.calls)) > 0:
+            gaps.append(f"The results lack {counted(missing, 'call')}. --resume checks the rest.")
+        if failed := self.obstacles.get("failed"):
+            gaps.append(f"{counted(failed, 'call')} failed to run. --skip leaves out such calls.")
+        return gaps
 
     @property
     def findings(self) -> list[Finding]:
