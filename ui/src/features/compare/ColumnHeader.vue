@@ -20,7 +20,13 @@ const direction = computed(() => settings.directionOf(props.column.name))
 const isPinned = computed(() => settings.pinned.includes(props.column.name))
 const caption = computed(() => {
   const { group, goal } = props.column
-  return t(group === 'best' ? `columns.${goal}` : `columns.${group}`)
+  return t(group === 'best' ? `columns.${goal ?? 'undecided'}` : `columns.${group}`)
+})
+
+const help = computed(() => {
+  const { name, goal, goal_source } = props.column
+  const direction = goal && `${t(`direction.${goal}`)}: ${t(`direction.${goal_source}`)}`
+  return [name, isMetric(props.column) && direction, t('table.sortHelp')].filter(Boolean).join('\n')
 })
 
 const actions = computed(() => {
@@ -33,10 +39,12 @@ const actions = computed(() => {
       run: () => (settings.pinned = toggled(settings.pinned, name)),
     },
     { label: t('table.hide'), run: () => (settings.flipped = toggled(settings.flipped, name)) },
-    isMetric(props.column) && {
-      label: t(goal === 'minimize' ? 'table.maximize' : 'table.minimize'),
-      run: () => settings.flipGoal(props.column),
-    },
+    ...(['maximize', 'minimize'] as const)
+      .filter((other) => isMetric(props.column) && other !== goal)
+      .map((other) => ({
+        label: t(`direction.${other}`),
+        run: () => settings.setGoal(name, other),
+      })),
     ['last', 'best', 'tail', 'best_step'].includes(group) && {
       label: t(isObjective ? 'table.noObjective' : 'table.objective'),
       run: () => (filter.objective = isObjective ? '' : tag),
@@ -47,11 +55,7 @@ const actions = computed(() => {
 
 <template>
   <div class="heading">
-    <button
-      class="sorts"
-      :title="`${column.name}\n${$t('table.sortHelp')}`"
-      @click="settings.cycleSort(column, $event.shiftKey)"
-    >
+    <button class="sorts" :title="help" @click="settings.cycleSort(column, $event.shiftKey)">
       <span class="caption row"><Pin v-if="isPinned" />{{ caption }}</span>
       <span class="name row">
         <component :is="direction === 'ascending' ? ArrowUp : ArrowDown" v-if="direction" />

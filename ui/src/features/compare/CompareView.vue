@@ -1,6 +1,6 @@
 <script setup lang="ts">
 import { Columns3, Download, Pencil } from '@lucide/vue'
-import { computed } from 'vue'
+import { computed, useTemplateRef } from 'vue'
 import { api, body } from '@/api/client'
 import ChoiceList from '@/components/ChoiceList.vue'
 import PendingState from '@/components/PendingState.vue'
@@ -67,7 +67,14 @@ const ticked = computed({
   },
 })
 
-async function save() {
+/** The panels without the run table save what they show themselves. */
+const panel = useTemplateRef<{ save: () => unknown; canSave: boolean }>('panel')
+const canSave = computed(() => {
+  if (!hasTable.value) return panel.value?.canSave
+  return settings.panel !== 'pipeline' || shown.value.length > 0
+})
+
+async function saveRunTable() {
   const request = {
     ...filter.choice,
     sort: settings.sort,
@@ -75,7 +82,7 @@ async function save() {
   }
   download(
     await body(api.POST('/api/table/export', { body: request, parseAs: 'blob' })),
-    'runs',
+    settings.panel === 'pipeline' ? 'pipelines' : 'runs',
     'csv',
   )
 }
@@ -105,13 +112,19 @@ async function save() {
     >
       <ParallelPanel v-if="settings.panel === 'parallel'" v-model:metric="metric" :columns />
       <ScatterPanel v-else-if="settings.panel === 'scatter'" :metric :columns />
-      <GroupsPanel v-else-if="settings.panel === 'groups'" v-model:metric="metric" :columns />
-      <ImportancePanel
-        v-else-if="settings.panel === 'importance'"
+      <GroupsPanel
+        v-else-if="settings.panel === 'groups'"
+        ref="panel"
         v-model:metric="metric"
         :columns
       />
-      <SidePanel v-else-if="settings.panel === 'side'" />
+      <ImportancePanel
+        v-else-if="settings.panel === 'importance'"
+        ref="panel"
+        v-model:metric="metric"
+        :columns
+      />
+      <SidePanel v-else-if="settings.panel === 'side'" ref="panel" />
       <PipelinePanel v-else />
     </section>
     <RunTable v-if="hasTable" :columns="shown" />
@@ -164,7 +177,14 @@ async function save() {
         multiple
       />
     </PopoverPanel>
-    <button class="button" :aria-label="$t('table.download')" @click="save"><Download />CSV</button>
+    <button
+      class="button"
+      :aria-label="$t('table.download')"
+      :disabled="!canSave"
+      @click="hasTable ? saveRunTable() : panel?.save()"
+    >
+      <Download />CSV
+    </button>
   </footer>
 </template>
 

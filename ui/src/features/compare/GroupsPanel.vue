@@ -5,45 +5,63 @@ import { scaleLinear } from 'd3-scale'
 import { computed } from 'vue'
 import { RouterLink } from 'vue-router'
 import { api, body, type Schemas } from '@/api/client'
-import ChoiceButton from '@/components/ChoiceButton.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import PendingState from '@/components/PendingState.vue'
 import GroupFields from '@/components/GroupFields.vue'
 import PopoverPanel from '@/components/PopoverPanel.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
+import { downloadCsv } from '@/lib/download'
 import { formatCount, formatValue } from '@/lib/format'
 import { extent, padded } from '@/plot/ranges'
-import { useAddress } from '@/state/address'
+import { flagParameter, useAddress } from '@/state/address'
 import { useAppearance } from '@/state/appearance'
-import { useTableRequest } from '@/state/filter'
+import { useFilter, useTableRequest } from '@/state/filter'
 import { useGrouping } from '@/state/grouping'
 import { useSelection } from '@/state/selection'
 import type { Column } from '@/state/useColumns'
-import { isMetric } from './settings'
+import MetricChoice from './MetricChoice.vue'
 
-const props = defineProps<{ columns: Column[] }>()
+defineProps<{ columns: Column[] }>()
 const metric = defineModel<string>('metric', { required: true })
 
-const LUCK = 0.05
 const MOST_LISTED = 500
+const SAVED = [
+  ...['rank', 'verdict', 'count', 'non_finite', 'diverged'],
+  ...['mean', 'margin', 'median', 'std', 'min', 'max', 'p_value'],
+] as (keyof Schemas['Score'])[]
 
 const address = useAddress()
 const appearance = useAppearance()
 const grouping = useGrouping()
 const selection = useSelection()
+const filter = useFilter()
+const onlySelected = flagParameter('onlySelected')
+
+// Ticks choose the curves to draw. A ranking takes all runs that pass the filter, unless told not to.
+const request = computed(() => ({
+  ...grouping.request,
+  ...(onlySelected.value ? {} : { ...filter.choice, runs: undefined }),
+  metric: metric.value || undefined,
+}))
 const { data, error } = useTableRequest(
-  () => (grouping.isOn ? { ...grouping.request, metric: metric.value || undefined } : undefined),
-  (request, signal) => body(api.POST('/api/table/groups', { body: request, signal })),
+  () => (grouping.isOn ? request.value : undefined),
+  (wanted, signal) => body(api.POST('/api/table/groups', { body: wanted, signal })),
 )
 
 const ranked = computed(() => {
-  const sign = props.columns.find(({ name }) => name === metric.value)?.goal === 'maximize' ? -1 : 1
-  const place = ({ score }: Schemas['Group']) =>
-    score?.is_best ? -Infinity : score?.count ? sign * Number(score.mean) : Infinity
+  const place = ({ score }: Schemas['Group']) => score?.rank ?? Number.MAX_SAFE_INTEGER
   return (data.value?.groups ?? [])
     .map((group, color) => ({ ...group, color }))
-    .sort((a, b) => place(a) - place(b) || 0)
+    .sort((a, b) => place(a) - place(b))
 })
+const runCount = computed(() => ranked.value.reduce((sum, { runs }) => sum + runs.length, 0))
+const haveAllDiverged = computed(
+  () => ranked.value.length > 0 && ranked.value.every(({ score }) => score?.diverged),
+)
+/** The curves must be of the same runs as the table. */
+const curvesQuery = computed(() =>
+  onlySelected.value ? address.query : { ...address.query, run: undefined, all: undefined },
+)
 const percent = computed(() => {
   const ends = ranked.value.flatMap(({ score }) =>
     score?.count ? [score.min, score.max].map(Number) : [],
@@ -51,13 +69,18 @@ const percent = computed(() => {
   const scale = scaleLinear(padded(extent(ends) ?? [0, 1], false, 0.15), [0, 100]).clamp(true)
   return (value: unknown, shift = 0) => `${scale(Number(value) + shift)}%`
 })
-const verdictOf = ({ is_best, p_value, count }: Schemas['Score']) => {
-  if (is_best || !count) return is_best ? 'best' : 'noResult'
-  return p_value === null ? 'tooFew' : p_value < LUCK ? 'differs' : 'luck'
-}
 const grouped = computed(() =>
   [...selection.groupBy, selection.groupPattern].filter(Boolean).join(', '),
 )
+
+function save() {
+  const rows = ranked.value.map(({ name, runs, score }) => [
+    ...[name, runs.length, metric.value, data.value?.goal],
+    ...SAVED.map((field) => score?.[field]),
+  ])
+  downloadCsv([['group', 'runs', 'metric', 'goal', ...SAVED], ...rows], 'groups')
+}
+defineExpose({ save, canSave: computed(() => grouping.isOn && !!data.value && !error.value) })
 </script>
 
 <template>
@@ -71,16 +94,15 @@ const grouped = computed(() =>
       </template>
       <GroupFields />
     </PopoverPanel>
-    <ChoiceButton
-      v-model="metric"
-      :label="$t('table.metric')"
-      :options="columns.filter(isMetric).map(({ name }) => name)"
-    />
+    <MetricChoice v-model="metric" :columns :answered="data" />
     <span class="grow" />
+    <label v-if="grouping.isOn" class="row">
+      <input v-model="onlySelected" type="checkbox" />{{ $t('groups.onlySelected') }}
+    </label>
     <RouterLink
       v-if="grouping.isOn"
       class="link row"
-      :to="{ path: '/scalars', query: address.query }"
+      :to="{ path: '/scalars', query: curvesQuery }"
     >
       <ChartLine />{{ $t('groups.curves') }}
     </RouterLink>
@@ -88,6 +110,10 @@ const grouped = computed(() =>
   <EmptyState v-if="!grouping.isOn" :title="$t('groups.empty')" />
   <PendingState v-else-if="error || !data" :error />
   <div v-else class="scrolls" tabindex="0">
+    <p class="summary muted" role="status">
+      {{ $t('groups.summary', [formatCount(runCount), formatCount(ranked.length)]) }}
+      <span v-if="haveAllDiverged" class="chip danger">{{ $t('groups.noBest') }}</span>
+    </p>
     <table class="listing" :aria-label="$t('panels.groups')">
       <thead>
         <tr>
@@ -138,17 +164,18 @@ const grouped = computed(() =>
           </td>
           <td>
             <span v-if="score" class="row">
+              <span v-if="score.diverged" class="chip danger">
+                {{ $t('verdicts.diverged', [score.diverged, runs.length]) }}
+              </span>
               <span
+                v-else
                 class="chip"
-                :class="{ good: score.is_best, warning: verdictOf(score) === 'luck' }"
-                >{{ $t(`verdicts.${verdictOf(score)}`) }}</span
+                :class="{ good: score.is_best, warning: score.verdict === 'luck' }"
+                >{{ $t(`verdicts.${score.verdict}`) }}</span
               >
               <span v-if="score.p_value !== null" class="muted figure"
                 >p = {{ formatValue(score.p_value, 2) }}</span
               >
-              <span v-if="score.non_finite" class="chip danger">{{
-                $t('common.nonFinite', [score.non_finite])
-              }}</span>
               <span v-if="runs.length > score.count + score.non_finite" class="chip">{{
                 $t('groups.without', [runs.length - score.count - score.non_finite])
               }}</span>
@@ -168,6 +195,12 @@ const grouped = computed(() =>
 <style scoped>
 a {
   text-decoration: none;
+}
+.controls {
+  flex-wrap: wrap;
+}
+.summary {
+  padding: 0 16px 4px;
 }
 .spread {
   width: 30%;

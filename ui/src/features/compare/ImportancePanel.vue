@@ -2,14 +2,15 @@
 import { computed } from 'vue'
 import { api, body } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
-import ChoiceButton from '@/components/ChoiceButton.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import { downloadCsv } from '@/lib/download'
 import { formatCount, formatPercent } from '@/lib/format'
 import { useFilter } from '@/state/filter'
 import { useNotebook } from '@/state/notebook'
 import { useServer } from '@/state/server'
 import type { Column } from '@/state/useColumns'
-import { isMetric, useCompareSettings } from './settings'
+import MetricChoice from './MetricChoice.vue'
+import { useCompareSettings } from './settings'
 
 defineProps<{ columns: Column[] }>()
 const metric = defineModel<string>('metric', { required: true })
@@ -39,6 +40,15 @@ const result = computed(() =>
 const width = (share: number) => `${100 * Math.min(share, 1)}%`
 const signed = (value: number) => (value < 0 ? '−' : '+') + Math.abs(value).toFixed(2)
 
+function save() {
+  const names = ['importance', 'margin', 'correlation', 'is_clear'] as const
+  if (!result.value) return
+  const { metric, goal, parameters } = result.value
+  const rows = parameters.map((row) => [row.name, metric, goal, ...names.map((name) => row[name])])
+  downloadCsv([['parameter', 'metric', 'goal', ...names], ...rows], 'importance')
+}
+defineExpose({ save, canSave: computed(() => !!result.value) })
+
 function inspect(name: string) {
   ;[settings.x, settings.y, settings.panel] = [name, metric.value, 'scatter']
 }
@@ -46,11 +56,7 @@ function inspect(name: string) {
 
 <template>
   <div class="controls row">
-    <ChoiceButton
-      v-model="metric"
-      :label="$t('table.metric')"
-      :options="columns.filter(isMetric).map(({ name }) => name)"
-    />
+    <MetricChoice v-model="metric" :columns :answered="result" />
     <p v-if="result" :class="{ doubt: result.verdict !== 'ok' }" role="status">
       {{
         $t(`importance.${result.verdict}`, [
@@ -60,7 +66,7 @@ function inspect(name: string) {
       }}
     </p>
     <span v-if="result?.non_finite" class="chip danger">{{
-      $t('importance.nonFinite', [result.non_finite])
+      $t(result.goal ? 'importance.nonFinite' : 'importance.leftOut', [result.non_finite])
     }}</span>
   </div>
   <EmptyState v-if="!metric" :title="$t('importance.noMetric')" />

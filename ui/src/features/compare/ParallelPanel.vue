@@ -1,7 +1,6 @@
 <script setup lang="ts">
 import { Columns3 } from '@lucide/vue'
 import { computed, shallowRef } from 'vue'
-import ChoiceButton from '@/components/ChoiceButton.vue'
 import ChoiceList from '@/components/ChoiceList.vue'
 import DownloadMenu from '@/components/DownloadMenu.vue'
 import EmptyState from '@/components/EmptyState.vue'
@@ -15,7 +14,8 @@ import { useFilter } from '@/state/filter'
 import type { Column } from '@/state/useColumns'
 import { byRank, drawParallel, lineOf, RAMPS } from './drawing'
 import RunsPlot from './RunsPlot.vue'
-import { isMetric, useCompareSettings } from './settings'
+import MetricChoice from './MetricChoice.vue'
+import { useCompareSettings } from './settings'
 import { usePlotted, type Plotted } from './usePlotted'
 
 const props = defineProps<{ columns: Column[] }>()
@@ -43,9 +43,11 @@ const names = computed(() =>
 const { runs, dimensions, error } = usePlotted(() => names.value)
 const ramp = computed(() => RAMPS[appearance.isDark ? 'dark' : 'light'])
 
+const goal = computed(() => props.columns.find(({ name }) => name === metric.value)?.goal)
+
 function drawAt(at: Size) {
   const { theme } = appearance
-  const isLessBetter = props.columns.find(({ name }) => name === metric.value)?.goal !== 'maximize'
+  const isLessBetter = goal.value === 'minimize'
   const colorOf = byRank(runs.value, metric.value, isLessBetter, ramp.value, theme.muted)
   return drawParallel(
     runs.value,
@@ -97,11 +99,7 @@ function distance({ shares }: Plotted, pointer: Pointer) {
 
 <template>
   <div class="controls row">
-    <ChoiceButton
-      v-model="metric"
-      :label="$t('table.metric')"
-      :options="columns.filter(isMetric).map(({ name }) => name)"
-    />
+    <MetricChoice v-model="metric" :columns />
     <PopoverPanel :title="$t('plots.axes')">
       <template #trigger>
         <button class="button"><Columns3 />{{ $t('plots.axes') }}</button>
@@ -115,9 +113,9 @@ function distance({ shares }: Plotted, pointer: Pointer) {
     </PopoverPanel>
     <span class="muted clipped grow">{{ $t('plots.parallelHelp') }}</span>
     <span class="row muted">
-      {{ $t('plots.worse')
+      {{ $t(goal ? 'plots.worse' : 'plots.lower')
       }}<span class="ramp" :style="{ background: `linear-gradient(to right, ${ramp})` }" />{{
-        $t('plots.better')
+        $t(goal ? 'plots.better' : 'plots.higher')
       }}
     </span>
     <DownloadMenu

@@ -76,7 +76,8 @@ const ticked = computed(() => passing.value.filter(selection.has).length)
 const nameOrder = {
   name: 'run:name',
   group: 'run',
-  goal: 'minimize',
+  goal: null,
+  goal_source: 'unknown',
   is_usual: true,
   is_filled: true,
   differs: true,

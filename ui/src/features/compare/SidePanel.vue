@@ -6,10 +6,11 @@ import EmptyState from '@/components/EmptyState.vue'
 import PendingState from '@/components/PendingState.vue'
 import RunSwatch from '@/components/RunSwatch.vue'
 import { cellOf, cellText, type Cell } from '@/lib/cells'
+import { downloadCsv } from '@/lib/download'
 import { useFilter, useTableRequest } from '@/state/filter'
 import { useNotebook } from '@/state/notebook'
 import { useSelection } from '@/state/selection'
-import { useColumns } from '@/state/useColumns'
+import { useColumns, type Column } from '@/state/useColumns'
 import CellValue from './CellValue.vue'
 import { useCompareSettings } from './settings'
 
@@ -36,9 +37,11 @@ const digitsFor = (cells: Cell[]) =>
       new Set(cells.map((c) => cellText(c, digits))).size === new Set(cells.map(String)).size,
   ) ?? 17
 
+const isListed = ({ name }: Column) => !['run:name', 'run:label', 'run:archived'].includes(name)
+
 const sections = computed(() => {
   const lines = columns.value
-    .filter(({ name }) => !['run:name', 'run:label', 'run:archived'].includes(name))
+    .filter(isListed)
     .map((column) => ({
       ...column,
       cells: runs.value.map(({ values }) => cellOf(values, column.name)),
@@ -51,6 +54,21 @@ const sections = computed(() => {
   )
   return settings.onlyDiffering ? { different } : { different, same }
 })
+
+/** All selected runs, also those for which the page has no room. */
+async function save() {
+  const choice = { ...filter.judging, runs: selection.runs, sort: settings.sort }
+  const described = await body(api.POST('/api/table/columns', { body: choice }))
+  const names = described.columns
+    .filter((column) => isListed(column) && column.is_filled)
+    .filter(({ differs }) => differs || !settings.onlyDiffering)
+    .sort((a, b) => Number(b.differs) - Number(a.differs))
+    .map(({ name }) => name)
+  const { rows } = await body(api.POST('/api/table/rows', { body: { ...choice, columns: names } }))
+  const lines = names.map((name) => [name, ...rows.map(({ values }) => cellOf(values, name))])
+  downloadCsv([['column', ...rows.map(({ run }) => run)], ...lines], 'side-by-side')
+}
+defineExpose({ save, canSave: computed(() => selection.runs.length > 1) })
 </script>
 
 <template>

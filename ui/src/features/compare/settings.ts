@@ -1,5 +1,6 @@
 import { defineStore } from 'pinia'
 import { computed, ref } from 'vue'
+import type { Goal } from '@/components/DirectionSwitch.vue'
 import type { Brush } from '@/lib/brushes'
 import { toggled } from '@/lib/names'
 import { choiceParameter, flagParameter, listParameter, textParameter } from '@/state/address'
@@ -66,14 +67,13 @@ export const useCompareSettings = defineStore('compare', () => {
     sort.value = next ? [...others, next] : others
   }
 
-  function flipGoal({ name, goal }: Column) {
-    const tag = name.slice(name.indexOf(':') + 1)
-    const [gains, loses] =
-      goal === 'minimize'
-        ? (['maximize', 'minimize'] as const)
-        : (['minimize', 'maximize'] as const)
-    filter[loses] = filter[loses].filter((other) => other !== tag)
-    filter[gains] = [...filter[gains], tag]
+  /** The goal holds for all columns of a scalar, but for its best step, which is no value of it. */
+  function setGoal(column: string, goal: Goal) {
+    const name = column.startsWith('best_step:') ? column : column.slice(column.indexOf(':') + 1)
+    for (const side of ['minimize', 'maximize'] as const) {
+      const others = filter[side].filter((other) => other !== name)
+      filter[side] = side === goal ? [...others, name] : others
+    }
   }
 
   /** A new filter or brush is a new choice of runs, so earlier ticks give way to it. */
@@ -107,7 +107,7 @@ export const useCompareSettings = defineStore('compare', () => {
       search,
       where,
     },
-    ...{ isShown, directionOf, cycleSort, flipGoal, setBrushes },
+    ...{ isShown, directionOf, cycleSort, setGoal, setBrushes },
     flipScale: (name: string) => (otherScale.value = toggled(otherScale.value, name)),
   }
 })

@@ -3,6 +3,7 @@
 import type { Schemas } from '@/api/client'
 import CodeBlock from '@/components/CodeBlock.vue'
 import type { Claim } from '@/lib/findings'
+import { hasDetails, headlineOfAccount } from './coverage'
 import StoryLine from './StoryLine.vue'
 
 defineProps<{ account: Schemas['Account'] }>()
@@ -18,8 +19,18 @@ defineSlots<{ default?: (props: { claim: Claim; isDismissed?: boolean }) => unkn
       {{ $t('doctor.reading', [account.unread.join(', ')]) }}
     </p>
     <p v-else-if="!account.stories.length && !account.dismissed.length" class="muted">
-      {{ $t('doctor.sound') }}
+      {{ $t(headlineOfAccount(account)) }}
     </p>
+    <template v-for="(omission, index) in account.omissions" :key="index">
+      <p v-if="omission.reason !== 'loading'" class="muted">
+        {{ $t(`omissions.${omission.reason}`) }}
+        <span v-if="hasDetails(omission)" lang="en">{{ omission.message }}</span>
+      </p>
+    </template>
+    <details v-if="account.unmet_needs.length && !account.stories.length">
+      <summary class="muted">{{ $t('doctor.unmetNeeds') }}</summary>
+      <p v-for="need in account.unmet_needs" :key="need" class="muted">{{ $t(`needs.${need}`) }}</p>
+    </details>
     <details v-if="account.missing.length">
       <summary class="muted">
         {{

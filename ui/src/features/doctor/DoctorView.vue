@@ -2,6 +2,7 @@
 /** The accounts of all runs, profiles and dumps, the gravest first. */
 import { Bell, BellOff, SlidersHorizontal } from '@lucide/vue'
 import { computed, ref } from 'vue'
+import { useI18n } from 'vue-i18n'
 import DiagnosticList from '@/components/DiagnosticList.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import PanelPage from '@/components/PanelPage.vue'
@@ -15,14 +16,17 @@ import { useNotebook } from '@/state/notebook'
 import { useServer } from '@/state/server'
 import AccountBody from './AccountBody.vue'
 import ClaimActions from './ClaimActions.vue'
+import { headlineOfCoverage } from './coverage'
+import CoverageNotes from './CoverageNotes.vue'
 import FindingTally from './FindingTally.vue'
 import { useNotifications } from './notifications'
 import ReportButton from './ReportButton.vue'
 import RuleSettings from './RuleSettings.vue'
 import { useDiagnosis } from './useDiagnosis'
 
-const [AT_ONCE, NAMED_RUNS] = [30, 3]
+const AT_ONCE = 30
 
+const { t } = useI18n()
 const [server, notebook, notifications] = [useServer(), useNotebook(), useNotifications()]
 const [query, details] = [textParameter('doctor.search'), textParameter('details')]
 const showsSettings = flagParameter('doctor.settings')
@@ -37,6 +41,17 @@ const accounts = computed(() => {
   )
 })
 const isDone = computed(() => data.value?.is_complete && server.isSearched)
+const progress = computed(() => {
+  if (!data.value) return ''
+  const { examined, count, coverage } = data.value
+  if (!isDone.value) return t('doctor.examining', [examined, count].map(formatCount))
+  const key = coverage.examined < coverage.total ? 'doctor.examinedSome' : 'doctor.examined'
+  return t(key, [coverage.examined, coverage.total].map(formatCount))
+})
+const emptyTitle = computed(() => {
+  if (!data.value || !isDone.value) return t('common.loading')
+  return t(data.value.accounts.length ? 'doctor.noMatch' : headlineOfCoverage(data.value.coverage))
+})
 </script>
 
 <template>
@@ -44,12 +59,7 @@ const isDone = computed(() => data.value?.is_complete && server.isSearched)
     <SearchInput v-model="query" :label="$t('doctor.search')" />
     <FindingTally :accounts />
     <span v-if="data" class="muted figure" role="status">
-      {{
-        $t(isDone ? 'doctor.examined' : 'doctor.examining', [
-          formatCount(data.examined),
-          formatCount(data.count),
-        ])
-      }}
+      {{ progress }}
     </span>
     <span class="grow" />
     <button
@@ -88,22 +98,12 @@ const isDone = computed(() => data.value?.is_complete && server.isSearched)
       <button v-if="accounts.length > limit" class="link" @click="limit += AT_ONCE">
         {{ $t('common.more', [formatCount(accounts.length - limit)]) }}
       </button>
-      <EmptyState
-        v-if="!accounts.length"
-        :title="
-          $t(!isDone ? 'common.loading' : data.accounts.length ? 'doctor.noMatch' : 'doctor.sound')
-        "
-        :busy="!isDone"
-      />
-      <p v-if="data.without_loss.length" class="muted">
-        {{
-          $t('doctor.withoutLoss', [
-            formatCount(data.without_loss.length),
-            data.without_loss.slice(0, NAMED_RUNS).join(', '),
-          ])
-        }}
-        <button class="link" @click="showsSettings = true">{{ $t('doctor.nameTag') }}</button>
-      </p>
+      <EmptyState v-if="!accounts.length" class="headline" :title="emptyTitle" :busy="!isDone" />
+      <CoverageNotes :coverage="data.coverage">
+        <template #nameLoss>
+          <button class="link" @click="showsSettings = true">{{ $t('doctor.nameTag') }}</button>
+        </template>
+      </CoverageNotes>
       <DiagnosticList
         v-if="data.diagnostics.length"
         :diagnostics="data.diagnostics"
@@ -115,6 +115,9 @@ const isDone = computed(() => data.value?.is_complete && server.isSearched)
 </template>
 
 <style scoped>
+.headline {
+  flex: none;
+}
 .search {
   width: 240px;
 }

@@ -10,16 +10,22 @@ import { useAppearance } from '@/state/appearance'
 import LinesCard from './LinesCard.vue'
 import { MEASURES, SIDES, useDiffSettings } from './settings'
 
-const { curve } = defineProps<{ curve: Schemas['DiffCurve'] }>()
+const { curve, isCovered } = defineProps<{ curve: Schemas['DiffCurve']; isCovered: boolean }>()
 
 const [{ t }, appearance, settings] = [useI18n(), useAppearance(), useDiffSettings()]
 
 const percent = (share: number | null) => (share ? `${formatValue(share * 100, 3)} %` : undefined)
 const step = (number: number | null) => (number === null ? undefined : t('common.atStep', [number]))
 
+const endsWorse = computed(() => {
+  if (curve.figures.ends_worse) return t('diff.yes')
+  return t(curve.figures.ends_worse === false && isCovered ? 'diff.no' : 'diff.unknown')
+})
+
 const tiles = computed((): Tile[] => {
   const own = curve.figures
   const leftOut = own.target_only + own.golden_only
+  const never = t(isCovered ? 'diff.never' : 'diff.notSoFar')
   const [mean, max] = (['mean', 'max'] as const).map((name) => ({
     label: t(`diff.${name}`),
     value: formatValue(own[`${name}_absolute`], 3),
@@ -28,18 +34,19 @@ const tiles = computed((): Tile[] => {
   return [
     {
       label: t('diff.parting'),
-      value: step(own.parting_step) ?? t('diff.never'),
+      value: step(own.parting_step) ?? never,
       help: t('diff.partingHelp'),
     },
     { label: t('diff.rejoining'), value: step(own.rejoining_step) },
     { label: t('diff.nonFinite'), value: step(own.non_finite_step) },
-    { label: t('diff.unequal'), value: step(own.first_unequal_step) ?? t('diff.never') },
+    { label: t('diff.unequal'), value: step(own.first_unequal_step) ?? never },
+    { label: t('diff.endsWorse'), value: endsWorse.value },
     mean,
     max,
     {
       label: t('diff.compared'),
       value: formatCount(own.count),
-      note: leftOut ? t('diff.leftOut', [formatCount(leftOut)]) : undefined,
+      note: leftOut ? t('diff.ofSteps', [formatCount(own.count + leftOut)]) : undefined,
     },
   ]
 })

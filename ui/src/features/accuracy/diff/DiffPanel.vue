@@ -6,6 +6,7 @@ import { api, body } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
 import CodeBlock from '@/components/CodeBlock.vue'
 import DiagnosticList from '@/components/DiagnosticList.vue'
+import DirectionSwitch from '@/components/DirectionSwitch.vue'
 import EmptyState from '@/components/EmptyState.vue'
 import FindingList from '@/components/FindingList.vue'
 import IconButton from '@/components/IconButton.vue'
@@ -16,6 +17,7 @@ import { useServer } from '@/state/server'
 import AccuracyToolbar from '../AccuracyToolbar.vue'
 import ChangeTable from './ChangeTable.vue'
 import CurveParting from './CurveParting.vue'
+import GapList from './GapList.vue'
 import GraphChanges from './GraphChanges.vue'
 import SeedSpread from './SeedSpread.vue'
 import { useDiffSettings } from './settings'
@@ -32,7 +34,8 @@ const { data, error } = useRequest(
   () => {
     const [low, high] = settings.zoom ?? []
     const tolerance = settings.percent / 100
-    return target.run ? { target, golden, tolerance, low, high } : undefined
+    const goal = settings.goal || undefined
+    return target.run ? { target, golden, tolerance, goal, low, high } : undefined
   },
   // A training that goes on must not have its checkpoints compared again and again.
   () => [target, golden].filter(({ file }) => !file).map(({ run }) => run),
@@ -47,6 +50,7 @@ const aroundParting = computed((): Range | undefined => {
   const reach = Math.ceil(((last - first) / count) * POINTS_AROUND)
   return [Math.max(at - reach, first), Math.min(at + reach, last)]
 })
+const isCovered = (gate: string) => !answer.value?.gaps.some(({ gates }) => gates.includes(gate))
 const sections = (differ: boolean) =>
   answer.value?.sections.filter(({ changes }) => changes.length > 0 === differ) ?? []
 </script>
@@ -82,15 +86,26 @@ const sections = (differ: boolean) =>
       <SideChoice side="target" :log-tags="data?.tags" :shown="figures?.tag" />
       <IconButton :icon="ArrowLeftRight" :label="$t('diff.swap')" @click="settings.swap" />
       <SideChoice side="golden" :log-tags="data?.golden_tags" :shown="figures?.golden_tag" />
+      <DirectionSwitch v-if="figures" :direction="figures" @choose="settings.goal = $event" />
     </div>
     <PanelPage :is-loading="!data" :error>
       <template v-if="answer">
+        <GapList v-if="answer.gaps.length" :gaps="answer.gaps" />
         <FindingList
           v-if="answer.comparison?.findings.length"
           :findings="answer.comparison.findings"
         />
-        <SeedSpread v-if="answer.spread" :spread="answer.spread" />
-        <CurveParting v-for="curve in answer.curves" :key="curve.figures.tag" :curve />
+        <SeedSpread
+          v-if="answer.spread"
+          :spread="answer.spread"
+          :is-covered="isCovered('curves')"
+        />
+        <CurveParting
+          v-for="curve in answer.curves"
+          :key="curve.figures.tag"
+          :curve
+          :is-covered="isCovered('curves')"
+        />
         <TensorTable v-if="answer.tensors.length" class="fills" :pairs="answer.tensors" />
         <ChangeTable v-for="section in sections(true)" :key="section.name" :section />
         <GraphChanges v-if="answer.graph?.nodes.length" :graph="answer.graph" />
@@ -99,10 +114,18 @@ const sections = (differ: boolean) =>
           <span v-if="answer.graph && !answer.graph.nodes.length" class="chip good">
             {{ $t('diff.allSame', [$t('tabs.graph'), formatCount(answer.graph.unchanged)]) }}
           </span>
-          <span v-if="answer.comparison?.verdict === 'same'" class="chip good">{{
-            $t('diff.dumpsAgree')
-          }}</span>
-          <span v-for="{ name, same } in sections(false)" :key="name" class="chip good">
+          <span
+            v-if="answer.comparison?.verdict === 'same'"
+            class="chip"
+            :class="{ good: isCovered('dumps') }"
+            >{{ $t('diff.dumpsAgree') }}</span
+          >
+          <span
+            v-for="{ name, same } in sections(false)"
+            :key="name"
+            class="chip"
+            :class="{ good: isCovered(name) }"
+          >
             {{ $t('diff.allSame', [$t(`diffSections.${name}`), formatCount(same)]) }}
           </span>
         </p>

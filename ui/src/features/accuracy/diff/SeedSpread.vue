@@ -9,7 +9,7 @@ import { useAppearance } from '@/state/appearance'
 import { drawLines } from './drawing'
 import { useDiffSettings } from './settings'
 
-const { spread } = defineProps<{ spread: Schemas['Spread'] }>()
+const { spread } = defineProps<{ spread: Schemas['Spread']; isCovered: boolean }>()
 const [{ t }, appearance, settings] = [useI18n(), useAppearance(), useDiffSettings()]
 
 const lines = computed(() => [
@@ -48,7 +48,7 @@ const table = () => [
     @zoom="settings.zoom = $event"
   >
     <template #controls>
-      <span v-if="spread.parting_step === null" class="chip good">{{
+      <span v-if="spread.parting_step === null" class="chip" :class="{ good: isCovered }">{{
         $t('diff.withinSeeds')
       }}</span>
       <span v-else class="chip danger">{{ $t('diff.leavesSeeds', [spread.parting_step]) }}</span>
