@@ -131,6 +131,8 @@ def _print_gaps(gaps: list[Gap]) -> None:
     click.secho("\nNot covered", bold=True, fg="yellow")
     for gap in gaps:
         print_wrapped(f"{', '.join(gap.gates)}: {gap.message}", 2)
+    if any(gap.reason in ("target_short", "golden_short", "unpaired") for gap in gaps):
+        print_wrapped("If the steps are meant to differ, lower --min-coverage.", 2)
 
 
 def _print_difference(found: Difference, points: bool, top: int) -> None:

@@ -178,7 +178,7 @@ class RunTable:
         if self._scalar_direction(tag).goal is None:
             raise InvalidValueError(
                 f"{tag!r} has no best value until you say whether higher or lower is better. "
-                "Give it to maximize or to minimize."
+                "Set that with the switch in the page, or with the option maximize or minimize."
             )
 
     def _slopes(self, tag: str) -> Iterator[Slope | None]:

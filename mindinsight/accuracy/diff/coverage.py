@@ -15,7 +15,6 @@ from mindinsight.formats.text_logs import Curve
 from mindinsight.model.losses import ends_dead
 from mindinsight.model.metric_names import is_loss
 
-_HOW_TO_ACCEPT = "If that is intended, lower the minimum coverage (--min-coverage)."
 _MIN_KEPT = 0.75
 """A resume and the epochs' summaries account for a few of a log's values, and not for more."""
 _MIN_TIMED = 0.75
@@ -83,9 +82,9 @@ def _unpaired(compared: CurveDifference, target: Curve, golden: Curve, min_cover
     elif _ends_before(golden, target_end - golden_end):
         reason = "golden_short"
     else:
-        message = f"{extent}, since the two do not log the same steps. {_HOW_TO_ACCEPT}"
+        message = f"{extent}, since the two do not log the same steps."
         return _of_curves("unpaired", message)
-    gap = _of_curves(reason, f"{extent}: {ends}. {_HOW_TO_ACCEPT}")
+    gap = _of_curves(reason, f"{extent}: {ends}.")
     shorter, longer = sorted(end - compared.first_step + 1 for end in (target_end, golden_end))
     if shorter < min(_MIN_TIMED, min_coverage) * longer:
         gap.gates.append("slower")

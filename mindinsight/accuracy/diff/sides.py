@@ -132,7 +132,16 @@ def _only_run(name: str, store: Store, event_file: str | None = None) -> Side:
             "To compare another, give one of its event files."
         )
         side.diagnostics.append(Diagnostic(name, None, message))
+    if any(_wrote_after_start(other, run) for other in trainings if other is not run):
+        message = f"Several trainings wrote into {name} at the same time, and one is compared."
+        side.gaps.append(Gap(["curves", "worse"], "partial", message))
     return side
+
+
+def _wrote_after_start(writer: Run, run: Run) -> bool:
+    start = run.snapshot.start_time
+    curves = (writer.points(SeriesKey(Kind.SCALAR, tag)) for tag in writer.tags(Kind.SCALAR))
+    return start is not None and any((points.wall_time > start).any() for points in curves)
 
 
 def _relatives(store: Store, run: Run) -> dict[str, Run]:
