@@ -109,7 +109,8 @@ def by_pattern(path: Path, pattern: str) -> Curve:
     for lines in _batches(path):
         matches = search_all(pattern, lines)
         for match in filter(None, matches):
-            if match[group := _value_group(match)] is not None:
+            group = _value_group(match)
+            if match[group] is not None:
                 mentions.append(_matched_mention(match, group, pattern))
                 example = example or match
         if example:
