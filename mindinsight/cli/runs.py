@@ -9,6 +9,7 @@ import click
 
 from mindinsight.cli import options
 from mindinsight.cli.choosing import Chosen, chosen, repeatable, run_options
+from mindinsight.cli.directions import direction_text
 from mindinsight.cli.loading import load, report_problems
 from mindinsight.cli.output import figure, print_json, print_table
 from mindinsight.core.text import counted, terminal_text
@@ -115,6 +116,9 @@ def _print_table(choice: Chosen, columns: list[str], is_side_by_side: bool) -> N
     else:
         print_table(["run", *texts], list(zip(names, *texts.values())))
     click.echo(f"{len(rows):,} of {counted(len(table.runs), 'run')}", err=True)
+    for column in texts:
+        if column.startswith("best:"):
+            click.echo(direction_text(column, table.direction(column)), err=True)
 
 
 def _print(run: Run) -> None:

@@ -19,7 +19,7 @@ from mindinsight.core.text import counted, natural_order, path_text, suggestion
 from mindinsight.core.version import VERSION
 from mindinsight.doctor.choices import Choices
 from mindinsight.doctor.doctor import Doctor
-from mindinsight.doctor.results import Account
+from mindinsight.doctor.results import Account, Coverage
 from mindinsight.lineage.cells import cell_text
 from mindinsight.lineage.columns import PARAMETER, group_of
 from mindinsight.lineage.query import shown_columns
@@ -102,6 +102,7 @@ class Report:
     zoom: Optional[list[float]]
     is_log: bool
     accounts: list[Account]
+    coverage: Coverage
     charts: list[ReportChart]
     columns: list[str]
     runs: list[ReportRun]
@@ -124,6 +125,7 @@ def report(doctor: Doctor, choices: Choices, contents: Contents) -> Report:
         list(contents.zoom) if contents.zoom else None,
         contents.is_log,
         diagnosis.accounts,
+        diagnosis.coverage,
         list(_charts(charts, runs, view, notes)),
         columns,
         rows,

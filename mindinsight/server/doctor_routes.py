@@ -13,7 +13,7 @@ from mindinsight.doctor import report as reports
 from mindinsight.doctor.catalogue import RuleFacts
 from mindinsight.doctor.choices import Choices, save_choices, saved_choices
 from mindinsight.doctor.doctor import Doctor, claim_in
-from mindinsight.doctor.results import Account
+from mindinsight.doctor.results import Account, Coverage
 from mindinsight.doctor.roles import ROLES
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
@@ -35,6 +35,7 @@ class Diagnosis(Schema):
     accounts = many(schema_of(Account))
     count = fields.Integer(required=True, metadata={"description": "Of all that were asked for."})
     examined = fields.Integer(required=True)
+    coverage = fields.Nested(schema_of(Coverage), required=True)
     without_loss = many(fields.String())
     is_complete = fields.Boolean(required=True, metadata={"description": "If not, ask again."})
     diagnostics = many(Diagnostic)
@@ -65,6 +66,7 @@ def diagnosis(doctor: Doctor, runs: list[str] | None, deep: bool) -> dict[str, A
         "accounts": [
             one for one in found.accounts if runs or one.stories or one.dismissed or one.unread
         ],
+        "coverage": found.coverage,
         "without_loss": [one.run for one in found.accounts if one.lacks_loss],
         "diagnostics": found.diagnostics,
         "examined": len(found.accounts),

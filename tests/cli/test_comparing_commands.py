@@ -47,7 +47,10 @@ def test_the_table_as_text(sweep):
         "sgd/1   0.01         –       0.01",
         "adam/2  0.01     0.875        0.5",
     ]
-    assert result.stderr == "2 of 5 runs\n"
+    assert result.stderr.splitlines()[:2] == [
+        "2 of 5 runs",
+        "best:acc: higher is better, by its name. --minimize acc reverses that.",
+    ]
 
 
 def test_side_by_side_has_the_differences_first(sweep):

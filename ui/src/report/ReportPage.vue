@@ -3,6 +3,8 @@ import { computed, ref } from 'vue'
 import type { Schemas } from '@/api/client'
 import DiagnosticList from '@/components/DiagnosticList.vue'
 import AccountBody from '@/features/doctor/AccountBody.vue'
+import { headlineOfCoverage } from '@/features/doctor/coverage'
+import CoverageNotes from '@/features/doctor/CoverageNotes.vue'
 import FindingTally from '@/features/doctor/FindingTally.vue'
 import { PALETTES } from '@/lib/colors'
 import { marksOn, type Claim } from '@/lib/findings'
@@ -51,7 +53,7 @@ function placeOf({ tag, source, run }: Claim): string | undefined {
     </header>
 
     <h2 class="row">{{ $t('findings.title') }}<FindingTally :accounts="told" /></h2>
-    <p v-if="!told.length" class="muted">{{ $t('doctor.sound') }}</p>
+    <p v-if="!told.length" class="muted">{{ $t(headlineOfCoverage(report.coverage)) }}</p>
     <section v-for="account in told" :key="account.run" class="card" :aria-label="account.run">
       <h3 class="row run">
         <span
@@ -65,6 +67,7 @@ function placeOf({ tag, source, run }: Claim): string | undefined {
         <a v-if="placeOf(claim)" class="link" :href="placeOf(claim)">{{ $t('findings.show') }}</a>
       </AccountBody>
     </section>
+    <CoverageNotes :coverage="report.coverage" />
 
     <template v-if="report.charts.length">
       <h2 class="row">
