@@ -84,6 +84,13 @@ def stat(path: str | os.PathLike[str]) -> os.stat_result:
         return os.lstat(resolver.name, dir_fd=resolver.folder)
 
 
+def check(path: Path, base: Path) -> None:
+    """Raise ForeignLinkError if the policy for this base refuses the path. No base is added."""
+    if hasattr(os, "geteuid"):
+        with _resolved(path, _Base(str(base), os.geteuid())):
+            pass
+
+
 def listdir(folder: str | os.PathLike[str]) -> list[str]:
     """`os.listdir` under the policy."""
     if _base_of(folder) is None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from mindinsight.core.diagnostics import possible_causes
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from mindinsight.core.files import is_remote
 from mindinsight.core.text import path_text
@@ -39,6 +40,7 @@ def find(
         raise NotFoundError(
             f"There is no dump in {path_text(store.base_dir)}. It looked for the folders of "
             "mindinsight.capture, MindSpore's rank_*/NET/GRAPH/STEP, and msprobe's dump.json."
+            + possible_causes(store.diagnostics)
         )
     return [FileDump(one.name, one.root, store.cache, memory_mb) for one in store.dumps.values()]
 

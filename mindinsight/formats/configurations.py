@@ -41,12 +41,12 @@ def package_name(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def read_packages(text: str) -> tuple[dict[str, str], list[str]]:
-    """Versions by name, and the lines that name no package. A range stays as it is written."""
+def read_packages(text: str) -> tuple[dict[str, str], list[int]]:
+    """Versions by name, and the numbers of the lines without a package. A range stays as it is."""
     forms = [_ROW] if _HEADER.search(text) else [_REQUIREMENT, _CONDA, _EDITABLE]
     versions: dict[str, str] = {}
     others = []
-    for line in (_REMARK.sub("", line).strip() for line in text.splitlines()):
+    for number, line in enumerate((_REMARK.sub("", raw).strip() for raw in text.splitlines()), 1):
         wanted, _, marker = line.partition(";")
         if found := next(filter(None, (form.fullmatch(wanted) for form in forms)), None):
             version = "".join((found["version"] or "any").split()).lstrip("=@")
@@ -54,5 +54,5 @@ def read_packages(text: str) -> tuple[dict[str, str], list[str]]:
             known = versions.get(name := package_name(found["name"]), version)
             versions[name] = version if known == version else f"{known} or {version}"
         elif line.strip("- ") and not _HEADER.match(line):
-            others.append(line)
+            others.append(number)
     return versions, others

@@ -15,6 +15,7 @@ import numpy as np
 from mindinsight.core.errors import FormatError, reason
 from mindinsight.core.files import is_inside, opened, write_whole
 from mindinsight.formats.event_names import SHADERS_FILE
+from mindinsight.formats.parse_errors import parse_failure
 from mindinsight.formats.spirv.module import MOST_BYTES
 from mindinsight.formats.text_files import whole_text
 from mindinsight.formats.versions import versioned
@@ -48,7 +49,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         return versioned(whole_text(folder / SHADERS_FILE), Manifest, VERSION)
     except (msgspec.DecodeError, OSError, UnicodeError, RecursionError) as error:
-        raise FormatError(reason(error)) from None
+        raise FormatError(parse_failure(error)) from None
 
 
 def read_calls(folder: Path) -> Iterator[CallRecord]:
@@ -83,7 +84,8 @@ def read_maps(folder: Path, name: str) -> Array:
         np.lib.format.read_magic(file)  # type: ignore[no-untyped-call]
         shape, _, dtype = np.lib.format.read_array_header_1_0(file)  # type: ignore[no-untyped-call]
         if dtype != "<u8" or len(shape) != 3 or shape[0] != len(PLANES) or min(shape) < 1:
-            raise ValueError("it holds no heat maps")
+            raise FormatError("it holds no heat maps")
         return np.frombuffer(file.read(), dtype).reshape(shape)
-    except (ValueError, SyntaxError) as error:
-        raise FormatError(f"{name} cannot be read: {error}") from None
+    except (FormatError, ValueError, SyntaxError) as error:
+        cause = parse_failure(error, "it is no .npy file, or a damaged one")
+        raise FormatError(f"{name} cannot be read: {cause}") from None

@@ -15,7 +15,7 @@ from regex import Match
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.patterns import search_all
-from mindinsight.core.text import decoded
+from mindinsight.core.text import decoded, path_text
 from mindinsight.formats.text_files import pieces
 from mindinsight.model.series import Floats, Integers
 
@@ -111,7 +111,7 @@ def by_pattern(path: Path, pattern: str) -> Curve:
         for match in filter(None, matches):
             group = _value_group(match)
             if match[group] is not None:
-                mentions.append(_matched_mention(match, group, pattern))
+                mentions.append(_matched_mention(match, group, pattern, path))
                 example = example or match
         if example:
             missed = [line for line, match in zip(lines, matches) if not match]
@@ -127,7 +127,7 @@ def _value_group(match: Match[str]) -> int:
     return next((group for group in range(1, match.re.groups + 1) if group not in taken), 0)
 
 
-def _matched_mention(match: Match[str], group: int, pattern: str) -> _Mention:
+def _matched_mention(match: Match[str], group: int, pattern: str, path: Path) -> _Mention:
     named, number = match.groupdict(), match[group]
     epoch_text = named.get("epoch") or ((told := _EPOCH.search(match.string)) and told[1])
     try:
@@ -137,8 +137,8 @@ def _matched_mention(match: Match[str], group: int, pattern: str) -> _Mention:
             return _Mention(number, epoch, int(named["step"][:13]))
     except ValueError:
         raise InvalidValueError(
-            f"{pattern!r} finds {match[0][:80]!r}, in which it must put a number into "
-            r"brackets, as loss=(\S+) does."
+            f"In {path_text(path)}, {pattern!r} captures text that is not a number. "
+            r"It must put a number into brackets, as loss=(\S+) does."
         ) from None
     return _mention(number, match.string, epoch)
 

@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import reason
+from mindinsight.core.files import make_private_folder
 from mindinsight.core.text import path_text
 from mindinsight.store.segment import CACHE_VERSION, Segment
 from mindinsight.store.trace_file import TRACE_CACHE_VERSION
@@ -53,7 +54,7 @@ class Cache:
     def write_entry(self, identity: object, packed: bytes) -> None:
         """Keep some MessagePack, if the workspace can be written."""
         with suppress(OSError):
-            self.profile_folder.mkdir(parents=True, exist_ok=True)
+            make_private_folder(self.profile_folder)
             self.profile_path(identity).write_bytes(
                 zlib.crc32(packed).to_bytes(4, "little") + packed
             )

@@ -26,6 +26,7 @@ from mindinsight.tuner.space import Choice, Range, Space
 METHODS = ("ucb", "pi", "ei")
 # The parameters that MindSpore's lineage has fields for, and their types.
 _SYSTEM_DEFINED = {"learning_rate": "float", "batch_size": "int", "epoch": "int"}
+_KEYS = ("command", "summary_base_dir", "tuner", "target", "parameters", "pruner")
 _SHELL_WORDS = ("|", "||", "&&", ";", ">", ">>", "<", "2>&1", "&")
 
 
@@ -69,10 +70,14 @@ def read_config(path: str | os.PathLike[str]) -> Config:
         raise InvalidValueError(f"{file} cannot be read: {reason(error)}.") from None
     if not isinstance(document.value, dict):
         raise InvalidValueError(f"{file} holds no `key: value` pairs, so it describes no study.")
+    if document.value.keys().isdisjoint(_KEYS):
+        raise InvalidValueError(
+            f"{file} has none of the keys {', '.join(_KEYS)}, so it describes no study."
+        )
     root = Section(file, document, (), document.value)
     for repeated in document.repeated:
         raise root.mistake("is given twice.", *repeated)
-    root.only("command", "summary_base_dir", "tuner", "target", "parameters", "pruner")
+    root.only(*_KEYS)
 
     target, parameters = _target(root.section("target")), root.section("parameters")
     if not parameters.values:

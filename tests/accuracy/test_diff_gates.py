@@ -13,6 +13,7 @@ from mindinsight.accuracy.diff.recordings import Openers
 from mindinsight.accuracy.diff.sides import Side
 from tests.support.curves import falling, write
 from tests.support.events import TENSORBOARD
+from tests.support.launches import launch
 from tests.support.processes import run
 
 LOSS = falling(1000).round(4)
@@ -207,3 +208,21 @@ def test_uncommitted_code(is_dirty, outcome):
     side = Side("a", "run", code={"commit": "abc", "dirty": is_dirty})
     result = between(side, side, CurveChoices(), (), Openers(), lambda _: None)
     assert result.outcomes("code") == {"code": outcome}
+
+
+def test_of_several_trainings_in_a_folder_the_latest_is_compared(tmp_path):
+    earlier = launch(tmp_path / "target", numbered(LOSS))
+    launch(tmp_path / "target", numbered(LOSS[:5]), at=1000)
+    launch(tmp_path / "golden", numbered(LOSS))
+    for target, outcome in ((tmp_path / "target", 1), (earlier, 0)):
+        done = run("diff", target, tmp_path / "golden", "--fail-on", "curves")
+        assert done.returncode == outcome
+
+
+def test_one_of_several_writers_does_not_pass_for_all(tmp_path):
+    launch(tmp_path / "target", numbered(LOSS * np.nan), suffix=".0")
+    launch(tmp_path / "target", numbered(LOSS), suffix=".1")
+    launch(tmp_path / "golden", numbered(LOSS))
+    done = run("diff", tmp_path / "target", tmp_path / "golden", "--fail-on", "curves")
+    assert done.returncode == 1
+    assert "at the same time" in done.stdout + done.stderr

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("workspace")
 @pytest.fixture(autouse=True)
 def _every_look_searches(monkeypatch):
     """Else the clock would decide when a new file is found."""
-    monkeypatch.setattr("mindinsight.store.follower._SEARCH_SHARE", math.inf)
+    monkeypatch.setattr("mindinsight.store.follower._SEARCH_FRACTION", math.inf)
 
 
 def watch_of(folder):

@@ -14,7 +14,7 @@ import yaml
 
 import mindinsight as mi
 from mindinsight.converter.checking.examples import read_arrays
-from mindinsight.formats import yaml_document
+from mindinsight.formats import text_logs, yaml_document
 from mindinsight.formats.plain_pickle import read_plain
 from mindinsight.formats.trial_record import read_trial
 from tests.support import readers
@@ -84,7 +84,7 @@ def outcome(sample):
         return str(error)
 
 
-@pytest.mark.parametrize("reader", sorted(readers.READERS.keys() - {"shaders", "side", "study"}))
+@pytest.mark.parametrize("reader", readers.READERS)
 def test_each_file_of_each_reader(samples, tmp_path, workspace, reader):
     contents = [*PRIVATE_TEXTS, *PRIVATE_BYTES, damaged_database(tmp_path)]
     quotations, numbers = [], itertools.count()
@@ -137,8 +137,9 @@ def test_yaml_without_libyaml(monkeypatch, text):
     [
         (read_plain, f"c{LINE}\n{LINE}\n"),
         (read_arrays, zipped("a.npy", npy(f"{{'{LINE}': 1}}\n"))),
+        (lambda path: text_logs.by_pattern(path, "(.+)"), LINE),
     ],
-    ids=["pickle", "npz"],
+    ids=["pickle", "npz", "log"],
 )
 def test_readers_that_no_sample_reaches_with_such_a_file(tmp_path, read, content):
     with pytest.raises(mi.MindInsightError) as failure:

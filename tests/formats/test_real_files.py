@@ -43,7 +43,7 @@ def test_figures_known_for_shared_files(shared_data):
     assert (len(loss), loss.step[-1]) == (30, 2901)
     repeated = runs["pytorch-reducer/duplicate_steps/run_1"]
     assert len(repeated.scalars("dup_steps/foo", superseded=True)) == 210
-    assert repeated.scalars("dup_steps/foo").step.tolist() == list(range(200))
+    assert repeated.scalars("dup_steps/foo").step.tolist() == sorted([*range(200), *range(90, 100)])
 
 
 def test_shared_mindspore_files(shared_data):

@@ -97,7 +97,8 @@ def test_a_training_with_hparams_is_one_run_that_keeps_its_curve(tmp_path, write
         "a": {"rate": 0.1, "last:acc": 2, "last:hparam/best": 7},
         "a/loss_train": {"rate": 0.1, "last:loss": 2},
     }
-    assert experiment.runs["a"].scalars("acc").value.tolist()[:3] == [0, 1, 2]
+    accuracy = experiment.runs["a"].scalars("acc")
+    assert accuracy.value[np.argsort(accuracy.wall_time)].tolist() == [0, 1, 2, 2]
 
 
 def test_several_settings_of_one_writer_are_runs_of_their_own(tmp_path):

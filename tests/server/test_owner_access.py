@@ -18,7 +18,7 @@ import mindinsight as mi
 from mindinsight import accuracy
 from mindinsight.cli import demo, start
 from mindinsight.core.settings import ServerSettings
-from mindinsight.debugger import protocol
+from mindinsight.debugger import DumpAnalyzer, protocol
 from mindinsight.server import peer_user, process
 from tests.server.test_access import REQUESTS
 from tests.support.attached import debugger
@@ -240,4 +240,11 @@ def test_what_the_library_leaves_in_the_workspace_is_private(tmp_path, workspace
     mi.open_profile(write(tmp_path / "trace.json", TEXTS["profiles/trace/trace.json"]))
     accuracy.replay(capture_mixed(tmp_path / "dump"), parallel=False)
     assert {"cache", "operators"} <= {path.name for path in workspace.iterdir()}
+    assert list(readable_by_others(workspace)) == []
+
+
+def test_a_dumps_cache_is_private(tmp_path, workspace):
+    write(tmp_path / "step0/rank0/dump.json", TEXTS["dump/msprobe/step0/rank0/dump.json"])
+    assert DumpAnalyzer(tmp_path).findings()
+    assert list((workspace / "cache").rglob("*.index"))
     assert list(readable_by_others(workspace)) == []

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 import mindinsight as mi
-from mindinsight.store.follower import follow
+from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.store.follower import Follower
 from mindinsight.store.store import unloaded_store
 from tests.support.events import TENSORBOARD
 from tests.support.launches import curve, launch
@@ -44,22 +45,21 @@ def _impatience(monkeypatch):
 def test_a_server_follows_the_other_runs_and_reads_the_file_once_it_opens(tmp_path):
     growing = launch(tmp_path / "growing", curve(range(3)))
     stuck = [launch(tmp_path / f"stuck{number}", curve(range(5))) for number in range(5)]
-    store = unloaded_store(tmp_path)
+    follower = Follower(store := unloaded_store(tmp_path))
 
-    def count(name):
-        run = store.runs.get(name)
-        return run and run.is_loaded and sum(run.snapshot.files[0].sizes.values())
+    def counts():
+        follower.catch_up_with_runs(patience=0.05)
+        runs = [run for run in store.runs.values() if run.is_loaded]
+        return {run.name: run.stats(SeriesKey(Kind.SCALAR, "loss")).count for run in runs}
 
     with blocking(*stuck):
-        follow(store, 0.05)
-        eventually(lambda: len(store.diagnostics) == 5)
+        eventually(lambda: counts() == {"growing": 3} and len(store.diagnostics) == 5)
         assert {note.file for note in store.diagnostics} == set(map(str, stuck))
-        assert (count("growing"), store.progress()) == (3, None)
+        assert store.progress() is None
         TENSORBOARD.append(growing, curve([3]))
         launch(tmp_path / "new", curve(range(2)))
-        eventually(lambda: (count("growing"), count("new")) == (4, 2))
-        assert not count("stuck0")
-    eventually(lambda: count("stuck0") == 5 and not store.diagnostics)
+        eventually(lambda: counts() == {"growing": 4, "new": 2})
+    eventually(lambda: counts().get("stuck0") == 5 and not store.diagnostics)
 
 
 @pytest.mark.parametrize(

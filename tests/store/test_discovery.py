@@ -128,7 +128,7 @@ def test_the_users_folder_is_never_written_to(tmp_path, fmt):
 
 
 def test_preferred_runs_are_loaded_first(tmp_path, fmt, monkeypatch):
-    monkeypatch.setattr("mindinsight.store.store._THREADS", 1)
+    monkeypatch.setattr("mindinsight.store.indexer._THREADS", 1)
     for age, name in enumerate("abcd"):
         os.utime(fmt.write(tmp_path / name, ONE), (0, 1000 - age))
     store = unloaded_store(tmp_path)

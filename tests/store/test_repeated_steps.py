@@ -128,7 +128,7 @@ def test_a_result_that_is_nan_is_a_finding(tmp_path):
 
 
 def test_going_back_within_a_file_replaces_nothing(shared_data):
-    """Its source writes the steps 0 to 109, and then 100 to 199."""
+    """Its source writes the steps 0 to 99, and then 90 to 199."""
     folder = shared_data / "tfevents" / "pytorch-reducer" / "duplicate_steps" / "run_1"
     line = chart(folder, "dup_steps/foo")
     assert (line.stats.count, line.stats.superseded, len(line.x)) == (210, 0, 200)

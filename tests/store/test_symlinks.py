@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import mindinsight as mi
+from mindinsight.accuracy.diff import sides
 from mindinsight.core import files, symlinks, workers
 from mindinsight.debugger import DumpAnalyzer
 from mindinsight.store.discovery import Discovery
@@ -203,11 +204,20 @@ def test_no_result_depends_on_what_is_behind_a_refused_link(samples, tmp_path, r
 
 
 @pytest.mark.parametrize(
-    "name", ["profiles/trace/trace.json", "gradients/monitor/grad_reduced_0-9.csv"]
+    "name",
+    ["dump/ptdbg/dump.pkl", "profiles/trace/trace.json", "gradients/monitor/grad_reduced_0-9.csv"],
 )
 def test_a_reader_that_finds_nothing_names_the_refused_link(tmp_path, name):
     link = foreign_link(tmp_path / name, write(tmp_path / "private", TEXTS[name]))
     assert f"{REFUSAL} ({link})" in outcome(link.parent)
+
+
+def test_another_users_link_is_no_seed_of_the_run_beside_it(tmp_path):
+    for folder in ("runs/seed1", "runs/seed2", "private"):
+        write_run(tmp_path / folder, loss=1)
+    foreign_link(tmp_path / "runs/seed3", tmp_path / "private")
+    golden = sides.side_at(tmp_path / "runs/seed1", None, None, None)
+    assert [seed.name for seed in sides.seeds_at(golden, None)] == ["seed2"]
 
 
 def test_a_dump_says_which_step_is_refused_and_lists_no_private_names(tmp_path):

@@ -43,7 +43,13 @@ def test_real_runs_match_numpy(shared_data, kind):
     assert tags
     for tag in tags:
         written = [peer.Scalars(tag) for peer in peers if tag in peer.Tags()["scalars"]]
-        series = [dict(sorted({e.step: e.value for e in events}.items())) for events in written]
+        series = [
+            {
+                step: np.mean([event.value for event in events if event.step == step])
+                for step in sorted({event.step for event in events})
+            }
+            for events in written
+        ]
         assert_matches_numpy(experiment.table(runs=group.runs).curve(tag), series)
 
 

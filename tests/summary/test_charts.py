@@ -63,7 +63,9 @@ def test_the_spike_shows_on_the_other_axes(long_run, axis):
 
 
 def test_axes_and_restarts(tmp_path):
-    MINDSPORE.write(tmp_path, [(s, 1.0, EPOCH + t) for t, s in enumerate([1, 2, 3, 2, 3, 4])])
+    points = [(step, 1.0, EPOCH + time) for time, step in enumerate([1, 2, 3, 2, 3, 4])]
+    MINDSPORE.write(tmp_path, points[:3])
+    MINDSPORE.write(tmp_path, points[3:], created=3)
     found = {axis: line(stored(tmp_path), "loss", View(axis, x_tag="loss")) for axis in Axis}
     assert {axis.value: (one.x.tolist(), one.restarts) for axis, one in found.items()} == {
         "step": ([1, 2, 3, 4], [2]),

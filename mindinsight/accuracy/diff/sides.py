@@ -17,6 +17,7 @@ from mindinsight.accuracy.diff.recordings import Recorded
 from mindinsight.accuracy.diff.results import SECTIONS, Gap
 from mindinsight.accuracy.diff.seeds import may_be_seed
 from mindinsight.accuracy.diff.settings import leaves
+from mindinsight.core import symlinks
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import (
     FormatError,
@@ -108,8 +109,7 @@ def side_at(
 
 def _only_run(name: str, store: Store, event_file: str | None = None) -> Side:
     """Of several trainings in the folder, the one that wrote `event_file`, or else the latest."""
-    folders = {run.path: run.name for run in reversed(store.sorted_runs())}
-    runs = sorted(folders.values(), key=natural_order)
+    runs = sorted({run.folder_name for run in store.runs.values()}, key=natural_order)
     if not runs:
         raise NotFoundError(
             f"{name} holds no run. To compare a log or a checkpoint, give its file."
@@ -132,16 +132,10 @@ def _only_run(name: str, store: Store, event_file: str | None = None) -> Side:
             "To compare another, give one of its event files."
         )
         side.diagnostics.append(Diagnostic(name, None, message))
-    if any(_wrote_after_start(other, run) for other in trainings if other is not run):
+    if run.snapshot.notes:
         message = f"Several trainings wrote into {name} at the same time, and one is compared."
         side.gaps.append(Gap(["curves", "worse"], "partial", message))
     return side
-
-
-def _wrote_after_start(writer: Run, run: Run) -> bool:
-    start = run.snapshot.start_time
-    curves = (writer.points(SeriesKey(Kind.SCALAR, tag)) for tag in writer.tags(Kind.SCALAR))
-    return start is not None and any((points.wall_time > start).any() for points in curves)
 
 
 def _relatives(store: Store, run: Run) -> dict[str, Run]:
@@ -163,12 +157,13 @@ def run_side(name: str, store: Store, run: Run) -> Side:
             parts[part][_DISTRIBUTIONS.get(package, package) if part == "packages" else own] = value
 
     def curve(tag: str) -> Curve:
-        points = run.points(SeriesKey(Kind.SCALAR, tag))
-        values = points.value.astype(np.float64)
-        moves = np.diff(points.step)
-        if (moves < 0).any() or (len(moves) and not moves.any()):  # The steps tell no order.
+        key = SeriesKey(Kind.SCALAR, tag)
+        if run.stats(key).in_write_order:
+            values = run.points(key).value
             return Curve(np.arange(1, len(values) + 1), values, is_stated=False)
-        return Curve(points.step, values)
+        curve = run.curve(key)  # Without the results beside it.
+        points = curve.points if len(curve.results) or curve.low is None else run.points(key)
+        return Curve(points.step, points.value)
 
     tags = {tag: run.stats(SeriesKey(Kind.SCALAR, tag)).count for tag in run.tags(Kind.SCALAR)}
     known: dict[str, Any] = {part: values for part, values in parts.items() if values}
@@ -192,7 +187,8 @@ def seeds_at(golden: Side, workspace: str | os.PathLike[str] | None) -> Iterator
     with suppress(OSError):
         names = [one.name for one in path.parent.iterdir() if may_be_seed(one.name, path.name)]
         for name in sorted(names, key=natural_order)[:MOST_SEEDS]:
-            with suppress(MindInsightError):  # Such as a folder without a run.
+            with suppress(MindInsightError, OSError):  # Such as a folder without a run.
+                symlinks.check(path.parent / name, base=path.parent)
                 yield _only_run(path_text(name), unloaded_store(path.parent / name, workspace))
 
 
@@ -242,7 +238,7 @@ def _packages(name: str, path: Path) -> Side | None:
     side = Side(name, "list of packages", packages=versions)
     if others:
         message = f"Skipped {counted(len(others), 'line')} without a package, such as"
-        side.diagnostics.append(Diagnostic(name, None, f"{message} {others[0][:80]!r}."))
+        side.diagnostics.append(Diagnostic(name, None, f"{message} line {others[0]}."))
         side.gaps.append(_unreadable(["packages"], name))
     return side
 
