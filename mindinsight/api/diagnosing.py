@@ -14,7 +14,8 @@ from mindinsight.core.files import absolute
 from mindinsight.core.text import path_text
 from mindinsight.doctor.choices import Choices, saved_choices
 from mindinsight.doctor.doctor import Doctor
-from mindinsight.doctor.report import Contents, document, report
+from mindinsight.doctor.report import Contents, document, groups_of, report
+from mindinsight.lineage.table import RunTable
 from mindinsight.doctor.results import Claim, Diagnosis
 from mindinsight.doctor.watching import Watch
 from mindinsight.store.store import unloaded_store
@@ -99,12 +100,19 @@ def write_report(
     *,
     title: str = "",
     smoothing: float = 0,
+    by: Names = (),
+    pattern: str | None = None,
     workspace: Folder | None = None,
 ) -> None:
-    """Write one HTML file that needs no server. Each of `charts` is a tag, or several."""
+    """Write one HTML file that needs no server. Each of `charts` is a tag, or several.
+
+    With `by` or `pattern`, as in `Table.groups`, the charts show a band for each group of runs.
+    """
     doctor, choices = _doctor(folder, workspace=workspace)
     wanted = [names_of(chart) for chart in ([charts] if isinstance(charts, str) else charts)]
-    made = report(doctor, choices, Contents(names_of(runs) or None, wanted, title, smoothing))
+    names = names_of(runs) or None
+    groups = groups_of(RunTable(doctor.store), names, names_of(by), pattern)
+    made = report(doctor, choices, Contents(names, wanted, title, smoothing, groups=groups))
     try:
         absolute(path).write_text(document(made), "utf-8")
     except OSError as error:

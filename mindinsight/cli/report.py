@@ -12,7 +12,7 @@ from mindinsight.cli.doctoring import choices_given, doctor_for, rule_options
 from mindinsight.cli.output import warn_of_all
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import counted, size_text, terminal_text
-from mindinsight.doctor.report import Contents, document, report
+from mindinsight.doctor.report import Contents, document, groups_of, report
 from mindinsight.lineage.query import Query
 from mindinsight.lineage.table import RunTable
 
@@ -31,6 +31,8 @@ from mindinsight.lineage.table import RunTable
 @repeatable("--run", "NAME", "Only this run.")
 @repeatable("--where", "FILTER", "Only runs that pass, such as 'learning_rate < 0.01'.")
 @repeatable("--chart", "TAG", "Draw this scalar, instead of the usual ones.")
+@repeatable("--by", "COLUMN", "Draw a band for each group of runs that agree in this column.")
+@click.option("--pattern", metavar="REGEX", help="Group by what this captures of a run's name.")
 @click.option("--smoothing", type=float, default=0, metavar="WEIGHT", help="From 0 to below 1.")
 @click.option("--title", default="", metavar="TEXT", help="[default: DIR's name]")
 @rule_options
@@ -44,13 +46,14 @@ def command(output: str, **given: Any) -> None:
     Example: mindinsight report runs -o report.html
     """
     doctor, runs = doctor_for(given), list(given["run"]) or None
+    table = RunTable(doctor.store)
     if given["where"]:
-        table = RunTable(doctor.store)
         runs = [table.runs[row].name for row in Query(given["where"], runs).rows(table)]
         if not runs:
             raise NotFoundError("No run passes the filter.")
     charts = [[tag] for tag in given["chart"]]
-    contents = Contents(runs, charts, given["title"], given["smoothing"])
+    groups = groups_of(table, runs, given["by"], given["pattern"])
+    contents = Contents(runs, charts, given["title"], given["smoothing"], groups=groups)
     made = report(doctor, choices_given(doctor, given), contents)
     with click.open_file(output, "wb") as file:
         size = file.write(document(made).encode())

@@ -5,8 +5,8 @@ import hashlib
 import html
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Optional
 
@@ -22,7 +22,8 @@ from mindinsight.doctor.doctor import Doctor
 from mindinsight.doctor.results import Account, Coverage
 from mindinsight.lineage.cells import cell_text
 from mindinsight.lineage.columns import PARAMETER, group_of
-from mindinsight.lineage.query import shown_columns
+from mindinsight.lineage.groups import grouped
+from mindinsight.lineage.query import Query, shown_columns
 from mindinsight.lineage.table import RunTable
 from mindinsight.model.gradients import FIGURES
 from mindinsight.model.series import Kind
@@ -31,8 +32,9 @@ from mindinsight.profiler import operators, overview
 from mindinsight.profiler.results import Overview
 from mindinsight.store.ownership import subject_of
 from mindinsight.store.run import Run
-from mindinsight.summary.charts import View, line
-from mindinsight.summary.export import json_numbers
+from mindinsight.store.store import Store
+from mindinsight.summary.bands import Band, GroupBand, group_band
+from mindinsight.summary.charts import ReplacedLines, View, as_columns, line
 
 _BUNDLE = Path(__file__).parent / "static"
 _MOST_CHARTS, _MOST_LINES, _MOST_PROFILES, _TOP_OPERATORS = 200, 300, 16, 8
@@ -43,7 +45,10 @@ _POINTS, _FEWEST, _MOST = 1_000_000, 100, 10_000
 
 @dataclass(frozen=True)
 class Contents:
-    """No `charts` means those of the recognised scalars and the findings. Each is some tags."""
+    """No `charts` means those of the recognised scalars and the findings. Each is some tags.
+
+    With `groups`, which has the names of each group's runs, the charts show those and not runs.
+    """
 
     runs: Optional[Sequence[str]] = None
     charts: Sequence[Sequence[str]] = ()
@@ -51,6 +56,9 @@ class Contents:
     smoothing: float = 0
     zoom: Optional[Sequence[float]] = None
     is_log: bool = False
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    middle: str = "mean"
+    band: Band = Band.STD
 
 
 @dataclass(frozen=True)
@@ -60,16 +68,26 @@ class ReportLine:
     run: str
     tag: str
     count: int
+    non_finite: int
+    superseded: int
+    x: Optional[list[float]]
     step: list[int]
     value: list[Unbounded]
     smoothed: Optional[list[Unbounded]]
+    low: Optional[list[Unbounded]]
+    high: Optional[list[Unbounded]]
+    results: list[int]
+    replaced: Optional[ReplacedLines]
     restarts: list[float]
 
 
 @dataclass(frozen=True)
 class ReportChart:
+    """It has either `lines` or `bands`."""
+
     tags: list[str]
     lines: list[ReportLine]
+    bands: list[GroupBand]
 
 
 @dataclass(frozen=True)
@@ -101,6 +119,9 @@ class Report:
     made: float
     zoom: Optional[list[float]]
     is_log: bool
+    groups: list[str]
+    middle: str
+    band: str
     accounts: list[Account]
     coverage: Coverage
     charts: list[ReportChart]
@@ -115,8 +136,14 @@ def report(doctor: Doctor, choices: Choices, contents: Contents) -> Report:
     diagnosis = doctor.diagnose(choices, contents.runs)
     names = {account.run for account in diagnosis.accounts}
     runs = [run for run in store.sorted_runs() if run.name in names]
-    notes = [*diagnosis.diagnostics, *(one for run in runs for one in run.snapshot.diagnostics)]
+    of_runs = (note for run in runs for note in run.snapshot.diagnostics)
+    notes = [*diagnosis.diagnostics, *dict.fromkeys(of_runs)]
     charts = _checked(contents.charts, runs) or _usual(diagnosis.accounts, runs)
+    drawn = (
+        _group_charts(charts, store, contents, view, notes)
+        if contents.groups
+        else _charts(charts, runs, view, notes)
+    )
     columns, rows = _table(RunTable(store), runs, {tag for chart in charts for tag in chart})
     return Report(
         contents.title or path_text(store.base_dir.name),
@@ -124,9 +151,12 @@ def report(doctor: Doctor, choices: Choices, contents: Contents) -> Report:
         time.time(),
         list(contents.zoom) if contents.zoom else None,
         contents.is_log,
+        list(contents.groups),
+        contents.middle,
+        contents.band.value,
         diagnosis.accounts,
         diagnosis.coverage,
-        list(_charts(charts, runs, view, notes)),
+        list(drawn),
         columns,
         rows,
         list(_profiles(doctor, names, notes)),
@@ -163,21 +193,52 @@ def _charts(
         [(run, tag) for tag in tags for run in runs if tag in run.tags(Kind.SCALAR)]
         for tags in charts
     ]
-    count = sum(min(len(own), _MOST_LINES) for own in wanted)
-    pixels = min(max(_POINTS // (2 * count or 1), _FEWEST), _MOST)
+    reduced = _reduced(view, sum(min(len(own), _MOST_LINES) for own in wanted))
     for tags, own in zip(charts, wanted):
-        if left_out := len(own[_MOST_LINES:]):
-            message = f"Its chart leaves out the last {counted(left_out, 'run')}."
-            notes.append(Diagnostic(", ".join(tags), None, message))
-        reduced = View(pixels=pixels, smoothing=view.smoothing)
-        yield ReportChart(tags, [_line(run, tag, reduced) for run, tag in own[:_MOST_LINES]])
+        _note_left_out(tags, len(own), "run", notes)
+        yield ReportChart(tags, [_line(run, tag, reduced) for run, tag in own[:_MOST_LINES]], [])
+
+
+def _group_charts(
+    charts: list[list[str]], store: Store, contents: Contents, view: View, notes: list[Diagnostic]
+) -> Iterator[ReportChart]:
+    groups = [(name, list(map(store.run, runs))) for name, runs in contents.groups.items()]
+    # A band has three lines.
+    reduced = _reduced(view, 3 * min(len(groups), _MOST_LINES) * sum(map(len, charts)))
+    for tags in charts:
+        _note_left_out(tags, len(groups), "group", notes)
+        bands = (
+            group_band(name, runs, tag, reduced, contents.middle == "median", contents.band)
+            for name, runs in groups[:_MOST_LINES]
+            for tag in tags
+        )
+        yield ReportChart(tags, [], list(filter(None, bands)))
+
+
+def _reduced(view: View, lines: int) -> View:
+    return replace(view, pixels=min(max(_POINTS // (2 * lines or 1), _FEWEST), _MOST))
+
+
+def _note_left_out(tags: list[str], count: int, noun: str, notes: list[Diagnostic]) -> None:
+    if count > _MOST_LINES:
+        message = f"Its chart leaves out the last {counted(count - _MOST_LINES, noun)}."
+        notes.append(Diagnostic(", ".join(tags), None, message))
 
 
 def _line(run: Run, tag: str, view: View) -> ReportLine:
     drawn = line(run, tag, view)
-    smoothed = None if drawn.smoothed is None else json_numbers(drawn.smoothed)
-    values = drawn.x.tolist(), json_numbers(drawn.points.value), smoothed
-    return ReportLine(run.name, tag, drawn.stats.count, *values, drawn.restarts)
+    counts = drawn.stats.count, drawn.stats.non_finite, drawn.stats.superseded
+    return ReportLine(run.name, tag, *counts, **as_columns(drawn, view.axis))
+
+
+def groups_of(
+    table: RunTable, runs: Optional[Sequence[str]], by: Sequence[str], pattern: Optional[str]
+) -> dict[str, Sequence[str]]:
+    """For `Contents`: the runs in groups, as `mindinsight groups` makes them. Empty if unasked."""
+    if not by and not pattern:
+        return {}
+    rows = Query(runs=runs).rows(table)
+    return {group.name: group.runs for group in grouped(table, rows, by, pattern)}
 
 
 def _table(table: RunTable, runs: list[Run], tags: set[str]) -> tuple[list[str], list[ReportRun]]:

@@ -7,9 +7,10 @@ from typing import Any
 from flask import Response
 from marshmallow import Schema, fields, validate
 
+from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
 from mindinsight.server.scalar_routes import ChartView
-from mindinsight.server.schemas import many, number
+from mindinsight.server.schemas import many
 from mindinsight.store.store import Store
 from mindinsight.summary import bands
 from mindinsight.summary.charts import View
@@ -25,26 +26,17 @@ class GroupsRequest(ChartView):
     tags = many(fields.String())
 
 
-class BandsRequest(GroupsRequest):
+class BandStyle(Schema):
     middle = fields.String(load_default="mean", validate=validate.OneOf(["mean", "median"]))
     band = fields.Enum(bands.Band, by_value=True, load_default=bands.Band.STD)
 
 
-class Band(Schema):
-    group = fields.String(required=True)
-    tag = fields.String(required=True)
-    runs = fields.Integer(required=True, metadata={"description": "Those that have the tag."})
-    x = many(fields.Float())
-    middle = many(number())
-    low = many(number())
-    high = many(number())
-    count = many(fields.Integer())
-    interpolated = many(fields.Integer())
-    non_finite = many(fields.Integer())
+class BandsRequest(GroupsRequest, BandStyle):
+    pass
 
 
 class Bands(Schema):
-    bands = many(Band)
+    bands = many(schema_of(bands.GroupBand))
 
 
 def chart(
@@ -59,11 +51,11 @@ def chart(
     shown, found = View(**view), []
     for group in groups:
         for tag in tags:
-            if members := bands.curves(while_awaited(store.prefer(group["runs"])), tag, shown):
-                drawn = bands.drawn(members, shown, middle == "median", band)
-                arrays = bands.as_columns(drawn)
-                found.append({"group": group["name"], "tag": tag, "runs": len(members), **arrays})
-    return {"bands": found}
+            runs = while_awaited(store.prefer(group["runs"]))
+            found.append(
+                bands.group_band(group["name"], runs, tag, shown, middle == "median", band)
+            )
+    return {"bands": list(filter(None, found))}
 
 
 def download(store: Store, groups: list[dict[str, Any]], tags: list[str], **view: Any) -> Response:

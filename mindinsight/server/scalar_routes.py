@@ -12,6 +12,7 @@ from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import json_safe
 from mindinsight.model import series
 from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
 from mindinsight.server.schemas import SeriesName, bound, many, number
 from mindinsight.store.run import Run
@@ -65,12 +66,6 @@ class SeriesFigures(SeriesName):
     stats = fields.Nested(SeriesStats, required=True)
 
 
-class ReplacedLines(Schema):
-    x = many(fields.Float())
-    value = many(number())
-    starts = many(fields.Integer(), metadata={"description": "Where each stretch begins."})
-
-
 def _optional_list(item: fields.Field[Any], description: str) -> fields.List[Any]:
     return fields.List(item, required=True, allow_none=True, metadata={"description": description})
 
@@ -84,7 +79,7 @@ class Line(SeriesFigures):
     low = _optional_list(number(), "Each step's least value. Null if no step has several.")
     high = _optional_list(number(), "Each step's greatest value.")
     results = many(fields.Integer(), metadata={"description": "Positions beside the line."})
-    replaced = fields.Nested(ReplacedLines, required=True, allow_none=True)
+    replaced = fields.Nested(schema_of(charts.ReplacedLines), required=True, allow_none=True)
     restarts = many(fields.Float())
     unplaced = fields.Integer(required=True)
     turns_back = fields.Boolean(required=True)
@@ -117,26 +112,16 @@ def chart(store: Store, runs: list[str], tags: list[str], **view: Any) -> dict[s
             line = charts.line(run, tag, shown)
         except NotFoundError:
             continue
-        lines.append({**_figures(run, tag, line.stats), **_line(line, shown.axis)})
+        lines.append(
+            {
+                **_figures(run, tag, line.stats),
+                **charts.as_columns(line, shown.axis),
+                "wall_time": json_numbers(line.points.wall_time),
+                "unplaced": line.unplaced,
+                "turns_back": line.turns_back,
+            }
+        )
     return {"lines": lines}
-
-
-def _line(line: charts.Line, axis: charts.Axis) -> dict[str, Any]:
-    is_by_step = axis is charts.Axis.STEP and not line.stats.in_write_order
-    optional = {"smoothed": line.smoothed, "low": line.low, "high": line.high}
-    replaced = line.replaced and line.replaced._asdict()
-    return {
-        "x": None if is_by_step else line.x.tolist(),
-        "step": line.points.step.tolist(),
-        "wall_time": json_numbers(line.points.wall_time),
-        "value": json_numbers(line.points.value),
-        **{name: None if v is None else json_numbers(v) for name, v in optional.items()},
-        "results": line.results,
-        "replaced": replaced and {name: json_numbers(v) for name, v in replaced.items()},
-        "restarts": line.restarts,
-        "unplaced": line.unplaced,
-        "turns_back": line.turns_back,
-    }
 
 
 def figures(store: Store, runs: list[str], tags: list[str]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mindinsight.core.files import unbuffered
 from mindinsight.formats.event_names import DOCUMENTS, Dialect, distinctive_part
+from mindinsight.formats.records import FRAME_SIZE
 from mindinsight.store.discovery import EventFile
 
 _COMPARED_BYTES = 4096
@@ -44,7 +45,9 @@ def _further_on(folder: Path, name: str, other_name: str) -> str | None:
             other, other_status = unbuffered(folder / other_name)
             with other:
                 common = min(status.size, other_status.size)
-                for start in (0, max(common - _COMPARED_BYTES, 0)):
+                # Our recorder may overwrite the first record, with a count of what it lost.
+                first = min(FRAME_SIZE + int.from_bytes(file.read(8), "little"), common)
+                for start in (first if first < common else 0, max(common - _COMPARED_BYTES, first)):
                     file.seek(start)
                     other.seek(start)
                     size = min(_COMPARED_BYTES, common - start)

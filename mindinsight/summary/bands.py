@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from mindinsight.model.series import Floats, Integers, Kind, SeriesKey
 from mindinsight.model.spread import confidence
+from mindinsight.model.values import Unbounded
 from mindinsight.store.run import Run
 from mindinsight.summary.charts import View, whole_line
 from mindinsight.summary.export import csv_lines, json_numbers
@@ -82,6 +83,31 @@ class Drawn:
     count: Integers
     interpolated: Integers
     non_finite: Integers
+
+
+@dataclass(frozen=True)
+class GroupBand:
+    """A group's line and band for one tag, ready for JSON. `runs` counts those with the tag."""
+
+    group: str
+    tag: str
+    runs: int
+    x: list[float]
+    middle: list[Unbounded]
+    low: list[Unbounded]
+    high: list[Unbounded]
+    count: list[int]
+    interpolated: list[int]
+    non_finite: list[int]
+
+
+def group_band(
+    name: str, runs: Iterable[Run], tag: str, view: View, is_median: bool, band: Band
+) -> GroupBand | None:
+    """None if none of the runs has the tag."""
+    if not (members := curves(runs, tag, view)):
+        return None
+    return GroupBand(name, tag, len(members), **as_columns(drawn(members, view, is_median, band)))
 
 
 def curves(runs: Iterable[Run], tag: str, view: View) -> list[Curve]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,11 @@ from mindinsight.model.series import (
     SeriesStats,
     StepCurve,
 )
+from mindinsight.model.values import Unbounded
 from mindinsight.store.run import Run
 from mindinsight.store.series_reader import SeriesReader
 from mindinsight.store.sketching import Replaced
+from mindinsight.summary.export import json_numbers
 from mindinsight.summary.reduction import at_most, per_pixel
 from mindinsight.summary.smoothing import smoothed
 
@@ -66,12 +68,13 @@ class View:
         return low, x[-1].item() if self.high is None else self.high
 
 
-class ReplacedLines(NamedTuple):
+@dataclass(frozen=True)
+class ReplacedLines:
     """The stretches that resumes have replaced, one after the other, and where each begins."""
 
-    x: NDArray[Any]
-    value: Floats
-    starts: Integers
+    x: list[float]
+    value: list[Unbounded]
+    starts: list[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +122,21 @@ def line(run: Run, tag: str, view: View) -> Line:
         stretches = _replaced_lines(replaced, _x(run, replaced.points, view), view)
         drawn = replace(drawn, replaced=stretches)
     return drawn
+
+
+def as_columns(drawn: Line, axis: Axis) -> dict[str, Any]:
+    """What it takes to draw a line, ready for JSON. `x` is None where it is the step."""
+    is_by_step = axis is Axis.STEP and not drawn.stats.in_write_order
+    optional = {"smoothed": drawn.smoothed, "low": drawn.low, "high": drawn.high}
+    return {
+        "x": None if is_by_step else drawn.x.tolist(),
+        "step": drawn.points.step.tolist(),
+        "value": json_numbers(drawn.points.value),
+        **{name: None if v is None else json_numbers(v) for name, v in optional.items()},
+        "results": list(drawn.results),
+        "replaced": drawn.replaced,
+        "restarts": drawn.restarts,
+    }
 
 
 def whole_line(run: Run, tag: str, view: View) -> Line:
@@ -227,7 +245,8 @@ def _replaced_lines(replaced: Replaced, x: NDArray[Any], view: View) -> Replaced
         ends = np.concatenate([replaced.starts, replaced.starts[1:] - 1])
         kept = np.union1d(kept, ends[is_in_view[ends]])
     starts = np.unique(np.searchsorted(kept, replaced.starts))
-    return ReplacedLines(x[kept], replaced.points.value[kept], starts[starts < len(kept)])
+    values = json_numbers(replaced.points.value[kept])
+    return ReplacedLines(x[kept].tolist(), values, starts[starts < len(kept)].tolist())
 
 
 def _x(run: Run, points: Points, view: View) -> NDArray[Any]:

@@ -161,8 +161,9 @@ def run_side(name: str, store: Store, run: Run) -> Side:
         if run.stats(key).in_write_order:
             values = run.points(key).value
             return Curve(np.arange(1, len(values) + 1), values, is_stated=False)
-        curve = run.curve(key)  # Without the results beside it.
-        points = curve.points if len(curve.results) or curve.low is None else run.points(key)
+        # Results beside the curve are left out. Otherwise, each value of a step counts.
+        drawn = run.curve(key)
+        points = drawn.points if len(drawn.results) or drawn.low is None else run.points(key)
         return Curve(points.step, points.value)
 
     tags = {tag: run.stats(SeriesKey(Kind.SCALAR, tag)).count for tag in run.tags(Kind.SCALAR)}

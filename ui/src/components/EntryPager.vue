@@ -14,7 +14,7 @@ const back = defineModel<number>({ required: true })
     <span :title="formatTime(entry.wallTime)">{{
       $t('common.atStep', [formatCount(entry.step)])
     }}</span>
-    <span v-if="!entry.stands" class="chip warning">{{ $t('common.superseded') }}</span>
+    <span v-if="entry.isReplaced" class="chip warning">{{ $t('common.superseded') }}</span>
     <span v-if="entry.versions > 1" class="versions">
       <IconButton
         :icon="ChevronLeft"

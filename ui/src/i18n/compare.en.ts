@@ -35,7 +35,7 @@ export const compareEn = {
     nonFinite: 'Non-finite',
     points: 'Points',
     restarts: 'Restarts',
-    superseded: 'Superseded',
+    superseded: 'Replaced',
   },
   filters: {
     compare: 'Compare hyper-parameters. Text takes quotes.',

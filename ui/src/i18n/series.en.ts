@@ -1,5 +1,5 @@
 export const seriesEn = {
-  axes: { order: 'Order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
+  axes: { order: 'Write order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
   displays: { heat: 'Heat map', histogram: 'Histogram', steps: 'Over steps', table: 'Table' },
   forms: { bands: 'Percentiles', ridges: 'Ridges' },
   histograms: {
@@ -37,12 +37,18 @@ export const seriesEn = {
       'Where a line is dotted, some runs of its group have not begun, have ended, or are not finite.',
     fitBulk: 'Fit the bulk',
     hiddenByLog: 'points ≤ 0 not drawn',
+    inWriteOrder: 'in write order',
+    inWriteOrderHelp:
+      'The step of this tag stands still or starts again, as in each epoch. So its points are drawn one after the other, and the axis goes on counting.',
     interpolated: 'interpolated',
     interpolatedHelp:
       'The runs of a group have points at different places. Each is taken as linear between its own points, and never beyond its ends.',
     logScale: 'Logarithmic scale',
     logX: 'Log x',
     logY: 'Log y',
+    meanAndRange: 'mean and range',
+    meanAndRangeHelp:
+      'Some steps have several values. The line is their mean, and the area is their range. Click to see each value, in write order.',
     noLines: 'None of the selected runs has this tag.',
     nonFiniteHelp: '× marks NaN, ▲ marks +∞ and ▼ marks −∞.',
     nonFiniteRuns: 'non-finite in {0} of the runs',
@@ -51,14 +57,18 @@ export const seriesEn = {
     pin: 'Pin',
     pinTogether: 'Pin as one chart',
     pinned: 'Pinned',
+    replacedNonFinite: '{0} non-finite before a resume',
+    results: '{n} separate result | {n} separate results',
+    resultsHelp:
+      'A ring marks a value that was logged apart from the curve, such as a final evaluation.',
     smoothed: 'Smoothed',
     smoothing: 'Smoothing',
     someGroups: 'first {0} of {1} groups',
     someRuns: 'first {0} of {1} runs',
     supersededHelp:
-      'A later point at the same or an earlier step replaced them. Click to switch between the standing points and all points in the order written.',
+      'The training was resumed from an earlier step, so these points are drawn faintly. Click to switch between the steps and all points in write order.',
     unplaced: '{0} points without {1}',
-    withSuperseded: 'with {0} superseded',
+    withSuperseded: 'with {0} replaced after resume',
   },
   tensors: {
     cropped: 'This is the first {0} × {1} of the slice. Narrow the slice to see the rest.',

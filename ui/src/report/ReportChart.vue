@@ -6,7 +6,7 @@ import type { Schemas } from '@/api/client'
 import ClippedName from '@/components/ClippedName.vue'
 import IconButton from '@/components/IconButton.vue'
 import { draw, rangesOf } from '@/features/scalars/drawing'
-import { captioned } from '@/features/scalars/lines'
+import { bandLines, captioned, shapeOf } from '@/features/scalars/lines'
 import type { Claim } from '@/lib/findings'
 import { formatCount, formatValue } from '@/lib/format'
 import { nearestIndex } from '@/lib/search'
@@ -19,6 +19,9 @@ import { readTheme } from '@/plot/theme'
 const props = defineProps<{
   chart: Schemas['ReportChart']
   runs: Map<string, { label: string; color: string }>
+  /** The names of all groups, whose places decide their colours. */
+  groups: string[]
+  palette: string[]
   claims: Claim[]
   beginsLog: boolean
   isLazy: boolean
@@ -29,23 +32,20 @@ const [size, pointer] = [shallowRef<Size>(), shallowRef<Pointer>()]
 const [isLogY, fitsAll] = [ref(props.beginsLog), ref(false)]
 const isInView = useElementVisibility(useTemplateRef('card'), { rootMargin: '1500px', once: true })
 const title = props.chart.tags.join(', ')
-const colorOf = (run: string | number) => props.runs.get(String(run))!.color
+const colorOf = (run: string | number) =>
+  typeof run === 'number' ? props.palette[run % props.palette.length] : props.runs.get(run)!.color
 
-const lines = props.chart.lines.map(({ run, tag, step, value, smoothed, restarts }) => {
-  const raw = value.map(Number)
-  const caption = captioned(props.runs.get(run)!.label, tag, props.chart.tags, false)
-  return {
-    run,
-    x: step,
-    raw,
-    shown: smoothed?.map(Number) ?? raw,
-    restarts,
-    turns_back: false,
-    ...caption,
-  }
-})
-const points = props.chart.lines.reduce((sum, { count }) => sum + count, 0)
-const kept = lines.reduce((sum, { x }) => sum + x.length, 0)
+const ofRuns = props.chart.lines.map((line) => ({
+  ...line,
+  ...shapeOf(line),
+  ...captioned(props.runs.get(line.run)!.label, line.tag, props.chart.tags, false),
+  turns_back: false,
+}))
+const lines = [...ofRuns, ...bandLines(props.chart.bands, props.chart.tags, props.groups)]
+const total = (field: 'count' | 'non_finite' | 'superseded') =>
+  props.chart.lines.reduce((sum, line) => sum + line[field], 0)
+const points = total('count')
+const kept = ofRuns.reduce((sum, { x }) => sum + x.length, 0)
 
 const scales = computed(() => ({
   zoom: zoom.value,
@@ -80,6 +80,12 @@ const valueOf = ({ x, raw }: (typeof lines)[number]) =>
       <h3 class="clipped">{{ title }}</h3>
       <span v-if="kept < points" class="chip" :title="$t('report.reducedHelp')">
         {{ $t('report.reduced', [formatCount(kept), formatCount(points)]) }}
+      </span>
+      <span v-if="total('non_finite')" class="chip danger" :title="$t('scalars.nonFiniteHelp')">
+        {{ $t('common.nonFinite', [formatCount(total('non_finite'))]) }}
+      </span>
+      <span v-if="total('superseded')" class="chip">
+        {{ $t('common.supersededCount', [formatCount(total('superseded'))]) }}
       </span>
       <button v-if="ranges?.blowUp !== undefined" class="chip warning" @click="fitsAll = !fitsAll">
         {{

@@ -72,6 +72,9 @@ function placeOf({ tag, source, run }: Claim): string | undefined {
     <template v-if="report.charts.length">
       <h2 class="row">
         {{ $t('tabs.scalar') }}
+        <span v-if="report.groups.length" class="chip hint">
+          {{ $t(`middles.${report.middle}`) }}, {{ $t(`bands.${report.band}`) }}
+        </span>
         <span class="muted hint grow">{{ $t('report.zoomHelp') }}</span>
         <button v-if="zoom" class="link hint" @click="zoom = undefined">
           {{ $t('common.resetZoom') }}
@@ -84,6 +87,8 @@ function placeOf({ tag, source, run }: Claim): string | undefined {
           :key="index"
           v-model:zoom="zoom"
           :chart
+          :groups="report.groups"
+          :palette
           :runs
           :claims="marksOn(told, chart.tags)"
           :begins-log="report.is_log"

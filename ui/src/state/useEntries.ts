@@ -1,7 +1,7 @@
 import { computed, ref, watch } from 'vue'
 import { api, body, type Schemas } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
-import { entryAt } from '@/lib/entries'
+import { entryAt, placesOf } from '@/lib/entries'
 
 /** The entries of an image or tensor series, and the one to show for a step. */
 export function useEntries(
@@ -19,7 +19,7 @@ export function useEntries(
   const back = ref(0)
   watch(step, () => (back.value = 0))
 
-  const steps = computed(() => [...new Set(data.value?.step)].sort((a, b) => a - b))
+  const steps = computed(() => [...new Set(data.value && placesOf(data.value).values())].sort((a, b) => a - b))
   const entry = computed(() => data.value && entryAt(data.value, step(), back.value))
   return { steps, entry, back, error, isLoading: computed(() => !data.value) }
 }

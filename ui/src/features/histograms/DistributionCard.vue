@@ -56,8 +56,8 @@ const pointed = computed(() => {
   if (!plot.value || !pointer.value) return undefined
   const { x, y, frame } = plot.value
   const isRidge = props.form === 'ridges'
-  const places = steps.value.map(({ step }, i) =>
-    isRidge ? y(baselineOf(i, steps.value.length)) : x(step),
+  const places = steps.value.map((step, i) =>
+    isRidge ? y(baselineOf(i, steps.value.length)) : x(step.x),
   )
   const index = nearestIndex(places, isRidge ? pointer.value.y : pointer.value.x)
   const at = places[index]

@@ -28,9 +28,9 @@ export function ridges(
 ): Plot {
   const stride = Math.ceil(steps.length / Math.max(size.height / 44, 2))
   const labels = steps
-    .map(({ step }, index) => ({
+    .map(({ x }, index) => ({
       value: baselineOf(index, steps.length),
-      label: formatCompact(step),
+      label: formatCompact(x),
     }))
     .filter((_, index) => (steps.length - 1 - index) % stride === 0)
   const range = padded([edges[0], edges.at(-1)!], false, 0.02)
@@ -69,11 +69,11 @@ export function ridges(
 }
 
 export function bands({ steps }: Distribution, size: Size, color: string, theme: Theme): Plot {
-  const xs = steps.map(({ step }) => step)
+  const xs = steps.map(({ x }) => x)
   const levels = steps[0].percentiles.map((_, level) =>
     steps.map(({ percentiles }) => Number(percentiles[level])),
   )
-  const range: Range = xs.length > 1 ? [xs[0], xs.at(-1)!] : [xs[0] - 1, xs[0] + 1]
+  const range: Range = xs[0] < xs.at(-1)! ? [xs[0], xs.at(-1)!] : [xs[0] - 1, xs[0] + 1]
   const values = padded(extent(levels.flat()) ?? [0, 1], false, 0.06)
   const result = plot(size, { range, unit: 'count' }, { range: values, unit: 'value' }, theme)
 

@@ -11,7 +11,7 @@ import PlotCanvas, { type Pointer } from '@/plot/PlotCanvas.vue'
 import PlotTooltip from '@/plot/PlotTooltip.vue'
 import type { Range } from '@/plot/ranges'
 import { useAppearance } from '@/state/appearance'
-import { readingsAt, type Band, type Line } from './lines'
+import { readingsAt, type Line, type Spread } from './lines'
 import { useScalarSettings, type AxisName } from './settings'
 
 const props = defineProps<{ plot?: Plot; lines: Line[]; axis: AxisName; label: string }>()
@@ -61,6 +61,7 @@ const rows = computed(() => {
   return readings.value.slice(first, first + MOST_ROWS)
 })
 const isSmoothed = computed(() => props.lines.some((line) => line.shown !== line.raw))
+const hasSpread = computed(() => props.lines.some((line) => line.spread))
 
 /** The last column is the time, unless a group or a scalar along x leaves none to show. */
 const showsTime = computed(
@@ -76,7 +77,7 @@ function placeOf(line: Line, index: number) {
   return props.axis === 'scalar' ? formatValue(line.x[index], 5) : formatCount(line.x[index])
 }
 
-const spanOf = ({ low, high }: Band, index: number) =>
+const spanOf = ({ low, high }: Spread, index: number) =>
   Number.isNaN(low[index]) ? '–' : `${formatValue(low[index])} … ${formatValue(high[index])}`
 
 const picked = shallowRef<Pick>()
@@ -137,7 +138,8 @@ function zoom(range?: Range) {
             <th>{{ $t('runs.title') }}</th>
           </template>
           <template v-else>
-            <th>{{ $t('common.value') }}</th>
+            <th>{{ $t(hasSpread ? 'middles.mean' : 'common.value') }}</th>
+            <th v-if="hasSpread">{{ $t('bands.range') }}</th>
             <th>{{ $t('common.step') }}</th>
           </template>
           <th>{{ placeTitle }}</th>
@@ -160,7 +162,10 @@ function zoom(range?: Range) {
             <td>{{ spanOf(line.band, index) }}</td>
             <td>{{ line.band.count[index] }} / {{ line.band.runs }}</td>
           </template>
-          <td v-else>{{ formatCount(line.step[index]) }}</td>
+          <template v-else>
+            <td v-if="hasSpread">{{ line.spread ? spanOf(line.spread, index) : '–' }}</td>
+            <td>{{ formatCount(line.step[index]) }}</td>
+          </template>
           <td class="muted">{{ placeOf(line, index) }}</td>
         </tr>
       </tbody>

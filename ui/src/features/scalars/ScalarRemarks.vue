@@ -20,8 +20,9 @@ const props = defineProps<{
 }>()
 const settings = useScalarSettings()
 
-const total = (field: 'non_finite' | 'superseded') =>
+const total = (field: 'non_finite' | 'superseded' | 'superseded_non_finite') =>
   props.lines.reduce((sum, { stats }) => sum + stats[field], 0)
+const currentNonFinite = computed(() => total('non_finite') - total('superseded_non_finite'))
 const grouping = useGrouping()
 const groupCount = computed(() => (grouping.isOn ? (grouping.groups?.length ?? 0) : 0))
 const unplaced = computed(() => props.lines.reduce((sum, line) => sum + line.unplaced, 0))
@@ -31,6 +32,10 @@ const hasFewer = computed(() =>
 const isInterpolated = computed(() =>
   props.lines.some(({ band }) => band?.interpolated.some(Boolean)),
 )
+const showsOrder = computed(
+  () => settings.axis === 'step' && props.lines.some(({ stats }) => stats.in_write_order),
+)
+const resultCount = computed(() => props.lines.reduce((sum, line) => sum + line.results.length, 0))
 const showsAll = computed(() => settings.axis === 'order')
 const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
 </script>
@@ -40,12 +45,15 @@ const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
     <span v-for="rule in crossed" :key="String(rule)" class="chip danger"
       ><Bell />{{ describe(rule) }}</span
     >
-    <span v-if="total('non_finite')" class="chip danger" :title="$t('scalars.nonFiniteHelp')">
+    <span v-if="currentNonFinite" class="chip danger" :title="$t('scalars.nonFiniteHelp')">
       {{
         $t(lines[0].band ? 'scalars.nonFiniteRuns' : 'common.nonFinite', [
-          formatCount(total('non_finite')),
+          formatCount(currentNonFinite),
         ])
       }}
+    </span>
+    <span v-if="total('superseded_non_finite')" class="chip warning" :title="$t('scalars.nonFiniteHelp')">
+      {{ $t('scalars.replacedNonFinite', [formatCount(total('superseded_non_finite'))]) }}
     </span>
     <button
       v-if="ranges?.blowUp !== undefined"
@@ -84,6 +92,15 @@ const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
         ])
       }}
     </button>
+    <button v-if="lines.some(({ spread }) => spread)" class="chip" :title="$t('scalars.meanAndRangeHelp')" @click="settings.axis = 'order'">
+      {{ $t('scalars.meanAndRange') }}
+    </button>
+    <span v-if="showsOrder" class="chip" :title="$t('scalars.inWriteOrderHelp')">
+      {{ $t('scalars.inWriteOrder') }}
+    </span>
+    <span v-if="resultCount" class="chip" :title="$t('scalars.resultsHelp')">
+      {{ $t('scalars.results', resultCount) }}
+    </span>
     <span v-if="ranges?.hidesPoints" class="chip">{{ $t('scalars.hiddenByLog') }}</span>
   </div>
 </template>

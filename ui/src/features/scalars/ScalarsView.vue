@@ -10,6 +10,7 @@ import ViewLayout from '@/components/ViewLayout.vue'
 import HomeFindings from '@/features/doctor/HomeFindings.vue'
 import ReportButton from '@/features/doctor/ReportButton.vue'
 import { groupedByPrefix, matcher } from '@/lib/names'
+import { useGrouping } from '@/state/grouping'
 import { useSelection } from '@/state/selection'
 import { useTags } from '@/state/tags'
 import AxisChoice from './AxisChoice.vue'
@@ -48,6 +49,9 @@ const reportContents = () => ({
   smoothing: settings.smoothing,
   zoom: settings.axis === 'step' ? settings.range : undefined,
   is_log: settings.allLogY,
+  groups: grouping.isOn ? grouping.groups?.map(({ name, runs }) => ({ name, runs })) : [],
+  middle: settings.middle,
+  band: settings.band,
 })
 </script>
 

@@ -6,6 +6,7 @@ import { extent, padded, withoutBlowUp, type Range } from '@/plot/ranges'
 import { dots, type Shape, type Theme } from '@/plot/scene'
 import { bandShapes } from './bandShapes'
 import type { Line } from './lines'
+import { replacedShapes, resultShapes, spreadShapes, withoutResults } from './runShapes'
 import type { AxisName } from './settings'
 
 const UNITS: Record<AxisName, Unit> = {
@@ -18,7 +19,7 @@ const UNITS: Record<AxisName, Unit> = {
 /** A line with fewer points than this shows them as dots. */
 const FEW_POINTS = 30
 
-type Drawn = Pick<Line, 'run' | 'x' | 'raw' | 'shown' | 'dash' | 'restarts' | 'turns_back' | 'band'>
+type Drawn = Pick<Line, 'run' | 'x' | 'raw' | 'shown' | 'dash' | 'restarts' | 'turns_back' | 'band' | 'spread' | 'results' | 'replaced'>
 
 export interface Ranges {
   x: Range
@@ -44,7 +45,7 @@ export function rangesOf(
   lines: Drawn[],
   { zoom, isLogX, isLogY, fitsAll }: Scales,
 ): Ranges | undefined {
-  const allX = joined(lines.map((line) => line.x))
+  const allX = joined(lines.flatMap((line) => [line.x, ...line.replaced.map(({ x }) => x)]))
   const data = extent(allX, isLogX)
   if (!data || (zoom && (zoom[0] > data[1] || zoom[1] < data[0]))) return undefined
   const whole: Range =
@@ -55,7 +56,8 @@ export function rangesOf(
 
   const raw = lines.map((line) => {
     const inView = (list: number[]) => list.filter((_, i) => line.x[i] >= x[0] && line.x[i] <= x[1])
-    const edges = line.band ? [line.band.low, line.band.high].map(inView) : []
+    const around = line.band ?? line.spread
+    const edges = around ? [around.low, around.high].map(inView) : []
     const inside = joined([inView(line.raw), ...edges])
     // Between two points, the line that passes through is all there is to see.
     return inside.length || line.x[0] > x[1] || line.x.at(-1)! < x[0] ? inside : line.raw
@@ -98,8 +100,10 @@ export function draw(lines: Drawn[], size: Size, ranges: Ranges, scales: Scales,
   // Thin strokes are much faster to paint, and many lines are easier to read that way too.
   const width = lines.length > 20 ? 1 : 1.5
 
-  for (const line of lines) {
-    const stroke = look.colorOf(line.run)
+  for (const whole of lines) {
+    const [line, stroke] = [withoutResults(whole), look.colorOf(whole.run)]
+    behind.push(...replacedShapes(result, line, stroke), ...spreadShapes(result, line, stroke))
+    marks.push(...resultShapes(result, whole, stroke, look.theme.surface))
     const points = placed(result, line.x, line.shown)
     if (line.band) {
       const shapes = bandShapes(result, line, line.band, stroke)
@@ -121,8 +125,8 @@ export function draw(lines: Drawn[], size: Size, ranges: Ranges, scales: Scales,
     )
     if (dotted.length)
       front.push(dots(dotted, stroke, line.x.length < FEW_POINTS || !isDotted ? 4.5 : 3))
-    const marked = line.band?.non_finite.map((count) => (count ? NaN : 0)) ?? line.raw
-    marks.push(...nonFiniteMarks(result, line.x, marked, stroke))
+    const marked = line.band?.non_finite.map((count) => (count ? NaN : 0)) ?? whole.raw
+    marks.push(...nonFiniteMarks(result, whole.x, marked, stroke))
     marks.push(...line.restarts.flatMap((place) => restartMark(result, place, stroke)))
   }
   const { muted: info, warning, danger: error } = look.theme
