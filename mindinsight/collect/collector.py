@@ -19,6 +19,7 @@ from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.schedule import Schedule, step_offset
 from mindinsight.collect.values import prepared
 from mindinsight.core.errors import InvalidValueError, reason
+from mindinsight.core.secrets import masked
 from mindinsight.core.text import listed
 from mindinsight.formats import lineage_encoding
 from mindinsight.frameworks import mindspore
@@ -266,8 +267,8 @@ class SummaryCollector(Callback):  # type: ignore[misc]
                 self._recorded_graph = graph
 
     def _add_pipeline(self, state: Any) -> None:
-        pipeline = lineage_encoding.pipeline(mindspore.dataset_pipeline(state.train_dataset))
-        self._add("dataset_graph", "pipeline", pipeline)
+        stages = masked(mindspore.dataset_pipeline(state.train_dataset))
+        self._add("dataset_graph", "pipeline", lineage_encoding.pipeline(stages))
 
     def _add_train_lineage(self, state: Any) -> None:
         loss = self._attempt("the loss", _loss, state)

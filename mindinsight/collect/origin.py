@@ -8,27 +8,18 @@ from __future__ import annotations
 import json
 import os
 import platform
-import re
 import shlex
 import socket
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
+from mindinsight.core.secrets import masked
 from mindinsight.core.text import decoded, path_text
 from mindinsight.frameworks.seeds import global_seed
 
-HIDDEN = "***"
-
 _GIT_SECONDS = 2
-_SECRET_NAME = (
-    r"(?:[\w.-]*[_.-])?(?:token|secret|passw(?:or)?d|(?:api|access|secret|private|wandb)[_-]?key)"
-)
-# These are words of a vocabulary, and no credentials.
-_VOCABULARY = re.compile(r"(?:^|[_.-])(?:[be]os|pad|unk|mask|sep|cls|start|end|stop)[_-]token$")
-_SECRET = re.compile(rf"(-*{_SECRET_NAME})(=.*)?", re.IGNORECASE | re.DOTALL)
-_URL_LOGIN = re.compile(r"(?<=://)[^/@\s]+(?=@)")
 
 
 def origin() -> str:
@@ -36,7 +27,7 @@ def origin() -> str:
     script = getattr(sys.modules.get("__main__"), "__file__", None)
     arguments = getattr(sys, "orig_argv", None) or [sys.executable, *sys.argv]
     facts = {
-        "command": shlex.join(without_secrets(map(path_text, arguments))),
+        "command": shlex.join(masked([path_text(argument) for argument in arguments])),
         "folder": path_text(os.getcwd()),
         "seed": global_seed(),
         "host": socket.gethostname(),
@@ -49,19 +40,6 @@ def origin() -> str:
     return json.dumps(
         {name: value for name, value in facts.items() if value is not None}, ensure_ascii=False
     )
-
-
-def without_secrets(arguments: Iterable[str]) -> Iterator[str]:
-    """Hide the values of options such as `--api-key`, and the logins in addresses."""
-    is_secret = False
-    for argument in arguments:
-        match = _SECRET.fullmatch(argument)
-        match = None if match and _VOCABULARY.search(match[1]) else match
-        if is_secret and not argument.startswith("--"):
-            yield HIDDEN
-        else:
-            yield f"{match[1]}={HIDDEN}" if match and match[2] else _URL_LOGIN.sub(HIDDEN, argument)
-        is_secret = bool(match and not match[2] and argument.startswith("-"))
 
 
 def _packages() -> Iterator[tuple[str, str]]:

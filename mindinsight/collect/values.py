@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.secrets import masked
 from mindinsight.formats import lineage_encoding
 from mindinsight.formats.entries import MAX_ELEMENTS
 from mindinsight.formats.value_encoding import landscape_message
@@ -115,7 +116,7 @@ def _config(value: Any) -> str:
         raise TypeError(
             f"expected a mapping, a dataclass or a Namespace, but got {type(value).__name__}"
         )
-    return json.dumps(settings, ensure_ascii=False)
+    return json.dumps(masked(settings), ensure_ascii=False)
 
 
 def _message(value: Any) -> bytes:
@@ -132,12 +133,12 @@ def _landscape(value: Any) -> bytes:
 
 def _custom_lineage(value: Any) -> bytes:
     if not isinstance(value, Mapping):
-        return _message(value)
+        return lineage_encoding.masked_custom(_message(value))
     values = plain(value)
     for key, item in values.items():
         if not isinstance(item, (str, int, float)):
             raise TypeError(f"{key!r} must be text or a number, but is {type(item).__name__}")
-    return lineage_encoding.custom(values)
+    return lineage_encoding.custom(masked(values))
 
 
 _PREPARERS: dict[str, Callable[[Any], Any]] = {

@@ -6,7 +6,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from mindinsight.formats.wire import message
+from mindinsight.core.secrets import masked
+from mindinsight.formats.wire import message, parse
 
 _INT32 = range(-(2**31), 2**31)
 
@@ -28,6 +29,26 @@ def evaluation(metrics: Mapping[str, Any], dataset: Mapping[str, Any]) -> bytes:
 def custom(values: Mapping[str, str | float]) -> bytes:
     """The user's own names and values."""
     return _encoded("ms.Custom", {"entries": [_typed({key: values[key]}) for key in values]})
+
+
+def masked_custom(content: bytes) -> bytes:
+    """An encoded `ms.Custom` without its credentials."""
+    custom_message = parse("ms.Custom", content)
+    _mask(custom_message, "")
+    payload: bytes = custom_message.SerializeToString()
+    return payload
+
+
+def _mask(group: Any, prefix: str) -> None:
+    for values in (group.strings, group.integers, group.doubles):
+        for key, value in list(values.items()):
+            if isinstance(masked_value := masked(value, prefix + key), str):
+                del values[key]
+                group.strings[key] = masked_value
+    for entry in group.entries:
+        _mask(entry, prefix)
+    for key, inner_group in group.groups.items():
+        _mask(inner_group, f"{prefix}{key}.")
 
 
 def pipeline(stage: Mapping[str, Any]) -> bytes:

@@ -14,6 +14,7 @@ import numpy as np
 
 from mindinsight.core.errors import FormatError, reason
 from mindinsight.core.files import is_inside, opened, write_whole
+from mindinsight.core.secrets import masked
 from mindinsight.formats.event_names import SHADERS_FILE
 from mindinsight.formats.spirv.module import MOST_BYTES
 from mindinsight.formats.text_files import whole_text
@@ -41,14 +42,18 @@ class CallRecord(NamedTuple):
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_whole(folder / SHADERS_FILE, msgspec.json.encode(manifest))
+    write_whole(folder / SHADERS_FILE, msgspec.json.encode(_masked(manifest)))
 
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        return versioned(whole_text(folder / SHADERS_FILE), Manifest, VERSION)
+        return _masked(versioned(whole_text(folder / SHADERS_FILE), Manifest, VERSION))
     except (msgspec.DecodeError, OSError, UnicodeError, RecursionError) as error:
         raise FormatError(reason(error)) from None
+
+
+def _masked(manifest: Manifest) -> Manifest:
+    return msgspec.structs.replace(manifest, command=masked(manifest.command))
 
 
 def read_calls(folder: Path) -> Iterator[CallRecord]:

@@ -1,4 +1,4 @@
-"""The settings and results that a run recorded about itself."""
+"""The settings and results that a run recorded about itself, without their credentials."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from mindinsight.core.secrets import masked
 from mindinsight.formats import tensorboard_hparams
 from mindinsight.formats.event_names import Dialect
 from mindinsight.model.series import Kind, SeriesKey
@@ -23,7 +24,7 @@ def hyperparameters(run: Run) -> Mapping[str, Any]:
     Later sources win: MindSpore's training lineage, custom lineage, configurations, TensorBoard's
     HParams, Lightning's `hparams.yaml`, and the values that `mindoptimizer` chose.
     """
-    return run.remembered(hyperparameters, lambda: _merged(run))
+    return run.remembered(hyperparameters, lambda: masked(_merged(run)))
 
 
 def _merged(run: Run) -> dict[str, Any]:
@@ -56,7 +57,7 @@ def _merged(run: Run) -> dict[str, Any]:
 def custom_lineage(run: Run) -> dict[str, Any]:
     """What was given as `custom_lineage_data`."""
     records = _records(run, SeriesKey(Kind.LINEAGE, "custom"))
-    return {name: value for record in records for name, value in record.items()}
+    return {name: masked(value, name) for record in records for name, value in record.items()}
 
 
 def latest(run: Run, tag: str) -> dict[str, Any]:
@@ -64,7 +65,7 @@ def latest(run: Run, tag: str) -> dict[str, Any]:
     if tag not in run.tags(Kind.LINEAGE):
         return {}
     key = SeriesKey(Kind.LINEAGE, tag)
-    return run.remembered((latest, tag), lambda: dict(run.content(key, _count(run, key) - 1)))
+    return run.remembered((latest, tag), lambda: masked(run.content(key, _count(run, key) - 1)))
 
 
 def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from mindinsight.core.secrets import masked
 from mindinsight.formats.event_names import TRIAL_FILE, Dialect
 from mindinsight.formats.trial_record import Plan, State, Trial
 from mindinsight.store.run import LIVE_SECONDS, Run
@@ -48,7 +49,7 @@ class Study:
 
     def described(self) -> dict[str, Any]:
         """As the page and `mindoptimizer --json` get it."""
-        trials = [{"run": name, **asdict(trial)} for name, trial in self.trials.items()]
+        trials = [{"run": name, **masked(asdict(trial))} for name, trial in self.trials.items()]
         for trial in trials:
             del trial["study"], trial["version"]
         return {**asdict(self.plan), "ended": self.ended, "best": self.best, "trials": trials}

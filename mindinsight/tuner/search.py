@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from mindinsight.core.errors import InvalidValueError, MindInsightError
+from mindinsight.core.secrets import masked
 from mindinsight.core.text import counted, path_text
 from mindinsight.formats.event_names import Dialect
 from mindinsight.formats.trial_record import Plan, State, Trial, write_trial
@@ -163,7 +164,7 @@ class _Search:
         if status or value is None:
             self._has_failed = True
             why = exit_reason(status) if status else evidence.lack(name)
-            self._end(trial, State.FAILED, reason=why, output=trial.last_output())
+            self._end(trial, State.FAILED, reason=why, output=masked(trial.last_output()))
         elif math.isfinite(value):
             self._end(trial, State.COMPLETE, value=value)
         else:

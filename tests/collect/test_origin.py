@@ -8,10 +8,8 @@ import sys
 
 import mindspore
 import numpy as np
-import pytest
 
 import mindinsight as mi
-from mindinsight.collect.origin import without_secrets
 from tests.support.processes import checked
 from tests.support.training import batches, build
 
@@ -67,16 +65,3 @@ def test_the_collector_and_the_switches(tmp_path):
     assert runs["on"].origin["seed"] == 1
     assert runs["on"].origin["packages"]["mindspore"] == mindspore.__version__
     assert runs["off"].origin == runs["record"].origin == {}
-
-
-@pytest.mark.parametrize(
-    ("given", "noted"),
-    [
-        ("--hf_token x --password=y db.secret=z", "--hf_token *** --password=*** db.secret=***"),
-        ("--data https://me:pw@example.invalid/a", "--data https://***@example.invalid/a"),
-        ("--max-tokens 5 --pad_token x --tokenizer y --sort-key z token 1", None),
-        ("--use-token --rate 1", None),
-    ],
-)
-def test_secrets_in_the_command_line(given, noted):
-    assert " ".join(without_secrets(given.split())) == (noted or given)

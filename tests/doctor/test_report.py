@@ -29,7 +29,7 @@ def test_findings_charts_and_the_settings_that_differ(tmp_path):
     assert [chart["tags"] for chart in data["charts"]][:2] == [["loss"], ["lr"]]
     assert data["charts"][0]["lines"][0]["value"][-1] == "NaN"
     cells = dict(zip(data["columns"], data["runs"][1]["cells"]))
-    assert (cells["rate"], cells["api_token"], "depth" in cells) == ("0.2", "***", False)
+    assert (cells["rate"], "api_token" in cells, "depth" in cells) == ("0.2", False, False)
 
 
 def test_a_long_line_is_reduced_and_keeps_its_extremes(tmp_path):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mindinsight.accuracy.diff.results import Status, ValueChange, ValueChanges
-from mindinsight.collect.origin import HIDDEN, without_secrets
+from mindinsight.core.secrets import masked
 from mindinsight.core.text import natural_order
 from mindinsight.lineage.cells import cell, identity
 
@@ -36,9 +36,7 @@ def value_changes(target: Mapping[str, Any], golden: Mapping[str, Any]) -> Value
         )
         ours, theirs = target.get(name), golden.get(name)
         if status != "differs" or not _is_same(ours, theirs):
-            changes.append(
-                ValueChange(name, status, without_secret(name, ours), without_secret(name, theirs))
-            )
+            changes.append(ValueChange(name, status, masked(ours, name), masked(theirs, name)))
     changes.sort(key=lambda change: change.status != "differs")
     return ValueChanges(len(names) - len(changes), changes)
 
@@ -65,7 +63,4 @@ def _items(value: Any) -> list[Any]:
 
 def without_secret(name: str, value: Any) -> Any:
     """A configuration may hold credentials, which would end up in a CI's log."""
-    if not isinstance(value, str):
-        return value
-    [option, text] = without_secrets([f"{name}=", value])
-    return HIDDEN if option.endswith(HIDDEN) else text
+    return masked(value, name)
