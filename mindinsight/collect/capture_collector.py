@@ -7,6 +7,7 @@ from typing import Any
 
 from mindinsight.collect.callback import Callback
 from mindinsight.collect.capturing import Capture, Choices
+from mindinsight.core.output_folders import local_folder
 
 
 class CaptureCollector(Callback):  # type: ignore[misc]
@@ -19,7 +20,8 @@ class CaptureCollector(Callback):  # type: ignore[misc]
 
     def __init__(self, folder: str | os.PathLike[str] | None = None, **choices: Any) -> None:
         super().__init__()
-        self._folder, self._choices = folder, Choices(**{**choices, "auto_step": False})
+        self._folder = None if folder is None else local_folder(folder, "A dump")
+        self._choices = Choices(**{**choices, "auto_step": False})
         self._capture: Capture | None = None
         self._depth = 0
 

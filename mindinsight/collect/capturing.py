@@ -16,9 +16,10 @@ import numpy as np
 
 from mindinsight.collect import live
 from mindinsight.collect.dump_writer import DumpWriter
-from mindinsight.collect.event_file import own_rank
+from mindinsight.collect.targets import own_rank
 from mindinsight.core.errors import InvalidValueError, reason
 from mindinsight.core.files import absolute
+from mindinsight.core.output_folders import local_folder
 from mindinsight.core.text import suggestion
 from mindinsight.debugger.origins import origin_in
 from mindinsight.formats.dumps.figures import change_of, figures_of, pieces_of
@@ -44,7 +45,7 @@ class Choices:
     scopes: Sequence[str] = ()
     keep_last: int | None = None
     max_size: int | None = None
-    overwrite: bool = False
+    overwrite: bool | Literal["keep"] = False
     live: bool | None = None
     auto_step: bool = True
 
@@ -82,7 +83,7 @@ class Capture:
         self._is_live = live.is_enabled() if choices.live is None else choices.live
         if folder is None and not self._is_live:
             raise InvalidValueError("capture needs a folder, unless it is live.")
-        self.path = None if folder is None else absolute(folder)
+        self.path = None if folder is None else absolute(local_folder(folder, "A dump"))
         self._last = math.inf if choices.steps is None else _greatest(choices.steps)
         self._writer: DumpWriter | None = None
         self._link: live.Link | None = None
@@ -320,7 +321,8 @@ def capture(network: Any, folder: str | os.PathLike[str] | None = None, **choice
         scopes: Only these modules, by their dotted names, with all that is in them.
         keep_last: Hold so many steps in memory, and write them only when a value turns non-finite.
         max_size: Past so many bytes, only statistics are written. So it is on a nearly full disk.
-        overwrite: Replace the dump of an earlier process in the folder.
+        overwrite: For the dump of an earlier process in the folder. True deletes it, "keep" moves
+            it into the subfolder `previous-N`, and with False it is an error.
         live: Attach to `mindinsight start --enable-debugger`. By default ENABLE_MS_DEBUGGER says.
         auto_step: Each call of the network begins a step. Without it, `step()` or `batches()` does.
     """

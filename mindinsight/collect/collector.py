@@ -40,10 +40,10 @@ class SummaryCollector(Callback):  # type: ignore[misc]
     With MINDINSIGHT_PROFILE set, it also profiles those steps as a `ProfileCollector` does.
 
     Args:
-        summary_dir: The run's folder. It is created if need be.
+        summary_dir: The run's folder, or its s3:// or obs:// URL. It is created if need be.
         collect_freq: Record the first step and every `collect_freq`-th, and the loss also where it
             stops being finite. When the dataset is sunk to the device, it counts epochs.
-        num_process: Ignored: one thread does the writing.
+        num_process: Ignored: one process does the writing.
         collect_specified_data: Switches for what is recorded: `collect_metric`,
             `collect_graph`, `collect_train_lineage`, `collect_eval_lineage`,
             `collect_input_data`, `collect_dataset_graph`, `collect_origin` and
@@ -116,6 +116,7 @@ class SummaryCollector(Callback):  # type: ignore[misc]
         if sum(type(other).__name__ == "SummaryCollector" for other in state.list_callback) > 1:
             raise InvalidValueError("A training takes one SummaryCollector, but got several.")
         self._is_sunk = bool(state.dataset_sink_mode)
+        self._is_on_host = mindspore.runs_on_cpu()
         total = state.epoch_num * (1 if self._is_sunk else state.batch_num)
         self._schedule = Schedule(self._frequency, self._tensor_frequency, total)
         self._tick = 0
@@ -186,10 +187,10 @@ class SummaryCollector(Callback):  # type: ignore[misc]
     def _collect_step(self, state: Any) -> None:
         self._tick += 1
         is_due = self._schedule.is_due(self._tick)
-        if is_due or self._passed.is_full:
-            self._attempt("the loss", self._submit_onsets)
         if not is_due and self._selection.get("collect_metric"):
             self._passed.hold(self._step, time.time(), _first(state.net_outputs))
+        if is_due or self._passed.is_full or self._is_on_host:
+            self._attempt("the loss", self._submit_onsets)
         if is_due:
             self._try("collect_metric", self._add_metrics, state)
             if not self._is_sunk:  # A sunk batch never reaches the host.

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.files import absolute
+from mindinsight.core.output_folders import local_folder
 
 _MOST_DEVICES = 8
 
@@ -35,7 +36,7 @@ def dump_config(
     chosen, kernels = None if steps is None else sorted(set(steps)), list(operators)
     if chosen is not None and (not chosen or chosen[0] < 0):
         raise InvalidValueError("steps must have some step, and none below 0.")
-    root = absolute(folder)
+    root = absolute(local_folder(folder, "A dump"))
     common = {
         "dump_mode": int(bool(kernels)),
         "path": str(root),

@@ -8,15 +8,17 @@ import shutil
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 import psutil
 
+from mindinsight.core.copies import copy_file
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.text import counted, path_text, size_text
 from mindinsight.formats.dumps import own
-from mindinsight.formats.dumps.places import Root, places_of
+from mindinsight.formats.dumps.places import Place, Root, places_of
 from mindinsight.model.dump import Frame, parse_line
 
 _log = logging.getLogger("mindinsight")
@@ -26,7 +28,9 @@ _RESERVE_BYTES, _LARGE_BYTES, _MOST_SOURCE = 1 << 30, 100 << 20, 2 << 20
 class DumpWriter:
     """`last_step` is the last that this very process has written there before."""
 
-    def __init__(self, folder: Path, rank: int, overwrite: bool, most_bytes: int | None) -> None:
+    def __init__(
+        self, folder: Path, rank: int, overwrite: bool | Literal["keep"], most_bytes: int | None
+    ) -> None:
         self._folder, self._rank, self._most_bytes = folder, rank, most_bytes
         self._writer = f"{socket.gethostname()} {os.getpid()} {psutil.Process().create_time()}"
         self.size = self.last_step = 0
@@ -34,10 +38,10 @@ class DumpWriter:
         self._file: IO[bytes] | None = None
         self._file_step: int | None = None  # A step may be resumed after it has ended.
         self._room = 0
-        old = [
-            one for one in places_of(Root(str(folder), "MindInsight")).values() if one.rank == rank
-        ]
-        if old and overwrite:
+        old = _steps_in(folder, rank)
+        if old and overwrite == "keep":
+            _move_aside(folder, old)
+        elif old and overwrite:
             for place in old:
                 place.paths[0].unlink()
                 (folder / own.tensors_name(place.step, rank)).unlink(missing_ok=True)
@@ -46,7 +50,7 @@ class DumpWriter:
         elif old:
             raise InvalidValueError(
                 f"{path_text(folder)} holds an earlier dump. "
-                "Choose another folder, or pass overwrite=True."
+                "Choose another folder, or pass overwrite='keep' or overwrite=True."
             )
 
     def begin_step(self) -> None:
@@ -116,4 +120,27 @@ class DumpWriter:
             self._sources.add(file)
             with suppress(OSError):
                 if os.path.getsize(file) <= _MOST_SOURCE:
-                    shutil.copyfile(file, own.source_path(self._folder, file))
+                    copy_file(Path(file), own.source_path(self._folder, file))
+
+
+def _steps_in(folder: Path, rank: int) -> list[Place]:
+    places = places_of(Root(str(folder), "MindInsight")).values()
+    return [place for place in places if place.rank == rank]
+
+
+def _move_aside(folder: Path, steps: list[Place]) -> None:
+    """Each rank takes the first `previous-N` without steps of its own, so all ranks agree."""
+    rank = steps[0].rank
+    subfolders = (own.previous_folder(folder, number) for number in count(1))
+    previous = next(subfolder for subfolder in subfolders if not _steps_in(subfolder, rank))
+    own.prepare(previous)
+    for source in (folder / own.SOURCES).glob("*.txt"):
+        # Another rank may have kept it already, and then copied a newer one into the folder.
+        if not (kept := previous / own.SOURCES / source.name).exists():
+            with suppress(OSError):
+                copy_file(source, kept)
+    for place in steps:
+        for path in (folder / own.tensors_name(place.step, rank), place.paths[0]):
+            with suppress(FileNotFoundError):
+                path.rename(previous / path.name)
+    _log.warning("The earlier dump in %s was moved to %s.", folder, previous)

@@ -1,59 +1,60 @@
-"""Appending whole records to a file that belongs to this process alone."""
+"""Appending whole records to a file that belongs to one recorder alone."""
 
 from __future__ import annotations
 
 import errno
 import itertools
 import os
-import re
-import socket
-import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from mindinsight.collect.options import Destination
-from mindinsight.formats.records import frame
-
-_RANK_VARIABLES = ("RANK_ID", "RANK", "OMPI_COMM_WORLD_RANK")
+_PIECE_BYTES = 1 << 20
 
 
-def own_rank() -> str:
-    """As the launcher of a job has set it."""
-    return next((os.environ[name] for name in _RANK_VARIABLES if name in os.environ), "0")
+def create_new(folder: Path, stem: str, suffix: str) -> Path:
+    """Create an empty file. If its name is taken, `-1`, `-2` and so on follow the stem."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path, attempt = folder / f"{stem}{suffix}", 0
+    while True:
+        with suppress(FileExistsError):
+            path.touch(exist_ok=False)
+            return path
+        attempt += 1
+        path = folder / f"{stem}-{attempt}{suffix}"
 
 
 class EventFile:
-    """Opened anew for each write, which is how it notices that it was deleted."""
+    """A file of framed records. It is opened for each write, so a deletion is noticed."""
 
-    def __init__(self, destination: Destination, suffix: str, header: bytes | None) -> None:
-        origin = re.sub(r"[^\w.-]", "_", f"{own_rank()}.{socket.gethostname()}.{os.getpid()}")
-        self._stem = f"{destination.prefix}.out.events.summary.{int(time.time())}.{origin}"
-        self._suffix = suffix
-        self._header = frame(header) if header else b""
-        self._limit = destination.max_file_size
-        self._is_created = False
-        self.path: Path = destination.folder / (self._stem + suffix)
+    def __init__(
+        self,
+        stem: Path,
+        suffix: str,
+        header: bytes,
+        limit: int | None,
+        on_progress: Callable[[], None],
+    ) -> None:
+        self.name = ""
+        """Empty until the file is created."""
+        self.records = 0
+        """How many it holds, without its header."""
+        self._folder, self._stem, self._suffix = stem.parent, stem.name, suffix
+        self._header, self._limit, self._on_progress = header, limit, on_progress
 
-    def ensure_exists(self) -> bool:
-        """Create the file if need be. Returns whether an earlier one has vanished."""
-        if self._is_created and self.path.exists():
-            return False
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        for attempt in itertools.count(1):
-            with suppress(FileExistsError):
-                self.path.touch(exist_ok=False)
-                break
-            self.path = self.path.with_name(f"{self._stem}-{attempt}{self._suffix}")
-        has_vanished, self._is_created = self._is_created, True
-        return has_vanished
+    def ensure_exists(self) -> int:
+        """Create the file if need be. Returns how many records vanished with an earlier one."""
+        if self.name and (self._folder / self.name).exists():
+            return 0
+        self.name = create_new(self._folder, self._stem, self._suffix).name
+        vanished, self.records = self.records, 0
+        return vanished
 
-    def append(self, payloads: Sequence[bytes]) -> tuple[int, OSError | None]:
+    def append(self, records: list[bytes]) -> tuple[int, OSError | None]:
         """Write as many records as fit. Returns how many did, and why not all."""
-        records = [frame(payload) for payload in payloads]
         try:
-            with open(self.path, "r+b", buffering=0) as file:
+            with open(self._folder / self.name, "r+b", buffering=0) as file:
                 if not file.seek(0, os.SEEK_END) and self._header:
                     _, error = self._write(file, [self._header])
                     if error:
@@ -61,6 +62,12 @@ class EventFile:
                 return self._write(file, records)
         except OSError as error:
             return 0, error
+
+    def replace_header(self, header: bytes) -> None:
+        """Overwrite the first record with one of the same size, which takes no more room."""
+        with open(self._folder / self.name, "r+b", buffering=0) as file:
+            if os.fstat(file.fileno()).st_size >= len(header):
+                file.write(header)
 
     def _write(self, file: BinaryIO, records: list[bytes]) -> tuple[int, OSError | None]:
         start = file.tell()
@@ -70,15 +77,17 @@ class EventFile:
             error = OSError(errno.EFBIG, f"max_file_size of {self._limit:,} bytes is reached")
         try:
             while data:
-                data = data[file.write(data) :]
+                data = data[file.write(data[:_PIECE_BYTES]) :]
+                self._on_progress()
         except OSError as failure:
             error = failure
         if error is None:
             return len(records), None
         # Half a record must not stay: what is written later would look like damage.
         count, size = _whole_records(records, file.tell() - start)
-        with suppress(OSError):
-            file.truncate(start + size)
+        if file.tell() > start + size:
+            with suppress(OSError):
+                file.truncate(start + size)
         return count, error
 
 

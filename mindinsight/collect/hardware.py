@@ -15,12 +15,12 @@ from mindinsight.monitor.sampler import Sampler
 _log = logging.getLogger("mindinsight")
 
 _INTERVAL_SECONDS = 1.0
-# Where a look is slow, as with npu-smi, it may take this share of the writer's time.
+# Where a look is slow, as with npu-smi, it may take this share of that thread's time.
 _MOST_SHARE = 0.1
 
 
 class HardwareLog:
-    """Used by the thread that writes, so that the training never waits for a device."""
+    """Used by the thread that encodes, so that the training never waits for a device."""
 
     def __init__(self, folder: Path) -> None:
         self._sampler = Sampler(folder)

@@ -26,10 +26,16 @@ def _checked(step: Any) -> int:
 class Journal:
     """One folder's values. What is left out gets one warning, and a note in the file."""
 
-    def __init__(self, folder: str | os.PathLike[str], suffix: str = "", origin: bool = True):
-        where = destination(folder, None, None, suffix=f"{suffix}_MS")
+    _recorder: Recorder
+
+    def __init__(
+        self, folder: str | os.PathLike[str], suffix: str = "", parent: Journal | None = None
+    ) -> None:
+        """A journal with a `parent` shares its writer process, and leaves the origin to it."""
+        where = destination(folder, None, None, suffix=f"{suffix}_MS", checks_bucket=False)
         self.folder = where.folder
-        self._recorder = Recorder(where, Extras(origin))
+        link = parent._recorder.link if parent else None
+        self._recorder = Recorder(where, Extras(origin=parent is None), link=link)
         self._next_steps: dict[tuple[str, str], int] = {}
         self._causes: dict[str, str] = {}
         self._unnoted: Counter[str] = Counter()

@@ -14,6 +14,7 @@ import msgspec
 from mindinsight.collect.options import checked, known_keys, positive
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from mindinsight.core.files import write_whole
+from mindinsight.core.output_folders import local_folder
 from mindinsight.core.text import path_text
 from mindinsight.formats.text_files import document
 from mindinsight.frameworks import mindspore
@@ -90,7 +91,8 @@ class WeightKeeper:
     """Saves a network at the plan's steps or epochs. The plan on disk is right at any time."""
 
     def __init__(self, run: Path, settings: Mapping[str, Any]) -> None:
-        self._folder, self._plan = run / FOLDER, Plan().changed(settings)
+        self._folder = local_folder(run, "The weights of collect_landscape") / FOLDER
+        self._plan = Plan().changed(settings)
         self._wanted = {number for one in self._plan.epoch_group.values() for number in one}
 
     def passed(self, unit: str, number: int, state: Any) -> None:

@@ -65,7 +65,7 @@ class LightningCollector(lightning.Callback):  # type: ignore[misc]
     The trainer's `log_every_n_steps` says how often. Only the first process of a job records.
 
     Args:
-        summary_dir: The run's folder. It is created if need be.
+        summary_dir: The run's folder, or its s3:// or obs:// URL. It is created if need be.
         collect_graph: Trace the module's first call.
         histogram_regular: A pattern for the parameters that get a histogram with each loss.
     """

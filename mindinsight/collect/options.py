@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.core.files import absolute
+from mindinsight.core.output_folders import output_folder, writable_folder
 
 _SWITCHES = (
     "collect_metric",
@@ -54,7 +54,9 @@ def destination(
     export_options: Mapping[str, Any] | None,
     prefix: str = "events",
     suffix: str = "_MS",
+    checks_bucket: bool = True,
 ) -> Destination:
+    """With `checks_bucket`, raises `WriteError` for a bucket that does not take our files."""
     if not os.fspath(folder):
         raise InvalidValueError("The folder to record into must not be an empty string.")
     for name, part in (("file_prefix", prefix), ("file_suffix", suffix)):
@@ -66,7 +68,7 @@ def destination(
     if options.get("tensor_format") not in ("npy", None):
         raise InvalidValueError("The tensor_format in export_options must be 'npy' or None.")
     return Destination(
-        absolute(folder),
+        writable_folder(folder) if checks_bucket else output_folder(folder),
         prefix,
         suffix,
         None if max_file_size is None else positive("max_file_size", max_file_size),

@@ -1,131 +1,138 @@
-"""Encoding steps and writing them to a folder, keeping count of whatever is lost."""
+"""One recorder's files, as its writer process keeps them, with a count of whatever is lost."""
 
 from __future__ import annotations
 
-import logging
+import threading
 import time
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
-import numpy as np
+from mindinsight.collect.event_file import EventFile, create_new
+from mindinsight.collect.writer_protocol import Report, Target
+from mindinsight.core.errors import reason
+from mindinsight.core.uploads import Uploader
+from mindinsight.formats.gap_records import gap, marked_header
+from mindinsight.formats.records import frame
 
-from mindinsight.collect.event_file import EventFile
-from mindinsight.collect.options import Destination
-from mindinsight.collect.values import LINEAGE_FIELDS
-from mindinsight.core.errors import WriteError, reason
-from mindinsight.core.text import counted, file_stem
-from mindinsight.formats import lineage_encoding, mindspore_encoding
-from mindinsight.frameworks.mindspore import loaded_version
-
-_log = logging.getLogger("mindinsight")
-
-
-class Step(NamedTuple):
-    """What one call of `record` hands over: prepared values by plugin and name."""
-
-    step: int
-    wall_time: float
-    values: dict[tuple[str, str], Any]
+_UPLOAD_SECONDS = 5
+_PAUSE_PER_UPLOAD_SECOND = 4  # Slow uploads take at most a fifth of the time.
 
 
 class Output:
-    """A summary file, a lineage file and exported tensors. No method raises."""
+    """An event file, a lineage file and exported tensors. No method raises `OSError`."""
 
-    def __init__(self, destination: Destination, warns: bool) -> None:
-        header = mindspore_encoding.header(time.time(), loaded_version())
-        self.summary = EventFile(destination, destination.suffix, header)
-        self.lost = 0
-        self.error: WriteError | None = None
-        """The latest failure, until someone takes it."""
-        self._lineage = EventFile(destination, "_lineage", None)
-        self._destination = destination
-        self._export_folder = destination.folder / f"export_{int(time.time())}" / "tensor"
-        self._warns = warns
-        self._written = {self.summary: 0, self._lineage: 0}
-        self._cause = ""
-        self._lost_in_file = self._lost_in_log = 0
-        self._is_open = True
-        self._append(self.summary, [])
+    def __init__(self, target: Target, report: Report, on_progress: Callable[[], None]) -> None:
+        self._staging, self._header = Path(target.staging), target.header
+        stem, limit = self._staging / target.stem, target.max_file_size
+        header = frame(marked_header(target.header))
+        self._summary = EventFile(stem, target.suffix, header, limit, on_progress)
+        self._lineage = EventFile(stem, "_lineage", b"", limit, on_progress)
+        self._summary.name, self._summary.records = report.summary_name, report.summary_records
+        self._lineage.name, self._lineage.records = report.lineage_name, report.lineage_records
+        self._lost, self._noted = report.lost, report.noted
+        self._failures, self._cause = report.failures, report.cause
+        self._marked = report.lost - report.noted
+        self._uploader = None
+        self._upload_lock, self._is_closed = threading.Lock(), threading.Event()
+        if target.staging != target.folder:
+            self._uploader = Uploader(self._staging, Path(target.folder))
+            threading.Thread(target=self._keep_uploading, daemon=True).start()
+        self.add_summaries([])
 
-    def write(self, steps: Iterable[Step]) -> None:
-        summaries: list[bytes] = []
-        lineages: list[bytes] = []
-        for step in steps:
-            try:
-                self._encode(step, summaries, lineages)
-            except Exception as error:  # noqa: BLE001 - recording must never end a training
-                self._lose(1, f"step {step.step} could not be encoded: {reason(error)}")
-        for file, payloads in ((self.summary, summaries), (self._lineage, lineages)):
-            if payloads:
-                self._is_open = True
-                self._append(file, payloads)
+    @property
+    def report(self) -> Report:
+        return Report(
+            self._summary.name,
+            self._summary.records,
+            self._lineage.name,
+            self._lineage.records,
+            self._lost,
+            self._noted,
+            self._failures,
+            self._cause,
+        )
 
-    def finish(self) -> None:
-        """Mark the file as finished, and report losses. Writing may go on afterwards."""
-        if self._is_open and self.summary.path.exists():
+    def add_summaries(self, records: list[bytes]) -> None:
+        if self._append(self._summary, records):
             self._note_losses()
-            self.summary.append([mindspore_encoding.closing(time.time())])
-        self._is_open = False
-        if self._warns and self.lost > self._lost_in_log:
-            self._lost_in_log = self.lost
-            lost = counted(self.lost, "record")
-            _log.warning("MindInsight lost %s for %s in all.", lost, self._destination.folder)
+        elif self._lost - self._noted >= 2 * self._marked:
+            # Readers index a file anew when its header changes, so that must be rare.
+            self._mark_header()
 
-    def _encode(self, step: Step, summaries: list[bytes], lineages: list[bytes]) -> None:
-        values = []
-        for (plugin, name), content in step.values.items():
-            if plugin in LINEAGE_FIELDS:
-                field = LINEAGE_FIELDS[plugin]
-                lineages.append(lineage_encoding.record(step.wall_time, field, content))
-            elif plugin == "origin":
-                summaries.append(mindspore_encoding.origin(step.wall_time, step.step, content))
-            elif plugin == "gap":
-                summaries.append(mindspore_encoding.gap(step.wall_time, content, name))
-            elif plugin == "restart":
-                summaries.append(mindspore_encoding.restart(step.wall_time, step.step))
-            elif plugin == "graph":
-                summaries.append(mindspore_encoding.graph(step.wall_time, step.step, name, content))
-            else:
-                values.append((plugin, name, content))
-            if plugin == "tensor" and self._destination.exports_tensors:
-                self._export(f"{file_stem(name)}_{step.step}.npy", content.values)
-        if values:
-            summaries.append(mindspore_encoding.summary(step.wall_time, step.step, values))
+    def add_lineages(self, records: list[bytes]) -> None:
+        self._append(self._lineage, records)
 
-    def _export(self, name: str, array: Any) -> None:
+    def export(self, name: str, content: bytes) -> None:
+        path = self._staging / name
         try:
-            self._export_folder.mkdir(parents=True, exist_ok=True)
-            np.save(self._export_folder / name, array)
+            create_new(path.parent, path.stem, path.suffix).write_bytes(content)
         except OSError as error:
-            self._lose(1, reason(error))
+            self._fail(reason(error), 1)
 
-    def _append(self, file: EventFile, payloads: list[bytes]) -> None:
+    def flush(self) -> None:
+        self._mark_header()
+        self._upload()
+
+    def finish(self, closing: bytes) -> None:
+        """Mark the run as finished. Writing may go on afterwards."""
+        self._note_losses()
+        self._summary.append([closing])
+        self._upload()
+
+    def close(self) -> None:
+        """The training has ended, or was killed. What cannot be uploaded stays on the disk."""
+        self._mark_header()
+        self._is_closed.set()
+        if self._uploader:
+            with self._upload_lock, suppress(OSError):
+                self._uploader.finish()
+
+    def _keep_uploading(self) -> None:
+        """On a thread of its own, so that a slow bucket does not hold up the local files."""
+        pause: float = _UPLOAD_SECONDS
+        while not self._is_closed.wait(pause):
+            began = time.monotonic()
+            self._upload()
+            pause = max(_UPLOAD_SECONDS, _PAUSE_PER_UPLOAD_SECOND * (time.monotonic() - began))
+
+    def _upload(self) -> None:
+        if self._uploader:
+            with self._upload_lock:
+                try:
+                    self._uploader.upload()
+                except OSError as error:
+                    self._fail(reason(error), 0)
+
+    def _append(self, file: EventFile, records: list[bytes]) -> bool:
         try:
-            if file.ensure_exists():
-                self._lose(self._written[file], "its file was deleted or moved")
-                self._written[file] = 0
+            if vanished := file.ensure_exists():
+                self._fail("its file was deleted or moved", vanished)
         except OSError as failure:
-            self._lose(len(payloads), reason(failure))
-            return
-        count, error = file.append(payloads)
-        self._written[file] += count
+            self._fail(reason(failure), len(records))
+            return False
+        count, error = file.append(records)
+        file.records += count
         if error:
-            self._lose(len(payloads) - count, reason(error))
-        elif file is self.summary:
-            self._note_losses()
+            self._fail(reason(error), len(records) - count)
+        return error is None
 
     def _note_losses(self) -> None:
-        """Tell readers of the file what they are missing."""
-        if missing := self.lost - self._lost_in_file:
-            note = mindspore_encoding.gap(time.time(), missing, self._cause)
-            if self.summary.append([note])[0]:
-                self._lost_in_file = self.lost
+        """Tell readers what they miss: at this point if there is room, or else in the header."""
+        if missing := self._lost - self._noted:
+            if self._summary.append([frame(gap(time.time(), missing, self._cause))])[0]:
+                self._noted = self._lost
+            self._mark_header()
 
-    def _lose(self, count: int, cause: str) -> None:
-        self.lost += count
-        self.error = WriteError(
-            f"MindInsight cannot record into {self._destination.folder}: {cause}."
-        )
-        if self._warns and not self._cause:
-            _log.warning("%s The training goes on, and recording resumes when it can.", self.error)
+    def _mark_header(self) -> None:
+        if (missing := self._lost - self._noted) != self._marked:
+            with suppress(OSError):
+                cause = self._cause if missing else ""
+                self._summary.replace_header(frame(marked_header(self._header, missing, cause)))
+                self._marked = missing
+
+    def _fail(self, cause: str, lost: int) -> None:
+        if lost:  # The thread that uploads passes 0, and must not race for the count.
+            self._lost += lost
+        self._failures += 1
         self._cause = cause

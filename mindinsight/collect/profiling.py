@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mindinsight.core.errors import InvalidValueError, reason
-from mindinsight.core.files import absolute
-from mindinsight.core.text import step_range
+from mindinsight.core.output_folders import output_folder, writable_folder
+from mindinsight.core.text import path_text, step_range
+from mindinsight.core.uploads import publish, staging_folder
 from mindinsight.frameworks.profiling import Profiler, Range, Wanted, framework_of
 
 T = TypeVar("T")
@@ -58,7 +59,7 @@ class ProfileRecord:
     A failure of the profiler is logged, and the training goes on.
 
     Args:
-        folder: Where the profile goes. It is created if need be.
+        folder: A folder, which is created if need be, or its s3:// or obs:// URL.
         steps: The first and the last, counted from 1. MINDINSIGHT_PROFILE overrides it, as `10:20`,
             `on` or `off`. With None, only that variable switches profiling on.
         network: Tells the framework, and gives PyTorch's modules their names.
@@ -83,8 +84,8 @@ class ProfileRecord:
         """The profile, once it is written."""
         self._steps = chosen_steps(steps)
         self._framework = self._steps and framework_of(network, framework)
-        where = absolute(folder)
-        self._wanted = Wanted(where, network, memory, shapes, stacks)
+        self._folder = writable_folder(folder) if self._steps else output_folder(folder)
+        self._wanted = Wanted(self._folder, network, memory, shapes, stacks)
         self._profiler: Profiler | None = None
         self._depth = 0
         self._done, self._is_in_step, self._is_running = 0, False, False
@@ -134,6 +135,7 @@ class ProfileRecord:
         self._mark("input", is_begin=False)
 
     def _prepare(self) -> None:
+        self._wanted = self._wanted._replace(folder=staging_folder(self._folder))
         self._wanted.folder.mkdir(parents=True, exist_ok=True)
         if self._framework == "torch":
             from mindinsight.frameworks.torch_profiler import TorchProfiler
@@ -178,13 +180,13 @@ class ProfileRecord:
         assert self._profiler
         gc.callbacks.remove(self._note_collection)
         profiler, self._profiler, self._is_running = self._profiler, None, False
-        self.path = profiler.stop()
+        self.path = publish(profiler.stop(), self._wanted.folder, self._folder)
 
     def _guarded(self, action: Callable[[], None]) -> None:
         try:
             action()
         except Exception as error:  # noqa: BLE001 - no profile is worth a training
-            _log.warning("Profiling into %s failed: %s", self._wanted.folder, reason(error))
+            _log.warning("Profiling into %s failed: %s", path_text(self._folder), reason(error))
             self._profiler = None
 
 

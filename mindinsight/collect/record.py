@@ -14,6 +14,8 @@ from mindinsight.collect.options import Extras, checked, destination, positive
 from mindinsight.collect.recorder import Recorder
 from mindinsight.collect.values import prepared
 from mindinsight.core.errors import InvalidValueError
+from mindinsight.core.files import is_remote
+from mindinsight.core.text import path_text
 from mindinsight.frameworks import mindspore
 
 _log = logging.getLogger("mindinsight")
@@ -27,10 +29,10 @@ class SummaryRecord:
     ...     record.record(step=1)
 
     Args:
-        log_dir: The run's folder. It is created if need be.
+        log_dir: The run's folder, or its s3:// or obs:// URL. It is created if need be.
         file_prefix: The start of the file's name.
         file_suffix: The end of the file's name.
-        num_process: Ignored: one thread does the writing.
+        num_process: Ignored: one process does the writing.
         network: A MindSpore cell or a PyTorch module, whose graph is recorded once it has run.
         max_file_size: Bytes that a file may hold. What no longer fits is counted as lost.
         raise_exception: Raise `WriteError` when writing fails, instead of warning once.
@@ -77,7 +79,8 @@ class SummaryRecord:
     @property
     def log_dir(self) -> str:
         """The path of the event file. The name is MindSpore's."""
-        return str(self._recorder.path)
+        path = self._recorder.path
+        return path_text(path) if is_remote(path) else str(path)
 
     @property
     def lost(self) -> int:
@@ -125,7 +128,7 @@ class SummaryRecord:
         train_network: Any = None,
         plugin_filter: Callable[[str], bool] | None = None,
     ) -> bool:
-        """Write the added values at a step, in the background. Returns False after `close`."""
+        """Hand the added values to the writer, with their step. Returns False after `close`."""
         step = operator.index(step)
         if not -(2**63) <= step < 2**63:
             raise InvalidValueError(f"The step {step} does not fit into 64 bits.")

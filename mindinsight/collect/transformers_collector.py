@@ -20,7 +20,7 @@ class TransformersCollector(TrainerCallback):  # type: ignore[misc]
     Only the first process of a job records. Each trial of a search gets a run below the folder.
 
     Args:
-        summary_dir: The run's folder. It is created if need be.
+        summary_dir: The run's folder, or its s3:// or obs:// URL. It is created if need be.
         collect_graph: Trace the model's first call.
         histogram_regular: A pattern for the parameters that get a histogram with each logged loss.
     """

@@ -1,4 +1,4 @@
-"""Checking and copying what a training hands over. Encoding happens later, on another thread."""
+"""Checking and copying what a training hands over."""
 
 from __future__ import annotations
 

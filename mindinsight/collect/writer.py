@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import atexit
+import filecmp
 import os
 import re
-import shutil
 import socket
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +15,10 @@ from typing import Any
 from mindinsight.collect import pictures
 from mindinsight.collect.graphs import NetworkGraph
 from mindinsight.collect.journal import Journal
+from mindinsight.core import buckets
+from mindinsight.core.copies import copy_file, keep_previous
+from mindinsight.core.files import is_remote
+from mindinsight.core.output_folders import writable_folder
 
 
 def _unrecorded(what: str, why: str) -> Callable[..., None]:
@@ -39,11 +43,11 @@ class SummaryWriter:
     diagnostics. A value without a step follows the last of its tag.
 
     Args:
-        log_dir: The run's folder. By default a new one in `runs`, named by time and host.
-        comment: The end of that default name.
+        log_dir: The run's folder, or its s3:// or obs:// URL. By default a new folder in `runs`.
+        comment: The end of that folder's name, after the time and the host.
         purge_step: Supersede what the folder holds from this step on, whatever its tag.
         max_queue: Ignored.
-        flush_secs: Ignored: values are written within about 0.2 s.
+        flush_secs: Ignored: scalars are written at once, and arrays within about 0.2 s.
         filename_suffix: A part of the event file's name.
     """
 
@@ -59,7 +63,8 @@ class SummaryWriter:
         default = f"{time.strftime('%b%d_%H-%M-%S')}_{socket.gethostname()}{comment}"
         self.log_dir = os.fspath(log_dir or os.path.join("runs", default))
         self._purge_step = purge_step
-        self._journal = self._begun(Journal(self.log_dir, _plain_name(filename_suffix)))
+        folder = writable_folder(self.log_dir)
+        self._journal = self._begun(Journal(folder, _plain_name(filename_suffix)))
         self._below: dict[str, Journal] = {}
         self._settings = 0
         atexit.register(self.close)
@@ -215,8 +220,11 @@ class SummaryWriter:
         """Copies the model's file into the run's folder."""
         with self._journal.attempting(f"the graph in {prototxt}"):
             copy = self._journal.folder / Path(prototxt).with_suffix(".onnx").name
-            if not (copy.exists() and copy.samefile(prototxt)):
-                shutil.copyfile(prototxt, copy)
+            if is_remote(copy):
+                buckets.upload(Path(prototxt), copy)
+            elif not (copy.exists() and filecmp.cmp(prototxt, copy, shallow=False)):
+                keep_previous(copy)
+                copy_file(Path(prototxt), copy)
 
     add_audio = _unrecorded("audio", "MindInsight plays no sound")
     add_video = _unrecorded("video", "MindInsight plays no videos, but add_images shows frames")
@@ -248,7 +256,8 @@ class SummaryWriter:
     def _run(self, name: str) -> Journal:
         name = _plain_name(name).strip(".") or "_"
         if name not in self._below:
-            self._below[name] = self._begun(Journal(self._journal.folder / name, origin=False))
+            journal = Journal(self._journal.folder / name, parent=self._journal)
+            self._below[name] = self._begun(journal)
         return self._below[name]
 
     def _begun(self, journal: Journal) -> Journal:

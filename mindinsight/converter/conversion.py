@@ -24,6 +24,7 @@ from mindinsight.converter.program.values import Program
 from mindinsight.converter.report import Conversion
 from mindinsight.converter.script.names import identifier
 from mindinsight.converter.script.text import Script, described, script_of
+from mindinsight.core.copies import create_like
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from mindinsight.core.files import expanded
 from mindinsight.core.text import counted, path_text
@@ -70,7 +71,7 @@ def convert_model(
     name = identifier(path.stem, "model")
     script = expanded(check) if check else expanded(output_dir) / f"{name}.py"
     options = _Options(
-        script, expanded(report_dir or script.parent), verify, overwrite, bool(check)
+        script, expanded(report_dir or script.parent), verify, overwrite, bool(check), path
     )
     with tempfile.TemporaryDirectory() as scratch, _naming(path_text(path)):
         source = open_model(path, shapes, input_nodes, output_nodes, feeds, Path(scratch))
@@ -115,6 +116,7 @@ class _Options:
     verifies: bool
     overwrites: bool
     only_checks: bool = False
+    model_file: Path | None = None
 
 
 @contextmanager
@@ -171,7 +173,7 @@ def _convert(
     feeds = examples.fitted(program, known) if known else examples.drawn(program, wanted)
     script, path = script_of(program, name), options.script
     if not options.only_checks:
-        _write(script, path, options.overwrites)
+        _write(script, options)
     elif not path.is_file():
         raise NotFoundError(f"{path_text(path)} does not exist.")
     checkpoints = weights.checkpoints_beside(path)
@@ -202,10 +204,11 @@ def _convert(
     return conversion
 
 
-def _write(script: Script, path: Path, overwrites: bool) -> None:
+def _write(script: Script, options: _Options) -> None:
+    path = options.script
     files = weights.shards(path.stem, script.weights)
     text = script.text(list(files))
-    if path.exists() and not overwrites and path.read_bytes() != text.encode():
+    if path.exists() and not options.overwrites and path.read_bytes() != text.encode():
         raise InvalidValueError(
             f"{path_text(path)} exists, and is not what this conversion gives. "
             "Choose another folder, or overwrite it with --overwrite."
@@ -213,6 +216,9 @@ def _write(script: Script, path: Path, overwrites: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     for old in weights.checkpoints_beside(path) if path.exists() else ():
         old.unlink()
+    if options.model_file:
+        for copy in (path, *map(path.with_name, files)):
+            create_like(copy, options.model_file)
     for file, names in files.items():
         weights.write_checkpoint(
             path.with_name(file), {name: script.weights[name] for name in names}

@@ -10,6 +10,7 @@ from mindinsight.converter.checking.examples import read_arrays
 from mindinsight.converter.checking.processes import RunError, apart
 from mindinsight.converter.checking.verifying import error_of, tolerance_for
 from mindinsight.converter.weights import checkpoints_beside, map_beside, renamed_map
+from mindinsight.core.copies import create_like
 from mindinsight.core.errors import InvalidValueError, NotFoundError
 from mindinsight.core.files import expanded
 from mindinsight.core.text import path_text
@@ -80,6 +81,7 @@ def _rename(
         one for one, tensors in files.items() if names.keys() & tensors.keys()
     ]
     for path in drafts:
+        create_like(Path(f"{path}.new"), path)
         with open(path, "rb") as source, open(f"{path}.new", "wb") as target:
             for name, tensor in files[path].items():
                 write_tensor(target, names.get(name, name), tensor.read(source))

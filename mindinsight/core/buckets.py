@@ -7,13 +7,16 @@ import io
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from mindinsight.core.files import Status
 
 _RETRIES = {"max_attempts": 5, "mode": "standard"}
+# S3 can copy so much of an object into a new version of it, as one part of an upload.
+_COPIED_SIZES = range(5 << 20, 5 << 30)
+_UPLOAD_PIECE = 8 << 20
 _SECONDS = {"connect_timeout": 5, "read_timeout": 30}
 
 
@@ -98,6 +101,40 @@ def listing(folder: str) -> dict[str, Status]:
 def download(path: str, target: Path) -> None:
     with _bucket(path) as (storage, key):
         storage.get_file(key, str(target))
+
+
+def check_writable(folder: Path) -> None:
+    """Write an empty object, and delete it if the credentials allow that."""
+    probe = folder / ".mindinsight-write-check"
+    with _bucket(probe) as (storage, key):
+        storage.pipe_file(key, b"")
+    with suppress(OSError), _bucket(probe) as (storage, key):
+        storage.rm_file(key)
+
+
+def upload(source: Path, path: Path, unchanged_bytes: int = 0) -> int:
+    """Copy a file, which may be growing, to an object. Returns the object's size.
+
+    `unchanged_bytes` is how much of the file an earlier upload has put there.
+    """
+    start = 0
+    if unchanged_bytes in _COPIED_SIZES:
+        with suppress(FileNotFoundError):
+            stored = status(path)
+            start = unchanged_bytes if stored and stored.size == unchanged_bytes else 0
+    with open(source, "rb") as file, _bucket(path) as (storage, key):
+        end = os.fstat(file.fileno()).st_size
+        file.seek(start)
+        remote = storage.open(key, "ab" if start else "wb")
+        try:
+            while piece := file.read(min(_UPLOAD_PIECE, end - file.tell())):
+                remote.write(piece)
+            remote.close()
+        finally:
+            if not remote.closed:  # Closing would replace the object with what was sent so far.
+                remote.closed = True
+                remote.discard()
+        return file.tell()
 
 
 class Reader(io.RawIOBase):

@@ -140,13 +140,13 @@ def _masked_text(text: str) -> str:
 
 def _masked_command(text: str) -> str:
     try:
-        arguments, join = shlex.split(text), shlex.join
+        arguments = shlex.split(text)
     except ValueError:  # A quote is not closed.
-        arguments, join = text.split(), " ".join
+        arguments = text.split()
     if len(arguments) < 2:
         return text
     masked_arguments = list(_masked_items(arguments, ""))
-    return text if masked_arguments == arguments else join(masked_arguments)
+    return text if masked_arguments == arguments else shlex.join(masked_arguments)
 
 
 def _masked_assignments(text: str) -> str:

@@ -12,6 +12,7 @@ from mindinsight.core.files import is_remote
 from mindinsight.core.text import path_text
 from mindinsight.debugger.dump import FileDump, cached_frame
 from mindinsight.debugger.review import Review
+from mindinsight.formats.dumps.own import is_previous
 from mindinsight.formats.dumps.places import Place
 from mindinsight.store.cache import Cache
 from mindinsight.store.discovery import FoundDump
@@ -31,7 +32,10 @@ def read_all(places: Sequence[Place], cache: Cache, report: Callable[[float], No
 def find(
     path: str | os.PathLike[str], memory_mb: int, workspace: str | os.PathLike[str] | None = None
 ) -> list[FileDump]:
-    """The dumps in or below a folder, not yet read. There is at least one."""
+    """The dumps in or below a folder, not yet read. There is at least one.
+
+    An earlier dump that is kept within a later one is found only by its own path.
+    """
     if is_remote(path):
         raise InvalidValueError("A dump cannot be read from object storage. Download it first.")
     store = unloaded_store(path, workspace)
@@ -40,7 +44,11 @@ def find(
             f"There is no dump in {path_text(store.base_dir)}. It looked for the folders of "
             "mindinsight.capture, MindSpore's rank_*/NET/GRAPH/STEP, and msprobe's dump.json."
         )
-    return [FileDump(one.name, one.root, store.cache, memory_mb) for one in store.dumps.values()]
+    dumps = [FileDump(one.name, one.root, store.cache, memory_mb) for one in store.dumps.values()]
+    folders = {dump.folder for dump in dumps}
+    return [
+        dump for dump in dumps if not (is_previous(dump.folder) and dump.folder.parent in folders)
+    ]
 
 
 def loaded(dump: FileDump, report: Callable[[float], None] = lambda _: None) -> FileDump:

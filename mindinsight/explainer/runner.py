@@ -16,6 +16,7 @@ from mindinsight.collect.options import checked, destination
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.progress import Report, reporting
 from mindinsight.core.text import counted
+from mindinsight.core.uploads import publish, staging_folder
 from mindinsight.explainer.batches import Batch, batch_count, batches
 from mindinsight.explainer.benchmarks.base import Benchmark, Exhibit
 from mindinsight.explainer.benchmarks.localization import Localization
@@ -43,7 +44,7 @@ class ImageClassificationRunner:
     >>> runner.run()
 
     Args:
-        summary_dir: The folder to write into.
+        summary_dir: The folder to write into. A bucket gets the log when it is complete.
         data: A data set and the names of the classes. The data set is MindSpore's, or anything
             that yields batches: `(images)`, `(images, labels)` or `(images, labels, boxes)`.
         network: A MindSpore cell or a PyTorch module.
@@ -124,12 +125,13 @@ class ImageClassificationRunner:
         if self._unexplained:
             lacking = counted(self._unexplained, "prediction")
             _log.warning("No counterfactual for %s: it stands with the image covered.", lacking)
-        return writer.path
+        return publish(writer.path, self._staging, self._folder)
 
     def _begin(self, batch: Batch) -> LogWriter:
         if batch.boxes is None and any(isinstance(one, Localization) for one in self._benchmarks):
             raise InvalidValueError("Localization needs batches of (images, labels, boxes).")
-        writer = LogWriter(self._folder)
+        self._staging = staging_folder(self._folder)
+        writer = LogWriter(self._staging)
         names = [one.name for one in self._methods], [one.name for one in self._benchmarks]
         writer.manifest(
             {

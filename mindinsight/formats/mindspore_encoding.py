@@ -33,11 +33,6 @@ def header(wall_time: float, mindspore_version: str | None) -> bytes:
     return _event(wall_time, version=FILE_VERSION, writer=writer)
 
 
-def gap(wall_time: float, records: int, cause: str) -> bytes:
-    """A record that tells readers of records that were lost."""
-    return _event(wall_time, gap={"records": records, "cause": utf8(cause)})
-
-
 def closing(wall_time: float) -> bytes:
     """A record that tells readers that the writer has finished."""
     return _event(wall_time, closing=True)

@@ -72,8 +72,11 @@ def _warnings(event: Any) -> Iterator[str]:
             f"{NEWEST_TESTED[0]}.{NEWEST_TESTED[1]}."
         )
     if event.gap.records:
-        lost = counted(event.gap.records, "record")
-        yield f"The training lost {lost} before this point: {decoded(event.gap.cause)}."
+        lost, cause = counted(event.gap.records, "record"), decoded(event.gap.cause).rstrip()
+        if event.version:  # The first record has room for what could not be appended.
+            yield f"The training lost at least {lost}, so this file is cut short: {cause}."
+        else:
+            yield f"The training lost {lost} before this point: {cause}."
 
 
 def _image(data: bytes) -> list[Image]:

@@ -13,7 +13,6 @@ from functools import lru_cache
 from typing import BinaryIO
 
 import google_crc32c
-import numpy as np
 
 from mindinsight.core.text import counted
 
@@ -137,6 +136,8 @@ class RecordFile:
 
     def _possible_headers(self, start: int) -> Iterator[int]:
         """Offsets at which a length's upper half is zero and its checksum is not."""
+        import numpy as np  # The writer process frames records, and must start quickly.
+
         span = 4096  # Most damage is short; the search widens if this one is not.
         while start + FRAME_SIZE <= self.size:
             zero = np.frombuffer(self.read(start, span + HEADER_SIZE - 1), np.uint8) == 0

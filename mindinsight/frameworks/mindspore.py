@@ -48,6 +48,13 @@ def compiles() -> bool:
     return bool(mindspore.get_context("mode") == mindspore.GRAPH_MODE)
 
 
+def runs_on_cpu() -> bool:
+    """Whether tensors are in host memory, so that reading one waits for no device."""
+    import mindspore
+
+    return bool(mindspore.get_context("device_target") == "CPU")
+
+
 def save_weights(network: Any, path: Path) -> None:
     import mindspore
 

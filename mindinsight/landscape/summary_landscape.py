@@ -13,7 +13,8 @@ from typing import Any
 from mindinsight.collect.landscape_plan import FOLDER, Plan, read_plan
 from mindinsight.collect.options import checked
 from mindinsight.core.errors import InvalidValueError, NotFoundError
-from mindinsight.core.files import absolute, expanded
+from mindinsight.core.files import absolute
+from mindinsight.core.output_folders import local_folder, writable_folder
 from mindinsight.core.progress import Report, reporting
 from mindinsight.core.text import listed, path_text
 from mindinsight.landscape.crew import Crew, Meter, Subject
@@ -28,7 +29,7 @@ class SummaryLandscape:
     """It takes the arguments of MindSpore's own, and also reads what that one's collector kept."""
 
     def __init__(self, summary_dir: str | os.PathLike[str]) -> None:
-        self._folder = absolute(summary_dir)
+        self._folder = absolute(local_folder(summary_dir, "The weights of collect_landscape"))
 
     def clean_ckpt(self) -> None:
         """Delete the weights that the collector kept."""
@@ -54,6 +55,7 @@ class SummaryLandscape:
         """
         from mindinsight.frameworks import mindspore_losses
 
+        folder = writable_folder(output or self._folder)
         kept = read_plan(self._folder)
         plan = kept.changed(collect_landscape)
         if plan.unit != kept.unit:
@@ -75,7 +77,7 @@ class SummaryLandscape:
             reporting("Landscapes", progress) as report,
         ):
             weights = {number: Kept(file, meter.adapter, "") for number, file in files.items()}
-            surveyor = Surveyor(crew, plan.landscape_size, expanded(output or self._folder))
+            surveyor = Surveyor(crew, plan.landscape_size, folder)
             for done, (end, numbers) in enumerate(wanted):
                 path = {number: weights[number] for number in numbers}
                 advance = partial(_advance, report, done, len(wanted))

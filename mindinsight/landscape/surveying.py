@@ -14,7 +14,8 @@ from mindinsight.collect.landscape_plan import LEAST_POINTS, check_size
 from mindinsight.collect.options import positive
 from mindinsight.collect.record import SummaryRecord
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.core.files import expanded
+from mindinsight.core.files import is_remote
+from mindinsight.core.output_folders import writable_folder
 from mindinsight.core.progress import Report, reporting
 from mindinsight.frameworks.adapter import Adapter
 from mindinsight.landscape import planes
@@ -64,6 +65,7 @@ def loss_landscape(
         workers: Processes, this one among them. The others get a copy of `network` and `loss`.
         progress: Gets the share that is done, in place of a bar.
     """
+    folder = None if log_dir is None else writable_folder(log_dir)
     subject = Subject(network, loss, batch_statistics)
     numbered = dict(sorted(path.items()) if isinstance(path, Mapping) else enumerate(path, 1))
     helpers = [lambda: subject] * (positive("workers", workers) - 1)
@@ -72,7 +74,7 @@ def loss_landscape(
         ends = list(kept.values()) or [Kept(meter.adapter.values(), meter.adapter, "the network")]
         meter.load(ends[-1])
         with Crew(meter, helpers) as crew, reporting("Landscape", progress) as report:
-            surveyor = Surveyor(crew, size, None if log_dir is None else expanded(log_dir), seed)
+            surveyor = Surveyor(crew, size, folder, seed)
             chosen = directions or ("pca" if kept else "random")
             landscape = replace(surveyor.survey(ends[-1], kept, chosen, span, report), unit=unit)
     surveyor.write([landscape])
@@ -81,7 +83,7 @@ def loss_landscape(
 
 @dataclass
 class Surveyor:
-    """With a `folder`, what it has measured survives an interruption until it is written."""
+    """With a local `folder`, what it has measured survives an interruption until it is written."""
 
     crew: Crew
     size: int
@@ -155,7 +157,9 @@ class Surveyor:
         )
 
     def _losses(self, plane: Plane, points: Array, centre: float, report: Report) -> Array:
-        journal = self.folder and Journal(self.folder, plane, points, centre)
+        journal = None
+        if self.folder and not is_remote(self.folder):
+            journal = Journal(self.folder, plane, points, centre)
         known = dict(journal.known) if journal else {}
         self._journals += [journal] if journal else []
         wanted = {key: (x, y) for key, (x, y) in enumerate(points.tolist()) if key not in known}

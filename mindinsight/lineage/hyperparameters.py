@@ -24,7 +24,7 @@ def hyperparameters(run: Run) -> Mapping[str, Any]:
     Later sources win: MindSpore's training lineage, custom lineage, configurations, TensorBoard's
     HParams, Lightning's `hparams.yaml`, and the values that `mindoptimizer` chose.
     """
-    return run.remembered(hyperparameters, lambda: masked(_merged(run)))
+    return run.remembered(hyperparameters, lambda: dict(masked(_merged(run))))
 
 
 def _merged(run: Run) -> dict[str, Any]:
@@ -65,7 +65,9 @@ def latest(run: Run, tag: str) -> dict[str, Any]:
     if tag not in run.tags(Kind.LINEAGE):
         return {}
     key = SeriesKey(Kind.LINEAGE, tag)
-    return run.remembered((latest, tag), lambda: masked(run.content(key, _count(run, key) - 1)))
+    return run.remembered(
+        (latest, tag), lambda: dict(masked(run.content(key, _count(run, key) - 1)))
+    )
 
 
 def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from mindinsight.core.errors import InvalidValueError, NotFoundError, reason
-from mindinsight.core.files import expanded
+from mindinsight.core.output_folders import local_folder
 from mindinsight.core.settings import workspace_path
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats import shader_capture as files
@@ -59,12 +59,13 @@ def run(
         list(dict.fromkeys(analyses)), list(map(str, pipelines)), list(shaders), frames
     )
     _check(choices, buffer_mb)
+    target = local_folder(output, "A capture")
     words = [os.fspath(word) for word in command]
     if not words or not shutil.which(words[0]):
         raise NotFoundError(
             f"There is no program {words[0]!r} to run." if words else "Name a program to run."
         )
-    layer, folder = layer_folder(workspace_path(workspace)), _prepared(expanded(output), overwrite)
+    layer, folder = layer_folder(workspace_path(workspace)), _prepared(target, overwrite)
     with open(folder / files.CALLS_FILE, "wb") as calls:
         recorder, status = Recorder(folder, list(map(path_text, words)), choices, calls), None
         with _listening(recorder) as address:

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from pathlib import Path
 
 import mindspore as ms
 import numpy as np
@@ -74,6 +75,30 @@ def test_chosen_steps_count_from_0(framework, caplog):
     assert (float(loss.value()), caplog.messages) == (expected[2], [])
     assert calls("backward")
     assert calls("gradient")
+
+
+def test_a_second_run_keeps_the_earlier_dump():
+    losses = {}
+    for folder, steps in (("previous-1", 3), ("previous-2", 2), (".", 1)):
+        configured(task="tensor")
+        losses[folder] = trained(steps=steps)
+        PrecisionDebugger.close()
+    for folder, expected in losses.items():
+        analyzer = DumpAnalyzer(f"dump_path/{folder}")
+        tensors = analyzer.select_tensors(f"^{re.escape(calls()[-1].name)}$", True)
+        assert [float(tensor.value()) for tensor in tensors] == expected
+        assert list(Path("dump_path", folder, "sources").iterdir())
+
+
+def test_each_rank_moves_its_earlier_steps_to_the_same_folder(monkeypatch):
+    for steps in (2, 1):
+        for rank in "01":
+            monkeypatch.setenv("RANK", rank)
+            configured()
+            trained(steps=steps)
+            PrecisionDebugger.close()
+    assert list(open_dump("dump_path", 64).places) == [(0, 0), (0, 1)]
+    assert list(open_dump("dump_path/previous-1", 64).places) == [(0, 0), (0, 1), (1, 0), (1, 1)]
 
 
 @pytest.mark.parametrize("framework", TRAININGS)

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import mindinsight as mi
+from mindinsight.store.store import unloaded_store
 from tests.support.decoders import mindspore_values
 from tests.support.processes import run, script
 
@@ -46,6 +47,43 @@ def test_a_full_disk(tmp_path):
     assert "lost 18 records" in count
     [diagnostic] = mi.open(tmp_path).diagnostics
     assert diagnostic.message.startswith("The training lost 18 records")
+
+
+STAYS_FULL = """
+import os, resource, sys, mindinsight as mi
+record = mi.SummaryRecord(sys.argv[1])
+for step in range(110):
+    if step == 10:
+        record.flush()
+        size = os.path.getsize(record.log_dir)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+    record.add_value("scalar", "loss", step)
+    record.record(step)
+"""
+
+
+@pytest.mark.parametrize("ending", ["", "os.kill(os.getpid(), 9)"])
+def test_a_disk_that_stays_full_leaves_a_diagnostic(tmp_path, ending):
+    run("-c", STAYS_FULL + ending, tmp_path, command=[sys.executable])
+    assert steps_in(tmp_path) == list(range(10))
+    [diagnostic] = mi.open(tmp_path).diagnostics
+    assert diagnostic.message == (
+        "The training lost at least 100 records, so this file is cut short: File too large."
+    )
+
+
+def test_a_reader_that_follows_a_run_learns_that_it_is_cut_short(tmp_path):
+    with mi.SummaryRecord(tmp_path, max_file_size=1 << 19) as record:
+        record_steps(record, range(9_000))
+        store = unloaded_store(tmp_path)
+        store.load()
+        assert store.all_diagnostics() == []
+        for steps in (range(9_000, 13_000), range(13_000, 13_100)):
+            record_steps(record, steps)
+            store.search()
+            store.load()
+            [diagnostic] = store.all_diagnostics()
+            assert f"at least {record.lost:,} records" in diagnostic.message
 
 
 def test_a_deleted_folder_is_made_again(tmp_path, caplog):
@@ -91,6 +129,9 @@ def test_max_file_size(tmp_path, caplog):
     assert 450 < path.stat().st_size <= 500
     assert steps_in(tmp_path) == list(range(50 - record.lost))
     assert "max_file_size of 500 bytes is reached" in caplog.messages[0]
+    [diagnostic] = mi.open(tmp_path).diagnostics
+    assert f"at least {record.lost} records" in diagnostic.message
+    assert diagnostic.message.endswith("max_file_size of 500 bytes is reached.")
 
 
 @pytest.mark.parametrize(

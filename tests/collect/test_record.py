@@ -165,7 +165,7 @@ def test_values_are_copied_when_added(tmp_path):
     assert list(theirs(tmp_path, "tensor").float_data) == [0, 0]
 
 
-def test_writing_happens_on_another_thread_without_a_flush(tmp_path, monkeypatch):
+def test_arrays_are_encoded_on_another_thread_without_a_flush(tmp_path, monkeypatch):
     threads, encode = [], mindspore_encoding.summary
     monkeypatch.setattr(
         mindspore_encoding,
@@ -173,9 +173,9 @@ def test_writing_happens_on_another_thread_without_a_flush(tmp_path, monkeypatch
         lambda *a: threads.append(threading.current_thread()) or encode(*a),
     )
     with mi.SummaryRecord(tmp_path) as record:
-        record.add_value("scalar", "x", 1)
+        record.add_value("histogram", "x", [1, 2])
         record.record(3)
-        eventually(lambda: mindspore_values(tmp_path, "scalar_value"))
+        eventually(lambda: mindspore_values(tmp_path, "histogram"))
     assert threading.current_thread() not in threads
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from mindinsight.collect.capturing import Choices
 from mindinsight.core.errors import FormatError, InvalidValueError, reason
 from mindinsight.core.files import expanded
+from mindinsight.core.output_folders import local_folder
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.formats.configurations import read_settings
 from mindinsight.store.documents import small_file
@@ -111,7 +112,7 @@ class Config:
             ranks=self.ranks,
             scopes=scopes,
             keep_last=task.keep_last,
-            overwrite=True,
+            overwrite="keep",
             live=False,
             auto_step=False,
         )
@@ -151,7 +152,8 @@ def _config(settings: dict[str, Any]) -> Config:
     common = {key: value for key, value in settings.items() if key not in _TASKS}
     common.pop("exception_dump", None)
     keys = {**common, **_typed(settings, task, dict, "an object")}
-    folder = expanded(_typed(keys, "dump_path", (str, os.PathLike), "a path") or "dump_path")
+    dump_path = _typed(keys, "dump_path", (str, os.PathLike), "a path") or "dump_path"
+    folder = local_folder(dump_path, "A dump")
     names = [*_texts(keys, "list"), *_one_module(_texts(keys, "scope"))]
     parameters, is_enabled = _texts(keys, "param_list"), keys.get("dump_enable") is not False
     steps, ranks = _numbers(keys, "step"), _numbers(keys, "rank")

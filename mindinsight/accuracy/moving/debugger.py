@@ -14,8 +14,8 @@ from typing import Any, ClassVar
 
 from mindinsight.accuracy.moving.config import GRADIENTS, Config, read_config
 from mindinsight.collect.capturing import Capture
-from mindinsight.collect.event_file import own_rank
 from mindinsight.collect.gradient_monitor import GradientMonitor
+from mindinsight.collect.targets import own_rank
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.text import path_text
 from mindinsight.frameworks import networks

@@ -18,6 +18,7 @@ from mindinsight.converter.source.rewriter import Rewriter
 from mindinsight.converter.source.rules import CALLS, CONSTANTS
 from mindinsight.converter.source.script import Remark
 from mindinsight.converter.source.statements import MARK
+from mindinsight.core.copies import create_like, keep_previous
 from mindinsight.core.errors import (
     FormatError,
     InvalidValueError,
@@ -67,8 +68,8 @@ def convert_source(
         )
     code, converted, remarks = rewrite(text, path_text(source))
     conversion = SourceConversion(script, report, converted, remarks)
-    _write(script, code.encode(encoding))
-    _write(report, _report(source, conversion).encode())
+    _write(script, code.encode(encoding), source, keeps_previous=True)
+    _write(report, _report(source, conversion).encode(), source)
     return conversion
 
 
@@ -133,9 +134,13 @@ def _decoded(data: bytes, path: Path) -> tuple[str, str]:
     return text, encoding
 
 
-def _write(path: Path, data: bytes) -> None:
+def _write(path: Path, data: bytes, source: Path, keeps_previous: bool = False) -> None:
+    """An earlier script may have been edited, and is then kept."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if keeps_previous and path.is_file() and path.read_bytes() != data:
+            keep_previous(path)
+        create_like(path, source)
         path.write_bytes(data)
     except OSError as error:
         raise WriteError(f"Cannot write {path_text(path)}: {reason(error)}.") from None

@@ -16,6 +16,7 @@ from mindinsight.model.dump import Call, Frame
 
 DUMP_VERSION = 1
 SOURCES = "sources"
+_PREVIOUS = "previous-"
 
 
 class Step(Versioned):
@@ -36,6 +37,15 @@ def tensors_name(step: int, rank: int) -> str:
 def source_path(folder: Path, file: str) -> Path:
     """Of the dump's copy of a source file."""
     return folder / SOURCES / f"{hashlib.sha256(os.fsencode(file)).hexdigest()[:16]}.txt"
+
+
+def previous_folder(folder: Path, number: int) -> Path:
+    """Where an earlier dump in the same folder is kept."""
+    return folder / f"{_PREVIOUS}{number}"
+
+
+def is_previous(folder: Path) -> bool:
+    return folder.name.startswith(_PREVIOUS)
 
 
 def prepare(folder: Path) -> None:
