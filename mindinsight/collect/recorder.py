@@ -31,8 +31,9 @@ _log = logging.getLogger("mindinsight")
 
 _SLOW_TO_ENCODE = frozenset({"image", "histogram", "tensor", "graph", "landscape"})
 _ENCODE_SECONDS = 0.2
-# Without progress for so long, a file system hangs. An upload has time limits of its own.
-_FLUSH_PATIENCE, _FINISH_PATIENCE, _UPLOAD_PATIENCE = 5, 30, 600
+# How many seconds each call waits for a writer that makes no progress. Uploads have time limits of
+# their own.
+_OPEN_PATIENCE, _FLUSH_PATIENCE, _FINISH_PATIENCE, _UPLOAD_PATIENCE = 1, 5, 30, 600
 # The memory that unwritten values may take: the slow ones, and all.
 _MAX_BACKLOG_BYTES, _MAX_UNWRITTEN_BYTES = 256 << 20, 1 << 30
 _STEP_BYTES = 512
@@ -62,8 +63,10 @@ class Recorder:
         self._destination, self._extras, self._raises = destination, extras, raises
         self._is_remote = is_remote(destination.folder)
         self._begin()
-        if link is None and not self._is_remote:  # A bucket has been checked already.
+        if raises:
             self.flush()
+        elif link is None and self.link.wait(_OPEN_PATIENCE):
+            self._pass_on_failures()
 
     def _begin(self) -> None:
         self._pid = os.getpid()
@@ -217,14 +220,17 @@ class Recorder:
     def _wait(self, patience: float) -> bool:
         """Wait for the writer, and pass on its failures. Returns whether all is written."""
         is_written = self.link.wait(patience)
+        self._pass_on_failures()
+        if not is_written:
+            self._fail(_HANGS)
+        return is_written
+
+    def _pass_on_failures(self) -> None:
         report = self._channel.report
         with self._state_lock:
             if report.failures > self._seen_failures:
                 self._seen_failures = report.failures
                 self._fail(report.cause)
-        if not is_written:
-            self._fail(_HANGS)
-        return is_written
 
     def _omit(self, cause: str) -> None:
         with self._state_lock:

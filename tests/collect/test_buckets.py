@@ -158,7 +158,7 @@ def test_the_collectors_the_monitor_and_the_analyses(tmp_path):
     assert steps_of(base, "train/loss", "transformers") == [2, 4, 6]
     assert steps_of(base, "grad_norm/1.weight", "monitor") == [1]
     assert mi.open(base).runs["explained"].explanations().overview.sample_count == 2
-    assert len(mi.open(base).runs["landscape"].landscapes()) == 1
+    assert list(mi.open(base).runs["landscape"].landscapes) == ["final"]
 
 
 LAYER = torch.nn.Linear(2, 1)
