@@ -40,6 +40,14 @@ class FilterError(InvalidValueError):
         return [self.text, " " * self.start + "^" * max(self.end - self.start, 1)]
 
 
+class ConflictError(MindInsightError):
+    """Somebody else has changed what a write would replace. `stored` has the present texts."""
+
+    def __init__(self, message: str, stored: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.stored = stored or {}
+
+
 class FormatError(MindInsightError):
     """Bytes in a file do not mean what their format says they should."""
 

@@ -83,6 +83,16 @@ class Review:
                 self._verdicts.popitem(last=False)
             return [self._verdicts[key] for key in keys]
 
+    def complete_verdicts(
+        self,
+        watchpoints: Sequence[Watchpoint],
+        search: str,
+        pace: Callable[[Iterable[Frame]], Iterable[Frame]],
+    ) -> list[Verdict]:
+        """Like `verdicts`, with every hit. They are not cached, since there may be millions."""
+        with self._lock:
+            return self._checked(list(watchpoints), pace(self.dump.frames()), search.lower(), None)
+
     def _checked(
         self, watchpoints: list[Watchpoint], frames: Iterable[Frame], search: str, most: int | None
     ) -> list[Verdict]:

@@ -12,6 +12,7 @@ from mindinsight.core.errors import FormatError, InvalidValueError
 from mindinsight.core.text import path_text, suggestion
 from mindinsight.doctor.catalogue import Catalogue, Rule
 from mindinsight.doctor.roles import ROLES
+from mindinsight.store.notebook import version_of
 from mindinsight.store.run import Run
 from mindinsight.store.store import Store
 
@@ -92,7 +93,16 @@ def saved_choices(store: Store) -> Choices:
     )
 
 
-def save_choices(store: Store, choices: Choices | None) -> None:
-    """None drops them."""
+def choices_version(store: Store) -> str:
+    """Changes whenever other choices are saved for the base folder."""
+    return version_of(store.notebook.setting(store.base_dir, store.runs.values(), _SETTING))
+
+
+def save_choices(
+    store: Store, choices: Choices | None, expected_version: str | None = None
+) -> None:
+    """None drops them. Raises ConflictError if the saved ones are not of the expected version."""
     text = msgspec.json.encode(choices).decode() if choices else None
-    store.notebook.save_setting(store.base_dir, store.runs.values(), _SETTING, text)
+    store.notebook.save_setting(
+        store.base_dir, store.runs.values(), _SETTING, text, expected_version
+    )

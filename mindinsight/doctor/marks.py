@@ -1,19 +1,18 @@
-"""Claims that were dismissed or sent, kept in the notebook with their run's folder."""
+"""Claims that were dismissed or sent, kept in the notebook with their training."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+import os
+from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
-from mindinsight.core.files import real_path
 from mindinsight.core.findings import SEVERITIES, Severity
 from mindinsight.doctor.claims import key_of
 from mindinsight.doctor.results import Claim
-from mindinsight.store.run import Run
 from mindinsight.store.store import Store
+from mindinsight.store.training_identity import Training
 
 VERSION = 1
 
@@ -40,26 +39,34 @@ class Marks:
 
     def of(self, names: Iterable[str]) -> dict[str, Marked]:
         """By the names of runs."""
-        places = {name: self._place(name) for name in names}
-        texts = self._store.notebook.settings(self._setting, dict(places.values()))
-        return {name: _decoded(texts.get(folder)) for name, (folder, _) in places.items()}
+        trainings = {name: training_named(self._store, name) for name in names}
+        texts = self._store.notebook.run_settings(self._setting, trainings.values())
+        return dict(zip(trainings, map(_decoded, texts)))
 
-    def change(self, claim: Claim, is_marked: bool) -> None:
-        name = claim.run or "."
-        marked = self.of([name])[name]
-        marked.add(claim)
-        if not is_marked:
-            del marked.claims[key_of(claim)]
-        text = msgspec.json.encode(marked).decode() if marked.claims else None
-        self._store.notebook.save_setting(*self._place(name), self._setting, text)
+    def change(self, claim: Claim, is_marked: bool, training: Training | None = None) -> None:
+        """Mark a claim or unmark it, by default for the training that has its run's name now."""
 
-    def _place(self, name: str) -> tuple[Path, Collection[Run]]:
-        if run := self._store.runs.get(name):
-            return run.remembered(Marks, lambda: real_path(run.path)), [run]
-        return self._store.base_dir / name, ()
+        def with_claim(texts: list[str]) -> str | None:
+            marked = _decoded(texts)
+            marked.add(claim)
+            if not is_marked:
+                del marked.claims[key_of(claim)]
+            return msgspec.json.encode(marked).decode() if marked.claims else None
+
+        training = training or training_named(self._store, claim.run or ".")
+        self._store.notebook.change_run_setting(self._setting, training, with_claim)
 
 
-def _decoded(text: str | None) -> Marked:
-    with suppress(msgspec.DecodeError):
-        return msgspec.json.decode(text, type=Marked) if text else Marked()
-    return Marked()
+def training_named(store: Store, name: str) -> Training:
+    """The training of a run, or else a folder that holds only profiles or dumps."""
+    if run := store.runs.get(name):
+        return Training.of(run)
+    return Training(os.fsencode(store.base_dir / name))
+
+
+def _decoded(texts: list[str]) -> Marked:
+    marked = Marked()
+    for text in texts:
+        with suppress(msgspec.DecodeError):
+            marked.claims.update(msgspec.json.decode(text, type=Marked).claims)
+    return marked

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.doctor.choices import Choices
 from mindinsight.doctor.doctor import Doctor
-from mindinsight.doctor.marks import Marked
+from mindinsight.doctor.marks import Marked, training_named
 from mindinsight.doctor.results import Claim, Diagnosis
 from mindinsight.store.follower import Follower
 
@@ -37,13 +37,22 @@ class Watch:
         names = [name for name in self._names if name in store.runs] if self._names else None
         diagnosis, new = self._doctor.diagnose(self._choices, names), []
         for account in diagnosis.accounts:
-            told = self._told.setdefault(account.run, Marked())
+            told = self._told_of(account.run)
             new += (own := [claim for claim in account.findings if claim not in told])
             for claim in own:
                 told.add(claim)
         notes = (*diagnosis.diagnostics, *store.all_diagnostics())
         self._noted.update(fresh := [one for one in notes if one not in self._noted])
         return Round(diagnosis, new, fresh)
+
+    def _told_of(self, name: str) -> Marked:
+        """What was told of a training, also under the names and ids that it had before."""
+        training = training_named(self._doctor.store, name)
+        told = Marked()
+        for earlier_id in training.ids & self._told.keys():
+            told.claims.update(self._told.pop(earlier_id).claims)
+        self._told[training.id] = told
+        return told
 
     def rounds(self, interval: float) -> Iterator[Round]:
         while True:

@@ -14,9 +14,10 @@ from urllib.parse import urlsplit
 import msgspec
 
 from mindinsight.core.errors import InvalidValueError, WriteError, reason
-from mindinsight.doctor.marks import Marks
+from mindinsight.doctor.marks import Marks, training_named
 from mindinsight.doctor.results import Claim
 from mindinsight.store.store import Store
+from mindinsight.store.training_identity import Training
 
 _TIMEOUT, _FIRST_WAIT, _LONGEST_WAIT = 10, 2, 300
 
@@ -30,24 +31,31 @@ class Webhook:
     """What it has sent is noted in the workspace, so a new watch does not send it again."""
 
     def __init__(self, url: str, store: Store) -> None:
-        self._url, self._host = url, _host(url)
+        self._url, self._host, self._store = url, _host(url), store
         self._sent = Marks(store, f"sent {hashlib.sha256(url.encode()).hexdigest()[:16]}")
-        self._waiting: list[Claim] = []
+        # A run's name may pass to a newer training while its finding waits.
+        self._waiting: list[tuple[Claim, Training]] = []
         self._wait, self._due = _FIRST_WAIT, 0.0
 
     def deliver(self, claims: Iterable[Claim]) -> str | None:
         """Send these, after any that failed before. Says why not, without the secret address."""
         claims = list(claims)
         sent = self._sent.of({one.run or "." for one in claims}) if claims else {}
-        self._waiting += [one for one in claims if one not in sent[one.run or "."]]
+        self._waiting += [
+            (claim, training_named(self._store, claim.run or "."))
+            for claim in claims
+            if claim not in sent[claim.run or "."]
+        ]
         while self._waiting and time.monotonic() >= self._due:
-            if cause := self._post(self._waiting[0]):
+            claim, training = self._waiting[0]
+            if cause := self._post(claim):
                 wait, self._wait = self._wait, min(2 * self._wait, _LONGEST_WAIT)
                 self._due = time.monotonic() + wait
                 return f"The webhook at {self._host} failed: {cause}. Trying again in {wait} s."
             self._wait = _FIRST_WAIT
+            del self._waiting[0]
             try:
-                self._sent.change(self._waiting.pop(0), True)
+                self._sent.change(claim, True, training)
             except WriteError as error:
                 return f"{error} A later watch will send this finding again."
         return None

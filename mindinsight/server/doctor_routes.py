@@ -11,13 +11,13 @@ from marshmallow import Schema, fields, validate
 
 from mindinsight.doctor import report as reports
 from mindinsight.doctor.catalogue import RuleFacts
-from mindinsight.doctor.choices import Choices, save_choices, saved_choices
+from mindinsight.doctor.choices import Choices, choices_version, save_choices, saved_choices
 from mindinsight.doctor.doctor import Doctor, claim_in
 from mindinsight.doctor.results import Account
 from mindinsight.doctor.roles import ROLES
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
-from mindinsight.server.schemas import Diagnostic, Nothing, many, texts
+from mindinsight.server.schemas import Diagnostic, Nothing, expected_version, many, texts
 
 _SECONDS = 0.5
 """An answer examines new runs for about so long. The page then asks again."""
@@ -91,6 +91,7 @@ class DoctorChoices(Schema):
     limits = fields.Dict(keys=fields.String(), values=fields.Float(), load_default=dict)
     tags = fields.Dict(keys=fields.String(), values=fields.String(), load_default=dict)
     golden = fields.String(load_default="")
+    expected_version = expected_version()
 
 
 class DoctorSettings(Schema):
@@ -99,12 +100,15 @@ class DoctorSettings(Schema):
     tags = fields.Dict(keys=fields.String(), values=fields.String(), required=True)
     golden = fields.String(required=True)
     dump_names = many(fields.String())
+    version = fields.String(required=True)
 
 
 def doctor_settings(doctor: Doctor) -> dict[str, Any]:
     """The rules with their limits, and the tags that were set."""
+    version = choices_version(doctor.store)  # First, so that it is never newer than the choices.
     choices = saved_choices(doctor.store)
     return {
+        "version": version,
         "rules": doctor.catalogue.described(choices.off, choices.limits),
         "roles": ROLES,
         "tags": choices.tags,
@@ -113,9 +117,11 @@ def doctor_settings(doctor: Doctor) -> dict[str, Any]:
     }
 
 
-def save_doctor_settings(doctor: Doctor, **given: Any) -> dict[str, Any]:
+def save_doctor_settings(
+    doctor: Doctor, expected_version: str | None, **given: Any
+) -> dict[str, Any]:
     """In place of those that were saved for the base folder."""
-    save_choices(doctor.store, Choices().changed(doctor.catalogue, **given))
+    save_choices(doctor.store, Choices().changed(doctor.catalogue, **given), expected_version)
     return doctor_settings(doctor)
 
 

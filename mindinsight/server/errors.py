@@ -12,6 +12,7 @@ from marshmallow import ValidationError
 from werkzeug.exceptions import HTTPException
 
 from mindinsight.core.errors import (
+    ConflictError,
     FilterError,
     MindInsightError,
     NotFoundError,
@@ -72,6 +73,8 @@ def error_response(error: Exception) -> Response | HTTPException:
     body: dict[str, Any] = {"error_code": coded.code.text, "error_msg": str(coded)}
     if isinstance(error, FilterError):
         body["mistake"] = {"filter": error.text, "start": error.start, "end": error.end}
+    if isinstance(error, ConflictError):
+        body["stored"] = error.stored
     return json_response(body, coded.status)
 
 
@@ -89,6 +92,8 @@ def _coded(error: Exception) -> CodedError:
     if isinstance(error, NotFoundError):
         code = Code.RUN if isinstance(error, RunNotFoundError) else Code.VALUE
         return CodedError(code, str(error), 404)
+    if isinstance(error, ConflictError):
+        return CodedError(Code.VALUE, str(error), 409)
     if isinstance(error, WriteError):
         return CodedError(Code.PERMISSION, str(error), 500)
     if isinstance(error, MindInsightError):

@@ -43,6 +43,18 @@ def bound(description: str) -> fields.Float:
     return fields.Float(load_default=None, validate=limits, metadata={"description": description})
 
 
+def expected_version() -> fields.String:
+    """Makes the saving of a whole document conditional."""
+    description = "The `version` that was read. If it has changed since, the answer is 409."
+    return fields.String(load_default=None, metadata={"description": description})
+
+
+def complete() -> fields.Boolean:
+    """Turns off the limits that keep an answer small enough to draw."""
+    description = "Give every row and point, as a download needs."
+    return fields.Boolean(load_default=False, metadata={"description": description})
+
+
 class Nothing(Schema):
     pass
 
@@ -60,6 +72,11 @@ class Mistake(Schema):
 
 class Error(Schema):
     mistake = fields.Nested(Mistake, metadata={"description": "The characters of a filter."})
+    stored = fields.Dict(
+        keys=fields.String(),
+        values=fields.String(),
+        metadata={"description": "In a conflict, the texts that are stored now, by field."},
+    )
     error_code = fields.String(required=True)
     error_msg = fields.String(required=True)
 

@@ -10,7 +10,7 @@ from mindinsight.debugger.conditions import CONDITIONS, Target, Watchpoint
 from mindinsight.debugger.library import Dumps
 from mindinsight.debugger.overflows import is_finite
 from mindinsight.debugger.results import HitReport
-from mindinsight.debugger.saved import save_watchpoints, saved_watchpoints
+from mindinsight.debugger.saved import save_watchpoints, saved_watchpoints, watchpoints_version
 from mindinsight.debugger.sessions import Sessions
 from mindinsight.graph.view import View
 from mindinsight.server import graph_schemas
@@ -19,7 +19,7 @@ from mindinsight.server.graph_routes import drawn
 from mindinsight.server.imports import MOST_ROWS, ByName
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
-from mindinsight.server.schemas import Nothing, many
+from mindinsight.server.schemas import Nothing, complete, expected_version, many
 from mindinsight.store.store import Store
 
 _FEW = validate.Length(max=100)
@@ -59,6 +59,7 @@ class ListedCondition:
 class Watchpoints(Schema):
     conditions = many(schema_of(ListedCondition))
     watchpoints = many(WatchpointFields)
+    version = fields.String(required=True)
 
 
 class SaveWatchpoints(Schema):
@@ -68,12 +69,14 @@ class SaveWatchpoints(Schema):
         validate=_FEW,
         metadata={"description": "Null for the recommended."},
     )
+    expected_version = expected_version()
 
 
 class HitsRequest(ByName):
     watchpoints = many(WatchpointFields, validate=_FEW)
     place = fields.Integer(load_default=None, metadata={"description": "Only this watchpoint's."})
     search = fields.String(load_default="", metadata={"description": "Part of a call's name."})
+    complete = complete()
 
 
 class DumpPictureRequest(graph_schemas.OpenBoxes, FrameQuery):
@@ -120,12 +123,15 @@ def watchpoint_list(store: Store) -> dict[str, Any]:
         )
         for name, one in CONDITIONS.items()
     ]
-    return {"conditions": conditions, "watchpoints": saved_watchpoints(store)}
+    version = watchpoints_version(store)  # First, so that it is never newer than the list.
+    return {"conditions": conditions, "watchpoints": saved_watchpoints(store), "version": version}
 
 
-def save(store: Store, watchpoints: Optional[list[Watchpoint]]) -> dict[str, Any]:
+def save(
+    store: Store, watchpoints: Optional[list[Watchpoint]], expected_version: Optional[str]
+) -> dict[str, Any]:
     """Replace the saved watchpoints."""
-    save_watchpoints(store, watchpoints)
+    save_watchpoints(store, watchpoints, expected_version)
     return watchpoint_list(store)
 
 
@@ -136,6 +142,7 @@ def hits(
     watchpoints: list[Watchpoint],
     place: Optional[int],
     search: str,
+    complete: bool,
 ) -> WatchpointHits:
     """Check watchpoints over all steps and ranks. Hits are in the order of the training."""
     review = review_of(dumps, sessions, name)
@@ -144,11 +151,13 @@ def hits(
         WatchpointTally(one.count, [Unjudged(*pair) for pair in one.obstacles.items()])
         for one in verdicts
     ]
-    matching = review.verdicts(watchpoints, search, while_awaited)
+    judge = review.complete_verdicts if complete else review.verdicts
+    matching = judge(watchpoints, search, while_awaited)
     chosen = [pair for pair in enumerate(matching) if place in (None, pair[0])]
     found = [ListedHit(number, hit) for number, verdict in chosen for hit in verdict.hits]
     found.sort(key=lambda one: (one.hit.step, one.hit.rank, one.hit.place))
-    return WatchpointHits(tallies, found[:MOST_ROWS], sum(verdict.count for _, verdict in chosen))
+    listed = found if complete else found[:MOST_ROWS]
+    return WatchpointHits(tallies, listed, sum(verdict.count for _, verdict in chosen))
 
 
 def dump_picture(

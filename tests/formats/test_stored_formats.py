@@ -17,11 +17,14 @@ from mindinsight.debugger.conditions import Watchpoint
 from mindinsight.debugger.library import open_dump
 from mindinsight.debugger.saved import saved_watchpoints
 from mindinsight.doctor.choices import Choices, saved_choices
+from mindinsight.doctor.doctor import Doctor
 from mindinsight.formats.dumps.figures import figures_of
 from mindinsight.store.store import unloaded_store
 from mindinsight.vulkan import Capture
-from tests.support.events import pairs, write_run
+from tests.store.test_training_identity import export_model, train
+from tests.support.events import EPOCH, pairs, write_run
 from tests.support.gradients import write_grad_tool
+from tests.support.trainings_in_a_folder import set_trainings
 
 STORED = Path(__file__).with_name("stored")
 
@@ -109,6 +112,24 @@ def test_doctor_version_1(tmp_path, workspace):
     (store := unloaded_store(tmp_path)).load()
     expected = Choices(["plateau"], {"loss-spike.excess": 10}, {"loss": "objective"})
     assert saved_choices(store) == expected
+
+
+def test_notebook_version_3(tmp_path, workspace):
+    """Two trainings shared a folder, and another folder had only a model."""
+    restore_notebook(workspace, "notebook-version-3.sql")
+    first, second = (train(tmp_path / "run", created, [3, np.nan]) for created in (0, 100))
+    export_model(tmp_path / "export", EPOCH)
+    files = {"run@1": [first], "run": [second], "export": [tmp_path / "export/model.onnx"]}
+    store = set_trainings(unloaded_store(tmp_path), files)
+    assert store.notebook.annotations(store.runs.values()) == {
+        "run@1": mi.Annotation("基线", "#0072b2", "Two\nlines", ("good", "v1"), True),
+        "run": mi.Annotation(note="second"),
+        "export": mi.Annotation(note="exported"),
+    }
+    diagnosis = Doctor(store).diagnose(Choices(), ["run@1", "run"])
+    assert [finding.run for finding in diagnosis.findings] == ["run@1"]
+    assert store.notebook.views(tmp_path, store.runs.values()) == {"Mine": "/scalars?smooth=0.6"}
+    assert saved_watchpoints(store) == [Watchpoint("tensor_too_large", {"max_gt": 5}, ("fc",))]
 
 
 def test_notebook_version_2(tmp_path, workspace):
