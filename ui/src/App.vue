@@ -4,6 +4,7 @@ import { computed, watch } from 'vue'
 import { RouterView, useRoute, useRouter } from 'vue-router'
 import AppHeader from '@/components/AppHeader.vue'
 import EmptyState from '@/components/EmptyState.vue'
+import NoticeArea from '@/components/NoticeArea.vue'
 import { useNotifications } from '@/features/doctor/notifications'
 import RunDetails from '@/features/runs/RunDetails.vue'
 import RunList from '@/features/runs/RunList.vue'
@@ -50,6 +51,7 @@ useTitle(() =>
 <template>
   <div class="app">
     <AppHeader />
+    <NoticeArea />
     <div v-if="server.runs.size || WITHOUT_RUNS.includes(tool ?? '')" class="body">
       <RunList v-if="!tool" />
       <main><RouterView /></main>

@@ -11,13 +11,22 @@ export const api = createClient<paths>({ baseUrl: root })
 
 /** What the server refused, with its message. */
 export class Refusal extends Error {
+  readonly status: number
   readonly mistake?: Schemas['Mistake']
+  /** In a conflict, the texts that the server has now. */
+  readonly stored: Record<string, string>
 
   constructor(error: Schemas['Error'] | undefined, status: number) {
     super(error?.error_msg ?? `HTTP ${status}`)
+    this.status = status
     this.mistake = error?.mistake
+    this.stored = error?.stored ?? {}
   }
 }
+
+/** Whether a write was refused because somebody else has changed what it would replace. */
+export const isConflict = (failure: unknown): failure is Refusal & { status: 409 } =>
+  failure instanceof Refusal && failure.status === 409
 
 /** The body of an answer. An error answer becomes a Refusal. */
 export async function body<T>(
@@ -34,7 +43,7 @@ type FilePath =
   | '/api/profile/table.csv'
   | '/api/profile/export'
   | '/api/dump/tensor.npy'
-  | `/api/comparison/table.${'csv' | 'xlsx'}`
+  | '/api/comparison/table.xlsx'
 
 /** Where a file is that the browser fetches by itself. */
 export function addressOf<Path extends FilePath>(

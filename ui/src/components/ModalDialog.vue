@@ -3,6 +3,7 @@
 import { X } from '@lucide/vue'
 import { DialogContent, DialogOverlay, DialogPortal, DialogRoot, DialogTitle } from 'reka-ui'
 import IconButton from './IconButton.vue'
+import NoticeArea from './NoticeArea.vue'
 
 defineProps<{ title: string; sheet?: boolean; palette?: boolean }>()
 const emit = defineEmits<{ close: [] }>()
@@ -30,6 +31,8 @@ function focusDialog(event: Event) {
           <IconButton :icon="X" :label="$t('common.close')" @click="emit('close')" />
         </header>
         <slot />
+        <!-- Nothing outside a dialog can be clicked or focused. -->
+        <NoticeArea v-if="!palette" />
       </DialogContent>
     </DialogPortal>
   </DialogRoot>

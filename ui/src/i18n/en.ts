@@ -10,6 +10,7 @@ import { hardwareEn } from './hardware.en'
 import { jobEn } from './job.en'
 import { landscapeEn } from './landscape.en'
 import { navigationEn } from './navigation.en'
+import { noticesEn } from './notices.en'
 import { operatorEn } from './operator.en'
 import { profileEn } from './profile.en'
 import { runsEn } from './runs.en'
@@ -28,6 +29,7 @@ export const en = {
   ...doctorEn,
   ...landscapeEn,
   ...navigationEn,
+  ...noticesEn,
   ...shadersEn,
   ...explainEn,
   ...graphEn,

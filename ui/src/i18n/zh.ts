@@ -11,6 +11,7 @@ import { hardwareZh } from './hardware.zh'
 import { jobZh } from './job.zh'
 import { landscapeZh } from './landscape.zh'
 import { navigationZh } from './navigation.zh'
+import { noticesZh } from './notices.zh'
 import { operatorZh } from './operator.zh'
 import { profileZh } from './profile.zh'
 import { runsZh } from './runs.zh'
@@ -29,6 +30,7 @@ export const zh: typeof en = {
   ...doctorZh,
   ...landscapeZh,
   ...navigationZh,
+  ...noticesZh,
   ...shadersZh,
   ...explainZh,
   ...graphZh,

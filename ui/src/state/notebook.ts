@@ -1,25 +1,37 @@
 import { defineStore } from 'pinia'
-import { computed, ref } from 'vue'
-import { api, body, type Schemas } from '@/api/client'
+import { computed, watch } from 'vue'
+import { api, body, isConflict, type Schemas } from '@/api/client'
 import { useRequest } from '@/api/useRequest'
+import { i18n } from '@/i18n'
+import { useNotices } from './notices'
 import { useServer } from './server'
 
-export type Change = Omit<Schemas['AnnotateRequest'], 'runs'>
+export type Change = Omit<Schemas['AnnotateRequest'], 'runs' | 'training_ids'>
+
+/** A run's name may pass to a newer training, so each write names the training by its id. */
+export interface Training {
+  run: string
+  id: string
+}
 
 const UNANNOTATED = { run: '', label: '', color: '', note: '', tags: [], archived: false }
 
 /** What users keep on the server: annotations of runs, and saved views. */
 export const useNotebook = defineStore('notebook', () => {
-  const server = useServer()
-  /** Why the last change was not stored. */
-  const error = ref<string>()
+  const [server, notices] = [useServer(), useNotices()]
+  /** Changes when a training comes or goes, even if the names stay the same. */
+  const creations = computed(() =>
+    [...server.runs.values()].reduce((sum, run) => sum + run.created, 0),
+  )
   // A folder that has moved finds its notes again only once it is loaded.
   const { data } = useRequest(
     () =>
       server.status && [
         server.status.notebook_revision,
         server.status.is_loading,
+        server.status.diagnostics.length,
         server.names.length,
+        creations.value,
       ],
     () => [],
     (_, signal) => body(api.GET('/api/notebook', { signal })),
@@ -34,25 +46,50 @@ export const useNotebook = defineStore('notebook', () => {
   /** The base folder's own name, which says more than the `.` of a run that lies in it. */
   const folder = computed(() => server.status?.base_dir.split(/[/\\]/).at(-1))
 
-  async function write(answer: Parameters<typeof body<Schemas['Notebook']>>[0]) {
+  const failure = computed(() => {
+    if (!data.value || data.value.is_readable) return ''
+    return i18n.global.t(data.value.revision ? 'notices.notebookStale' : 'notices.notebookLost')
+  })
+  watch(failure, (message, earlier) => {
+    notices.close(earlier)
+    if (message) notices.show(message)
+  })
+
+  /** Undefined until the server has told of the run. */
+  function trainingOf(run: string): Training | undefined {
+    const ids = data.value?.training_ids
+    return ids && Object.hasOwn(ids, run) ? { run, id: ids[run] } : undefined
+  }
+
+  /** Gives the present names of the trainings. */
+  async function annotate(trainings: Training[], change: Change) {
+    const runs = trainings.map(({ run }) => run)
+    const request = { runs, training_ids: trainings.map(({ id }) => id), ...change }
+    const answer = await body(api.POST('/api/notebook/annotate', { body: request }))
+    data.value = answer
+    return answer.runs
+  }
+
+  /** Takes a view from one address to another. The empty address stands for no view. */
+  async function changeView(name: string, expected_address: string, address: string) {
     try {
-      data.value = await body(answer)
-      error.value = undefined
-    } catch (failure) {
-      error.value = (failure as Error).message
+      data.value = await body(
+        address
+          ? api.POST('/api/notebook/save-view', { body: { name, address, expected_address } })
+          : api.POST('/api/notebook/delete-view', { body: { name, expected_address } }),
+      )
+    } catch (refusal) {
+      if (!isConflict(refusal)) throw refusal
+      data.value = await body(api.GET('/api/notebook'))
+      throw new Error(i18n.global.t('conflicts.view', [name]), { cause: refusal })
     }
   }
 
   return {
-    ...{ error, of, archived },
+    ...{ of, archived, trainingOf, annotate, changeView },
     labelOf: (run: string) => of(run).label || (run === '.' && folder.value) || run,
     revision: computed(() => data.value?.revision),
     views: computed(() => data.value?.views ?? []),
     isReadOnly: computed(() => server.status?.is_read_only ?? true),
-    annotate: (runs: string[], change: Change) =>
-      write(api.POST('/api/notebook/annotate', { body: { runs, ...change } })),
-    saveView: (view: Schemas['SavedView']) =>
-      write(api.POST('/api/notebook/save-view', { body: view })),
-    deleteView: (name: string) => write(api.POST('/api/notebook/delete-view', { body: { name } })),
   }
 })

@@ -6,7 +6,9 @@ import { RouterLink } from 'vue-router'
 import { api, body, type Schemas } from '@/api/client'
 import PopoverPanel from '@/components/PopoverPanel.vue'
 import { formatCount } from '@/lib/format'
+import { i18n } from '@/i18n'
 import { useServer } from '@/state/server'
+import { useUndo } from '@/state/undo'
 import ScalarLimit from './ScalarLimit.vue'
 import { useDebugSettings } from './settings'
 import { isAttached } from './useDumps'
@@ -33,8 +35,19 @@ function command(action: Schemas['TrainingCommand']['action']) {
   ;[settings.dump, settings.step] = [training.name, undefined]
   return sent(api.POST('/api/training/command', { body: asked }))
 }
-const setLimit = (limit: Schemas['Limit'] | null) =>
-  sent(api.POST('/api/training/limit', { body: { name: training.name, limit } }))
+
+const undo = useUndo()
+
+function setLimit(limit: Schemas['Limit'] | null) {
+  const { name, limit: old } = training
+  const post = (wanted: typeof limit) =>
+    api.POST('/api/training/limit', { body: { name, limit: wanted } })
+  if (limit) return sent(post(limit))
+  return undo.perform(i18n.global.t('undo.threshold'), async () => {
+    await body(post(null))
+    return () => body(post(old))
+  })
+}
 
 watch(
   () => [training.call, training.step].join(),

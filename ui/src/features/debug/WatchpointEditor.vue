@@ -4,12 +4,13 @@ import { computed, ref } from 'vue'
 import ChoiceList from '@/components/ChoiceList.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
 import { toggled } from '@/lib/names'
+import { useUndo } from '@/state/undo'
 import { parameterLabel } from './texts'
 import { scopesAround } from './tree'
 import { useCalls } from './useDumps'
 import { useWatchpoints, type Watchpoint } from './useWatchpoints'
 
-const props = defineProps<{ watchpoint: Watchpoint }>()
+const props = defineProps<{ watchpoint: Watchpoint; refusal?: string }>()
 const emit = defineEmits<{ save: [watchpoint: Watchpoint]; close: [] }>()
 
 const TARGETS = ['tensor', 'weight', 'gradient', 'activation']
@@ -23,6 +24,13 @@ const conditionsOf = (target: string) =>
 const nodes = computed(() => [
   ...new Set(step.value?.calls.flatMap(({ scope, name }) => [...scopesAround(scope), name])),
 ])
+
+const undo = useUndo()
+
+function removeNode(node: string) {
+  undo.ignoreSecondClick()
+  draft.value.nodes = toggled(draft.value.nodes, node)
+}
 
 function submit() {
   const given = parameters.value.flatMap(({ name }) => {
@@ -71,7 +79,7 @@ function submit() {
           :key="node"
           type="button"
           class="chip accent"
-          @click="draft.nodes = toggled(draft.nodes, node)"
+          @click="removeNode(node)"
         >
           {{ node }}<X />
         </button>
@@ -82,9 +90,9 @@ function submit() {
         :label="$t('debug.searchCalls')"
         multiple
       />
-      <p v-if="watchpoints.error" class="error" role="alert" lang="en">{{ watchpoints.error }}</p>
+      <p v-if="refusal" class="error" role="alert" lang="en">{{ refusal }}</p>
       <p>
-        <button class="button">{{ $t('watch.save') }}</button>
+        <button class="button" @click="undo.ignoreSecondClick">{{ $t('watch.save') }}</button>
       </p>
     </form>
   </ModalDialog>

@@ -14,7 +14,7 @@ const props = defineProps<{
   tally?: Schemas['WatchpointTally']
   isChosen: boolean
 }>()
-const emit = defineEmits<{ choose: []; switch: []; edit: []; remove: [] }>()
+const emit = defineEmits<{ choose: []; switch: [isOn: boolean]; edit: []; remove: [] }>()
 
 /** MindSpore's error bits. */
 const OBSTACLES = { nan: 1, inf: 2, noPrevious: 4, memory: 8, noValue: 32 }
@@ -42,7 +42,7 @@ const unjudged = computed(() =>
         type="checkbox"
         :checked="watchpoint.is_on"
         :aria-label="title"
-        @change="emit('switch')"
+        @change="emit('switch', ($event.target as HTMLInputElement).checked)"
       />
       <button class="title grow row" :aria-pressed="isChosen" @click="emit('choose')">
         <span class="clipped">{{ title }}</span>

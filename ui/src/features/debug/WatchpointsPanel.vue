@@ -2,15 +2,16 @@
 /** The watchpoints, and their hits over all steps and ranks. */
 import { Plus, RotateCcw } from '@lucide/vue'
 import { refDebounced } from '@vueuse/core'
-import { computed, shallowRef, toRef } from 'vue'
+import { computed, shallowRef, toRef, watch } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { RouterLink } from 'vue-router'
-import { api, body } from '@/api/client'
+import { api, body, type Schemas } from '@/api/client'
 import EmptyState from '@/components/EmptyState.vue'
 import IconButton from '@/components/IconButton.vue'
 import SearchInput from '@/components/SearchInput.vue'
 import { column } from '@/components/tables/columns'
 import LocalTable from '@/components/tables/LocalTable.vue'
+import { failureText } from '@/state/notices'
 import { useDebugSettings } from './settings'
 import { parameterText } from './texts'
 import { useDumpRequest, useDumps } from './useDumps'
@@ -22,33 +23,36 @@ const TYPING_MS = 200
 
 const [settings, dumps, watchpoints] = [useDebugSettings(), useDumps(), useWatchpoints()]
 const [search, { t }] = [refDebounced(toRef(settings, 'search'), TYPING_MS), useI18n()]
-const { data, error } = useDumpRequest(
-  () =>
-    watchpoints.list && {
-      name: dumps.name!,
-      watchpoints: watchpoints.list,
-      place: settings.watchpoint,
-      search: search.value,
-    },
-  async (asked, signal) => ({
-    checked: asked.watchpoints,
-    ...(await body(api.POST('/api/dump/hits', { body: asked, signal }))),
-  }),
-)
+const hitsRequest = () =>
+  watchpoints.list && {
+    name: dumps.name!,
+    watchpoints: watchpoints.list,
+    place: settings.watchpoint,
+    search: search.value,
+  }
+const { data, error } = useDumpRequest(hitsRequest, async (asked, signal) => ({
+  checked: asked.watchpoints,
+  ...(await body(api.POST('/api/dump/hits', { body: asked, signal }))),
+}))
 /** The last answer stays while the next is worked out, but its counts may be of other watchpoints. */
 const tallies = computed(() =>
   JSON.stringify(data.value?.checked) === JSON.stringify(watchpoints.list)
     ? data.value?.tallies
     : undefined,
 )
-const rows = computed(() =>
-  (data.value?.hits ?? []).map(({ watchpoint, hit }) => ({
+const rowsOf = (hits: Schemas['ListedHit'][], checked: Watchpoint[]) =>
+  hits.map(({ watchpoint, hit }) => ({
     ...hit,
-    condition: t(`conditions.${data.value!.checked[watchpoint].condition}`),
+    condition: t(`conditions.${checked[watchpoint].condition}`),
     threshold: hit.met.map((one) => parameterText(one.parameter, one.threshold)).join(', '),
     actual: hit.met[0].actual,
-  })),
-)
+  }))
+const rows = computed(() => (data.value ? rowsOf(data.value.hits, data.value.checked) : []))
+async function allRows() {
+  const request = { ...hitsRequest()!, complete: true }
+  const { hits } = await body(api.POST('/api/dump/hits', { body: request }))
+  return rowsOf(hits, request.watchpoints)
+}
 const columns = () => [
   column('name', 'text', { title: t('debug.call') }),
   column('step', 'step', { title: t('common.step') }),
@@ -67,17 +71,28 @@ const edited = shallowRef<{ watchpoint: Watchpoint; place?: number } | undefined
   settings.watched ? { watchpoint: fresh([settings.watched]) } : undefined,
 )
 
-function replace(place: number | undefined, ...others: Watchpoint[]) {
-  const list = [...watchpoints.list!]
-  list.splice(place ?? 0, place === undefined ? 0 : 1, ...others)
-  if (list.length !== watchpoints.list!.length) settings.watchpoint = undefined
-  return watchpoints.save(list)
-}
+const refusal = shallowRef<string>()
+
+// The chosen watchpoint is known by its place, which another one takes when the list changes.
+watch(
+  () => watchpoints.list?.length,
+  (_, earlier) => earlier !== undefined && (settings.watchpoint = undefined),
+)
+
 function close() {
-  ;[edited.value, settings.watched, watchpoints.error] = [undefined, '', undefined]
+  ;[edited.value, settings.watched, refusal.value] = [undefined, '', undefined]
 }
-const save = async (watchpoint: Watchpoint) =>
-  (await replace(edited.value!.place, watchpoint)) && close()
+
+async function save(watchpoint: Watchpoint) {
+  const { watchpoint: old, place } = edited.value!
+  try {
+    if (place === undefined) await watchpoints.add(watchpoint)
+    else await watchpoints.replace(old, watchpoint, place)
+    close()
+  } catch (failure) {
+    refusal.value = failureText(failure)
+  }
+}
 </script>
 
 <template>
@@ -85,16 +100,12 @@ const save = async (watchpoint: Watchpoint) =>
     <section class="card" :aria-label="$t('debugViews.watchpoints')">
       <header class="row">
         <h3 class="grow">{{ $t('debugViews.watchpoints') }}</h3>
-        <IconButton
-          :icon="RotateCcw"
-          :label="$t('watch.restore')"
-          @click="watchpoints.save(null)"
-        />
+        <IconButton :icon="RotateCcw" :label="$t('watch.restore')" @click="watchpoints.reset" />
         <button class="button" @click="edited = { watchpoint: fresh([]) }">
           <Plus />{{ $t('watch.add') }}
         </button>
       </header>
-      <p v-if="watchpoints.error && !edited" class="error" role="alert">{{ watchpoints.error }}</p>
+      <p v-if="watchpoints.error" class="error" role="alert">{{ watchpoints.error }}</p>
       <ul class="scrolls">
         <WatchpointItem
           v-for="(watchpoint, place) in watchpoints.list"
@@ -103,9 +114,9 @@ const save = async (watchpoint: Watchpoint) =>
           :tally="tallies?.[place]"
           :is-chosen="settings.watchpoint === place"
           @choose="settings.watchpoint = settings.watchpoint === place ? undefined : place"
-          @switch="replace(place, { ...watchpoint, is_on: !watchpoint.is_on })"
+          @switch="watchpoints.switchTo(watchpoint, place, $event)"
           @edit="edited = { watchpoint, place }"
-          @remove="replace(place)"
+          @remove="watchpoints.remove(watchpoint, place)"
         />
       </ul>
     </section>
@@ -119,6 +130,7 @@ const save = async (watchpoint: Watchpoint) =>
       :columns="columns()"
       :rows
       :count="data.count"
+      :all-rows
     >
       <template #controls>
         <h3>{{ $t('watch.hits') }}</h3>
@@ -147,6 +159,7 @@ const save = async (watchpoint: Watchpoint) =>
     <WatchpointEditor
       v-if="edited && watchpoints.list"
       :watchpoint="edited.watchpoint"
+      :refusal
       @save="save"
       @close="close"
     />

@@ -1,23 +1,27 @@
 <script setup lang="ts">
 import { ArrowRight, EyeOff, Undo2 } from '@lucide/vue'
-import { ref } from 'vue'
+import { useI18n } from 'vue-i18n'
 import { RouterLink } from 'vue-router'
 import { useLinks } from '@/api/useLinks'
 import IconButton from '@/components/IconButton.vue'
 import type { Claim } from '@/lib/findings'
 import { useNotebook } from '@/state/notebook'
+import { useUndo } from '@/state/undo'
 import { dismiss } from './useDiagnosis'
 
 const props = defineProps<{ claim: Claim; isDismissed?: boolean }>()
-const [target, notebook] = [useLinks(), useNotebook()]
-const failure = ref<string>()
+const [target, notebook, undo, { t }] = [useLinks(), useNotebook(), useUndo(), useI18n()]
 
-const toggle = () =>
-  dismiss(props.claim, !props.isDismissed).catch((error: Error) => (failure.value = error.message))
+function toggle() {
+  const { claim, isDismissed } = props
+  return undo.perform(t('undo.dismissed'), async () => {
+    await dismiss(claim, !isDismissed)
+    return isDismissed ? undefined : () => dismiss(claim, false)
+  })
+}
 </script>
 
 <template>
-  <span v-if="failure" class="error" role="alert">{{ failure }}</span>
   <RouterLink class="link row" :to="target(claim.link)">
     {{ $t(`sources.${claim.source}`) }}<ArrowRight />
   </RouterLink>
@@ -32,8 +36,5 @@ const toggle = () =>
 <style scoped>
 a.row {
   gap: 4px;
-}
-.error {
-  max-width: 240px;
 }
 </style>

@@ -1,55 +1,24 @@
 <script setup lang="ts">
 /** The doctor's settings for the base folder. Each change is saved at once. */
-import { computed, ref } from 'vue'
-import { api, body, type Schemas } from '@/api/client'
-import { useRequest } from '@/api/useRequest'
+import { storeToRefs } from 'pinia'
 import PendingState from '@/components/PendingState.vue'
 import ModalDialog from '@/components/ModalDialog.vue'
 import { ruleTitle } from '@/lib/findings'
-import { toggled } from '@/lib/names'
+import { useDoctorSettings } from '@/state/doctorSettings'
 import { useNotebook } from '@/state/notebook'
 import { useTags } from '@/state/tags'
 
 const emit = defineEmits<{ close: [] }>()
-const [notebook, tags] = [useNotebook(), useTags()]
-const failure = ref<string>()
-const { data, error } = useRequest(
-  () => [notebook.revision],
-  () => [],
-  (_, signal) => body(api.GET('/api/doctor/settings', { signal })),
-)
+const [notebook, tags, settings] = [useNotebook(), useTags(), useDoctorSettings()]
+const { data, error } = storeToRefs(settings)
 
-const choices = computed(() => {
-  const { rules, tags, golden } = data.value!
-  const limits = rules.flatMap(({ name, limits }) =>
-    limits
-      .filter((one) => one.value !== one.default)
-      .map((one) => [`${name}.${one.name}`, one.value]),
-  )
-  const off = rules.filter(({ is_on }) => !is_on).map(({ name }) => name)
-  return { off, limits: Object.fromEntries(limits), tags, golden }
-})
-
-async function save(changed: Schemas['DoctorChoices']) {
-  try {
-    data.value = await body(api.POST('/api/doctor/save', { body: changed }))
-    failure.value = undefined
-  } catch (refusal) {
-    failure.value = (refusal as Error).message
-  }
-}
-const change = (part: Schemas['DoctorChoices']) => save({ ...choices.value, ...part })
+const fieldOf = (event: Event) => event.target as HTMLInputElement
 
 /** An empty field takes its entry out. */
-function withEntry<T>(
-  entries: Record<string, T>,
-  name: string,
-  event: Event,
-  read: (text: string) => T,
-) {
-  const { value } = event.target as HTMLInputElement
-  const others = Object.entries(entries).filter(([other]) => other !== name)
-  return Object.fromEntries(value ? [...others, [name, read(value)]] : others)
+function setEntry(part: 'tags' | 'limits', name: string, event: Event) {
+  const { value } = fieldOf(event)
+  if (!value) return settings.setEntry(part, name)
+  return settings.setEntry(part, name, part === 'limits' ? Number(value) : value)
 }
 </script>
 
@@ -57,7 +26,6 @@ function withEntry<T>(
   <ModalDialog :title="$t('doctor.settings')" sheet @close="emit('close')">
     <PendingState v-if="error || !data" :error />
     <fieldset v-else class="stack" :disabled="notebook.isReadOnly">
-      <p v-if="failure" class="error" role="alert">{{ failure }}</p>
       <h3>{{ $t('doctor.tags') }}</h3>
       <div class="pairs">
         <template v-for="role in data.roles" :key="role">
@@ -68,7 +36,7 @@ function withEntry<T>(
             list="scalar-tags"
             :value="data.tags[role]"
             :placeholder="$t('doctor.byName')"
-            @change="change({ tags: withEntry(choices.tags, role, $event, String) })"
+            @change="setEntry('tags', role, $event)"
           />
         </template>
         <template v-if="data.dump_names.length > 1">
@@ -77,7 +45,7 @@ function withEntry<T>(
             id="golden-dump"
             class="field"
             :value="data.golden"
-            @change="change({ golden: ($event.target as HTMLSelectElement).value })"
+            @change="settings.setGolden(fieldOf($event).value)"
           >
             <option value="">{{ $t('doctor.goldenBeside') }}</option>
             <option v-for="name in data.dump_names" :key="name">{{ name }}</option>
@@ -89,7 +57,7 @@ function withEntry<T>(
       </datalist>
       <h3 class="row">
         <span class="grow">{{ $t('doctor.rules') }}</span>
-        <button class="link" @click="save({})">{{ $t('doctor.reset') }}</button>
+        <button class="link" @click="settings.reset">{{ $t('doctor.reset') }}</button>
       </h3>
       <div
         v-for="rule in data.rules"
@@ -102,7 +70,7 @@ function withEntry<T>(
           <input
             type="checkbox"
             :checked="rule.is_on"
-            @change="change({ off: toggled(choices.off, rule.name) })"
+            @change="settings.switchRule(rule.name, fieldOf($event).checked)"
           />
           {{ ruleTitle(rule.name) }}<code class="muted">{{ rule.name }}</code>
         </label>
@@ -117,11 +85,7 @@ function withEntry<T>(
                 step="any"
                 :value="limit.value"
                 :placeholder="String(limit.default)"
-                @change="
-                  change({
-                    limits: withEntry(choices.limits, `${rule.name}.${limit.name}`, $event, Number),
-                  })
-                "
+                @change="setEntry('limits', `${rule.name}.${limit.name}`, $event)"
               />
             </label>
           </p>
@@ -150,11 +114,5 @@ fieldset {
 }
 h3 .link {
   font-weight: 400;
-}
-.error {
-  position: sticky;
-  top: -16px;
-  padding: 6px 0;
-  background: var(--surface);
 }
 </style>

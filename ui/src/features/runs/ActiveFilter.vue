@@ -1,11 +1,27 @@
 <script setup lang="ts">
 /** The filter and the brushes that are in force, each with a way to lift it. */
 import { X } from '@lucide/vue'
-import { describe } from '@/lib/brushes'
+import { useI18n } from 'vue-i18n'
+import { describe, type Brush } from '@/lib/brushes'
 import { useFilter } from '@/state/filter'
+import { useUndo } from '@/state/undo'
 
 defineProps<{ brushesOnly?: boolean }>()
-const filter = useFilter()
+const [filter, undo, { t }] = [useFilter(), useUndo(), useI18n()]
+
+const liftFilter = (where: string) =>
+  undo.perform(t('undo.filter', [where]), () => {
+    filter.where = ''
+    return () => (filter.where = where)
+  })
+
+function liftBrush(brush: Brush) {
+  const others = () => filter.brushes.filter(({ column }) => column !== brush.column)
+  return undo.perform(t('undo.filter', [describe(brush)]), () => {
+    filter.brushes = others()
+    return () => (filter.brushes = [...others(), brush])
+  })
+}
 </script>
 
 <template>
@@ -16,7 +32,7 @@ const filter = useFilter()
       :class="filter.refusal ? 'danger' : 'accent'"
       :title="filter.refusal?.message ?? filter.where"
       :aria-label="$t('table.lift', [filter.where])"
-      @click="filter.where = ''"
+      @click="liftFilter(filter.where)"
     >
       <span class="clipped">{{ filter.where }}</span><X />
     </button>
@@ -26,7 +42,7 @@ const filter = useFilter()
       class="chip accent"
       :title="describe(brush)"
       :aria-label="$t('table.lift', [describe(brush)])"
-      @click="filter.brushes = filter.brushes.filter(({ column }) => column !== brush.column)"
+      @click="liftBrush(brush)"
     >
       <span class="clipped">{{ describe(brush) }}</span><X />
     </button>

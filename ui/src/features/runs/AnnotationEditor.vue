@@ -1,67 +1,78 @@
 <script setup lang="ts">
-/** Edits what is said about some runs. Each field is stored when it is left. */
+/** Edits what is said about some runs. Texts are saved as they are typed. */
 import { Archive, ArchiveRestore, X } from '@lucide/vue'
-import { computed, onBeforeUnmount, ref } from 'vue'
+import { computed, ref } from 'vue'
+import { useI18n } from 'vue-i18n'
+import type { Schemas } from '@/api/client'
 import { PALETTES } from '@/lib/colors'
-import { useNotebook, type Change } from '@/state/notebook'
+import { useNotebook, type Change, type Training } from '@/state/notebook'
+import { useNotices } from '@/state/notices'
+import { useUndo } from '@/state/undo'
+import AnnotationTexts from './AnnotationTexts.vue'
 
 const props = defineProps<{ runs: string[] }>()
-const notebook = useNotebook()
+const [notebook, notices, undo, { t }] = [useNotebook(), useNotices(), useUndo(), useI18n()]
 
+const trainings = computed(() => props.runs.flatMap((run) => notebook.trainingOf(run) ?? []))
 const said = computed(() => props.runs.map(notebook.of))
 const tags = computed(() => [...new Set(said.value.flatMap((one) => one.tags))])
 const isArchived = computed(() => said.value.every((one) => one.archived))
 const hasColor = (color: string) => said.value.every((one) => one.color === color)
-const change = (fields: Change) => notebook.annotate(props.runs, fields)
-
-/** What is being typed. The page draws itself anew with each write of a live run. */
-const drafts = ref<{ label?: string; note?: string }>({})
 const newTag = ref('')
-const typed = (event: Event) => (event.target as HTMLInputElement).value
 
-async function store() {
-  const sent = { ...drafts.value }
-  if (!Object.keys(sent).length) return
-  await change(sent)
-  for (const name of ['label', 'note'] as const)
-    if (!notebook.error && drafts.value[name] === sent[name]) delete drafts.value[name]
+/** Changes all runs. `inverse` gives the change that restores one, if it loses something. */
+function change(
+  message: string,
+  fields: Change,
+  inverse: (old: Schemas['Annotation']) => Change | undefined,
+) {
+  const restorations = new Map<string, Training[]>()
+  for (const training of trainings.value) {
+    const restoration = JSON.stringify(inverse(notebook.of(training.run)))
+    if (!restoration) continue
+    if (!restorations.has(restoration)) restorations.set(restoration, [])
+    restorations.get(restoration)!.push(training)
+  }
+  async function restore() {
+    for (const [restoration, group] of restorations)
+      await notebook.annotate(group, JSON.parse(restoration))
+  }
+  return undo.perform(message, async () => {
+    await notebook.annotate(trainings.value, fields)
+    return restorations.size ? restore : undefined
+  })
 }
-onBeforeUnmount(store) // Escape closes the sheet without leaving the field.
+
+const removeTag = (tag: string) =>
+  change(t('undo.tag', [tag]), { remove_tags: [tag] }, (old) =>
+    old.tags.includes(tag) ? { add_tags: [tag] } : undefined,
+  )
+
+const setColor = (color: string) =>
+  change(t('undo.color'), { color }, (old) => (old.color ? { color: old.color } : undefined))
+
+const setArchived = (archived: boolean) =>
+  change(t('undo.archived', props.runs.length), { archived }, (old) =>
+    archived && !old.archived ? { archived: false } : undefined,
+  )
 
 async function addTags() {
-  const add_tags = newTag.value.split(',').filter((tag) => tag.trim())
+  const typed = newTag.value
+  const add_tags = typed.split(',').filter((tag) => tag.trim())
   newTag.value = ''
-  if (add_tags.length) await change({ add_tags })
+  if (!add_tags.length) return
+  const isSaved = await notices.attempt(() => notebook.annotate(trainings.value, { add_tags }))
+  if (!isSaved) newTag.value ||= typed
 }
 </script>
 
 <template>
   <fieldset
     class="pairs"
-    :disabled="notebook.isReadOnly"
+    :disabled="notebook.isReadOnly || trainings.length < runs.length"
     :title="notebook.isReadOnly ? $t('notes.readOnly') : undefined"
   >
-    <template v-if="runs.length === 1">
-      <span class="muted">{{ $t('notes.label') }}</span>
-      <input
-        class="field"
-        maxlength="200"
-        :aria-label="$t('notes.label')"
-        :placeholder="runs[0]"
-        :value="drafts.label ?? said[0].label"
-        @input="drafts.label = typed($event)"
-        @change="store"
-      />
-      <span class="muted">{{ $t('notes.note') }}</span>
-      <textarea
-        class="field"
-        maxlength="10000"
-        :aria-label="$t('notes.note')"
-        :value="drafts.note ?? said[0].note"
-        @input="drafts.note = typed($event)"
-        @change="store"
-      />
-    </template>
+    <AnnotationTexts v-if="runs.length === 1" :key="runs[0]" :run="runs[0]" />
     <span class="muted">{{ $t('notes.tags') }}</span>
     <div class="row wraps">
       <button
@@ -69,7 +80,7 @@ async function addTags() {
         :key="tag"
         class="chip accent"
         :aria-label="$t('notes.removeTag', [tag])"
-        @click="change({ remove_tags: [tag] })"
+        @click="removeTag(tag)"
       >
         {{ tag }}<X />
       </button>
@@ -90,16 +101,15 @@ async function addTags() {
         :style="{ color }"
         :aria-label="color"
         :aria-pressed="hasColor(color)"
-        @click="change({ color: hasColor(color) ? '' : color })"
+        @click="setColor(hasColor(color) ? '' : color)"
       />
       <span class="grow" />
-      <button class="button" @click="change({ archived: !isArchived })">
+      <button class="button" @click="setArchived(!isArchived)">
         <component :is="isArchived ? ArchiveRestore : Archive" />
         {{ $t(isArchived ? 'notes.restore' : 'notes.archive') }}
       </button>
     </div>
   </fieldset>
-  <p v-if="notebook.error" class="error" role="alert">{{ notebook.error }}</p>
 </template>
 
 <style scoped>
@@ -111,13 +121,6 @@ fieldset.pairs {
   margin: 0;
   padding: 0;
   border: 0;
-}
-textarea.field {
-  height: auto;
-  min-height: 48px;
-  padding-block: 4px;
-  field-sizing: content;
-  resize: vertical;
 }
 .wraps {
   flex-wrap: wrap;

@@ -1,23 +1,39 @@
 <script setup lang="ts">
 import { Bookmark, Trash2 } from '@lucide/vue'
-import { ref } from 'vue'
+import { computed, ref } from 'vue'
+import { useI18n } from 'vue-i18n'
 import { RouterLink, useRouter } from 'vue-router'
+import type { Schemas } from '@/api/client'
 import IconButton from '@/components/IconButton.vue'
 import PopoverPanel from '@/components/PopoverPanel.vue'
 import { useAddress } from '@/state/address'
 import { useNotebook } from '@/state/notebook'
+import { useUndo } from '@/state/undo'
 
 const router = useRouter()
 const address = useAddress()
 const notebook = useNotebook()
+const [undo, { t }] = [useUndo(), useI18n()]
 const isOpen = ref(false)
 const name = ref('')
+const replaced = computed(() => notebook.views.find((view) => view.name === name.value.trim()))
 
 async function save() {
-  await address.flush()
-  await notebook.saveView({ name: name.value.trim(), address: router.currentRoute.value.fullPath })
-  if (!notebook.error) name.value = ''
+  const [title, old] = [name.value.trim(), replaced.value?.address ?? '']
+  const isSaved = await undo.perform(t('undo.viewReplaced', [title]), async () => {
+    await address.flush()
+    const current = router.currentRoute.value.fullPath
+    await notebook.changeView(title, old, current)
+    return old && old !== current ? () => notebook.changeView(title, current, old) : undefined
+  })
+  if (isSaved) name.value = ''
 }
+
+const remove = (view: Schemas['SavedView']) =>
+  undo.perform(t('undo.viewDeleted', [view.name]), async () => {
+    await notebook.changeView(view.name, view.address, '')
+    return () => notebook.changeView(view.name, '', view.address)
+  })
 </script>
 
 <template>
@@ -32,7 +48,7 @@ async function save() {
           v-if="!notebook.isReadOnly"
           :icon="Trash2"
           :label="$t('notes.deleteView', [view.name])"
-          @click="notebook.deleteView(view.name)"
+          @click="remove(view)"
         />
       </li>
     </ul>
@@ -47,16 +63,9 @@ async function save() {
         :placeholder="$t('notes.viewName')"
       />
       <button class="button" :disabled="!name.trim()">
-        {{
-          $t(
-            notebook.views.some((view) => view.name === name.trim())
-              ? 'notes.replace'
-              : 'notes.save',
-          )
-        }}
+        {{ $t(replaced ? 'notes.replace' : 'notes.save') }}
       </button>
     </form>
-    <p v-if="notebook.error" class="error" role="alert">{{ notebook.error }}</p>
   </PopoverPanel>
 </template>
 
