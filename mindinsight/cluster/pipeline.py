@@ -67,8 +67,8 @@ def _stage(stage: int, ranks: list[int], figures: Array) -> PipelineStage | None
     )
 
 
-def journeys(job: Job, step: int) -> list[Journey]:
-    """By stage and rank. Past 60,000 calls, it has only every second rank, or every third."""
+def journeys(job: Job, step: int, has_all_ranks: bool = False) -> list[Journey]:
+    """By stage and rank. Past 60,000 calls, by default only every second rank, or every third."""
     span, calls, stages_ = job.span(step, step), job.calls, stages_of(job)
     ends = [
         job.clocks.aligned(np.arange(len(job.ranks)), span.figure(one)[:, 0])
@@ -79,7 +79,8 @@ def journeys(job: Job, step: int) -> list[Journey]:
         np.flatnonzero(~np.isnan(ends[0])).tolist(), key=lambda place: stages_[place] or 0
     )
     bounds = np.searchsorted(calls.rank[span.chosen], np.arange(len(job.ranks) + 1))
-    for place in places[:: len(span.chosen) // _MOST_CALLS + 1]:
+    stride = 1 if has_all_ranks else len(span.chosen) // _MOST_CALLS + 1
+    for place in places[::stride]:
         own = span.chosen[bounds[place] : bounds[place + 1]]
         times = (job.start[own] - zero, job.wait[own], job.end[own] - zero)
         found.append(

@@ -39,6 +39,7 @@ from mindinsight.server import (
     profile_routes,
     run_routes,
     scalar_routes,
+    series_download_routes,
     shader_routes,
     study_routes,
     table_routes,
@@ -88,6 +89,7 @@ ROUTES = {
     "shaders": shader_routes.ROUTES,
     "live": live_routes.ROUTES,
     "media": media_routes.ROUTES,
+    "series_downloads": series_download_routes.ROUTES,
     "legacy": legacy_routes.ROUTES,
     "openapi": (Route("GET", "/api/openapi.json", openapi, Nothing),),
 }

@@ -15,12 +15,16 @@ from mindinsight.server.imports import ByName, ImportStatus, OpenRequest, import
 from mindinsight.server.profile_routes import StepsQuery
 from mindinsight.server.result_schemas import field_of, schema_of
 from mindinsight.server.routing import Route
-from mindinsight.server.schemas import Nothing
+from mindinsight.server.schemas import Nothing, complete
 from mindinsight.server.timeline_routes import StepQuery
 
 
 class HeatQuery(StepsQuery):
     figure = fields.String(load_default="step", validate=validate.OneOf(overview.FIGURES))
+
+
+class JourneysQuery(StepQuery):
+    complete = complete()
 
 
 @dataclass
@@ -134,9 +138,9 @@ def stages(clusters: Clusters, **chosen: Any) -> JobStages:
     return JobStages(pipeline.stages(_span(clusters, **chosen)))
 
 
-def journeys(clusters: Clusters, name: str, step: int) -> JobJourneys:
+def journeys(clusters: Clusters, name: str, step: int, complete: bool) -> JobJourneys:
     """Each rank's collectives in one step, for a Marey chart."""
-    return JobJourneys(pipeline.journeys(clusters.open(name), step))
+    return JobJourneys(pipeline.journeys(clusters.open(name), step, complete))
 
 
 ROUTES = (
@@ -147,5 +151,5 @@ ROUTES = (
     Route("GET", "/api/job/clocks", clocks, ByName, schema_of(JobClocks)),
     Route("GET", "/api/job/communication", exchanges, StepsQuery, schema_of(JobCommunication)),
     Route("GET", "/api/job/stages", stages, StepsQuery, schema_of(JobStages)),
-    Route("GET", "/api/job/journeys", journeys, StepQuery, schema_of(JobJourneys)),
+    Route("GET", "/api/job/journeys", journeys, JourneysQuery, schema_of(JobJourneys)),
 )

@@ -22,6 +22,7 @@ from mindinsight.server.media_routes import SliceQuery, TensorSlice, slice_answe
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route
 from mindinsight.server.schemas import whole
+from mindinsight.server.tensor_csv import CsvSliceQuery, csv_indices, tensor_csv
 from mindinsight.summary import slices
 
 # A slice is held in float64, with its finite elements and those of the step before.
@@ -33,10 +34,18 @@ class DumpTensorQuery(CallQuery):
     slot = whole(required=True)
 
 
-class DumpSliceQuery(SliceQuery, DumpTensorQuery):
+class DumpDifferenceQuery(DumpTensorQuery):
     difference = fields.Boolean(
         load_default=False, metadata={"description": "Less the same tensor in the step before."}
     )
+
+
+class DumpSliceQuery(SliceQuery, DumpDifferenceQuery):
+    pass
+
+
+class DumpCsvQuery(CsvSliceQuery, DumpDifferenceQuery):
+    pass
 
 
 @dataclass
@@ -86,11 +95,39 @@ def dump_slice(
 ) -> dict[str, Any]:
     """A slice of a tensor, or of its difference from the step before. Complex is by magnitude."""
     wanted = chosen.pop("slice")
-    dump, frame, value = _found(dumps, sessions, **chosen)
-    place = chosen["call"], chosen["side"], value.slot
+    dump, frame, value = found = _found(dumps, sessions, **chosen)
     array = dump.array(frame, value)
-    old = inspecting.earlier_array(dump, frame, *place) if difference else None
+    old = _earlier(found, chosen) if difference else None
     return sliced(dump, value, array, wanted, overview, less=old)
+
+
+def dump_csv(dumps: Dumps, sessions: Sessions, difference: bool, **chosen: Any) -> Response:
+    """Every element of a tensor or a slice, or of its difference from the step before, as CSV."""
+    wanted = chosen.pop("slice")
+    dump, frame, value = found = _found(dumps, sessions, **chosen)
+    array = dump.array(frame, value)
+    old = _earlier(found, chosen) if difference else None
+    indices = csv_indices(wanted, array.shape)
+    return tensor_csv(_part(dump, array, indices, less=old), indices, array.shape)
+
+
+def _earlier(found: _Found, chosen: dict[str, Any]) -> Array:
+    place = chosen["call"], chosen["side"], found.value.slot
+    return inspecting.earlier_array(found.dump, found.frame, *place)
+
+
+def _part(
+    dump: Dump, array: Array, indices: tuple[slices.Index, ...], less: Optional[Array]
+) -> Array:
+    part = np.asarray(array[indices])
+    dump.check_room(part.size * _BYTES_AN_ELEMENT)
+    part = _plain(part)
+    if less is None:
+        return part
+    other = _plain(np.asarray(less[indices]))
+    wide = np.result_type(part, other, np.float64)
+    with np.errstate(all="ignore"):
+        return np.asarray(part.astype(wide) - other.astype(wide))
 
 
 def sliced(
@@ -103,14 +140,7 @@ def sliced(
 ) -> dict[str, Any]:
     """`less` is subtracted from the value's `array`, and has its shape."""
     text, indices = slices.chosen(wanted, array.shape)
-    part = np.asarray(array[indices])
-    dump.check_room(part.size * _BYTES_AN_ELEMENT)
-    part = _plain(part)
-    if less is not None:
-        other = _plain(np.asarray(less[indices]))
-        wide = np.result_type(part, other, np.float64)
-        with np.errstate(all="ignore"):
-            part = np.asarray(part.astype(wide) - other.astype(wide))
+    part = _part(dump, array, indices, less)
     part = np.asarray(np.abs(part)) if part.dtype.kind == "c" else part
     own = value.figures or Figures()
     names = "nan", "positive_infinity", "negative_infinity", "min", "max", "mean"
@@ -154,5 +184,6 @@ def download(dumps: Dumps, sessions: Sessions, **chosen: Any) -> Response:
 ROUTES = (
     Route("GET", "/api/dump/tensor", dump_slice, DumpSliceQuery, TensorSlice),
     Route("GET", "/api/dump/tensor/survey", survey, DumpTensorQuery, schema_of(TensorSurvey)),
+    Route("GET", "/api/dump/tensor.csv", dump_csv, DumpCsvQuery, "text/csv"),
     Route("GET", "/api/dump/tensor.npy", download, DumpTensorQuery, "application/octet-stream"),
 )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from flask import Response
 from marshmallow import Schema, fields, validate
 
 from mindinsight.accuracy.gradients import heat
@@ -13,12 +14,23 @@ from mindinsight.accuracy.gradients.library import found_in, opened
 from mindinsight.accuracy.gradients.similarity import SIMILARITY
 from mindinsight.core.errors import InvalidValueError, MindInsightError
 from mindinsight.core.findings import Finding
+from mindinsight.core.text import csv_field
 from mindinsight.model.gradients import GRAD_NORM, Curve, span
+from mindinsight.model.series import Integers
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
-from mindinsight.server.schemas import Diagnostic, Nothing, bound, many, maybe, number, whole
+from mindinsight.server.schemas import (
+    Diagnostic,
+    Nothing,
+    bound,
+    complete,
+    many,
+    maybe,
+    number,
+    whole,
+)
 from mindinsight.store.store import Store
-from mindinsight.summary.export import json_numbers
+from mindinsight.summary.export import csv_lines, json_numbers
 from mindinsight.summary.reduction import at_most
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_POINTS = 1000, 2000, 400
@@ -88,9 +100,12 @@ class GradientRange(GradientQuery):
     high = bound("The last step.")
 
 
-class GradientMapRequest(GradientRange):
+class GradientValuesRequest(GradientQuery):
     figure = fields.String(required=True)
     parameters = many(fields.String())
+
+
+class GradientMapRequest(GradientRange, GradientValuesRequest):
     rows = fields.Integer(required=True, validate=validate.Range(1, _MOST_ROWS))
     columns = fields.Integer(required=True, validate=validate.Range(1, _MOST_COLUMNS))
     is_relative = fields.Boolean(
@@ -109,18 +124,40 @@ class GradientMap(Schema):
     value = many(number())
 
 
+def _curves_of(
+    store: Store, run: str, against: str | None, figure: str
+) -> tuple[Callable[[str], Curve], Integers]:
+    """What gives a figure's curve for a parameter, and the steps of all those curves."""
+    gradients = opened(store, run)
+    if figure != SIMILARITY:
+        return partial(gradients.curve, figure), gradients.steps
+    if against is None:
+        raise InvalidValueError("The similarity needs a second run.")
+    similarity = gradients.against(opened(store, against))
+    return similarity.curve, similarity.steps
+
+
+def gradient_values(
+    store: Store, run: str, against: str | None, figure: str, parameters: list[str]
+) -> Response:
+    """A figure of some parameters at every step, as CSV."""
+    curve_of, _ = _curves_of(store, run, against, figure)
+    curves = [curve_of(name) for name in while_awaited(parameters)]
+
+    def lines() -> Iterator[bytes]:
+        yield f"parameter,step,{csv_field(figure)}\n".encode()
+        for name, curve in zip(parameters, curves):
+            yield from csv_lines([name], [curve.step, curve.value])
+
+    return Response(lines(), mimetype="text/csv")
+
+
 def gradient_map(
     store: Store, run: str, against: str | None, figure: str, **view: Any
 ) -> dict[str, Any]:
     """A figure by parameter and step. A cell that covers several shows the most unusual."""
-    own, low, high = opened(store, run), view["low"], view["high"]
-    whole_curve: Callable[[str], Curve] = partial(own.curve, figure)
-    steps = own.steps
-    if figure == SIMILARITY:
-        if against is None:
-            raise InvalidValueError("The similarity needs a second run.")
-        similarity = own.against(opened(store, against))
-        whole_curve, steps = similarity.curve, similarity.steps
+    low, high = view["low"], view["high"]
+    whole_curve, steps = _curves_of(store, run, against, figure)
 
     def curve_of(name: str) -> Curve:
         [curve] = map(whole_curve, while_awaited([name]))
@@ -135,6 +172,7 @@ def gradient_map(
 class GradientParameterQuery(GradientRange):
     parameter = fields.String(required=True)
     step = whole(load_default=2**61, metadata={"description": "Of the histogram."})
+    complete = complete()
 
 
 class GradientCurve(Schema):
@@ -155,7 +193,13 @@ class GradientParameter(Schema):
 
 
 def gradient_parameter(
-    store: Store, run: str, against: str | None, parameter: str, step: int, **view: Any
+    store: Store,
+    run: str,
+    against: str | None,
+    parameter: str,
+    step: int,
+    complete: bool,
+    **view: Any,
 ) -> dict[str, Any]:
     """One parameter's curves, which keep their extremes, and its histogram nearest to a step."""
     own = opened(store, run)
@@ -166,13 +210,15 @@ def gradient_parameter(
         curves["other_norm"] = similarity.other_curve(GRAD_NORM, parameter)
     histogram = own.histogram(parameter, min(step, int(own.steps[-1])))
     return {
-        "curves": [_drawn(figure, curve.between(**view)) for figure, curve in curves.items()],
+        "curves": [
+            _drawn(figure, curve.between(**view), complete) for figure, curve in curves.items()
+        ],
         "histogram": histogram and histogram._asdict(),
     }
 
 
-def _drawn(figure: str, curve: Curve) -> dict[str, Any]:
-    kept = at_most(curve.value, _MOST_POINTS)
+def _drawn(figure: str, curve: Curve, is_complete: bool) -> dict[str, Any]:
+    kept = slice(None) if is_complete else at_most(curve.value, _MOST_POINTS)
     steps, values = curve.step[kept].tolist(), json_numbers(curve.value[kept])
     return {"figure": figure, "step": steps, "value": values}
 
@@ -181,6 +227,7 @@ ROUTES = (
     Route("GET", "/api/gradients", gradient_runs, Nothing, GradientRuns),
     Route("GET", "/api/gradients/summary", gradient_summary, GradientQuery, GradientSummary),
     Route("POST", "/api/gradients/map", gradient_map, GradientMapRequest, GradientMap),
+    Route("POST", "/api/gradients/values.csv", gradient_values, GradientValuesRequest, "text/csv"),
     Route(
         "GET",
         "/api/gradients/parameter",

@@ -23,7 +23,7 @@ from mindinsight.server.dump_routes import CallQuery
 from mindinsight.server.imports import ByName
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, digest
-from mindinsight.server.schemas import Diagnostic, Nothing, many
+from mindinsight.server.schemas import Diagnostic, Nothing, complete, many
 from mindinsight.store.store import Store
 
 _MOST_ROWS = 5000
@@ -37,7 +37,11 @@ class TriedQuery(CallQuery, ReportQuery):
     pass
 
 
-class DevicesQuery(ReportQuery):
+class ReportRowsQuery(ReportQuery):
+    complete = complete()
+
+
+class DevicesQuery(ReportRowsQuery):
     golden = fields.String(required=True)
     golden_report = fields.String(required=True)
 
@@ -133,11 +137,12 @@ def report_list(store: Store) -> ReportList:
     return ReportList(dumps)
 
 
-def report_summary(store: Store, name: str, report: str) -> dict[str, object]:
+def report_summary(store: Store, name: str, report: str, complete: bool) -> dict[str, object]:
     """The counts, the findings and the worst calls of one replay or perturbation."""
     own = _opened(store, name, report)
     ranked, facts = own.ranked, own.facts
-    overflows = [call for call in ranked[_MOST_ROWS:] if call.overflow][:_MOST_ROWS]
+    row_count = len(ranked) if complete else _MOST_ROWS
+    overflows = [call for call in ranked[row_count:] if call.overflow][:_MOST_ROWS]
     summary = ReportSummary(
         facts.kind,
         facts.device,
@@ -148,7 +153,7 @@ def report_summary(store: Store, name: str, report: str) -> dict[str, object]:
         [StatusCount(*pair) for pair in own.counts.items()],
         [ObstacleCount(*pair) for pair in own.obstacles.items()],
         findings_of(own.calls, {"target": name, "report": report}),
-        [call.row for call in ranked[:_MOST_ROWS] + overflows],
+        [call.row for call in ranked[:row_count] + overflows],
     )
     return {**vars(summary), "diagnostics": own.diagnostics}
 
@@ -167,17 +172,18 @@ def tried_call(
 
 
 def device_rows(
-    store: Store, name: str, report: str, golden: str, golden_report: str
+    store: Store, name: str, report: str, golden: str, golden_report: str, complete: bool
 ) -> DeviceRows:
     """One replay's errors beside those of another, the worst first."""
     found = _opened(store, name, report).against(_opened(store, golden, golden_report))
     statuses = [StatusCount(*pair) for pair in found.counts.items()]
-    return DeviceRows(statuses, found.only_target + found.only_golden, found.checks[:_MOST_ROWS])
+    checks = found.checks if complete else found.checks[:_MOST_ROWS]
+    return DeviceRows(statuses, found.only_target + found.only_golden, checks)
 
 
 ROUTES = (
     Route("GET", "/api/operators", report_list, Nothing, schema_of(ReportList)),
-    Route("GET", "/api/operators/report", report_summary, ReportQuery, OpenedReport),
+    Route("GET", "/api/operators/report", report_summary, ReportRowsQuery, OpenedReport),
     Route("GET", "/api/operators/call", tried_call, TriedQuery, schema_of(TriedDetails)),
     Route("GET", "/api/operators/devices", device_rows, DevicesQuery, schema_of(DeviceRows)),
 )

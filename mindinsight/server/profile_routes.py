@@ -26,7 +26,7 @@ from mindinsight.server import profile_answers as answers
 from mindinsight.server.imports import MOST_ROWS, ByName, ImportStatus, OpenRequest, import_status
 from mindinsight.server.result_schemas import field_of, schema_of
 from mindinsight.server.routing import Route, digest
-from mindinsight.server.schemas import Nothing, many, whole
+from mindinsight.server.schemas import Nothing, complete, many, whole
 from mindinsight.store.store import Store
 from mindinsight.summary.reduction import at_most
 
@@ -47,7 +47,15 @@ class TableQuery(StepsQuery):
     ascending = fields.Boolean(load_default=False)
 
 
-class MemoryQuery(StepsQuery):
+class TableRowsQuery(TableQuery):
+    complete = complete()
+
+
+class SamplesQuery(StepsQuery):
+    complete = complete()
+
+
+class MemoryQuery(SamplesQuery):
     device = fields.String(load_default=None)
     moment = whole(load_default=None)
 
@@ -144,7 +152,7 @@ def _rows(
 
 
 def table(
-    profiles: Profiles, name: str, first: int | None, last: int | None, **given: Any
+    profiles: Profiles, name: str, first: int | None, last: int | None, complete: bool, **given: Any
 ) -> dict[str, Any]:
     """The first rows of a table."""
     excerpt = excerpt_of(profiles, name, first, last)
@@ -152,7 +160,8 @@ def table(
         _rows(excerpt, **given),
         tables.is_reported(excerpt, given["table"], given["by"]),
     )
-    return {"rows": rows[:MOST_ROWS], "count": len(rows), "is_reported": is_reported}
+    listed = rows if complete else rows[:MOST_ROWS]
+    return {"rows": listed, "count": len(rows), "is_reported": is_reported}
 
 
 def table_file(
@@ -169,16 +178,17 @@ def module_tree(profiles: Profiles, **chosen: Any) -> answers.ModuleTree:
     return answers.ModuleTree(modules(excerpt_of(profiles, **chosen)))
 
 
-def _curve(chart: str, name: str, x: Any, y: Any) -> answers.SampledCurve:
+def _curve(chart: str, name: str, x: Any, y: Any, is_complete: bool) -> answers.SampledCurve:
     count = min(len(x), len(y))
-    kept = at_most(np.asarray(y[:count], np.float64), _MOST_POINTS)
+    values = np.asarray(y[:count], np.float64)
+    kept = slice(count) if is_complete else at_most(values, _MOST_POINTS)
     return answers.SampledCurve(
         chart, name, np.asarray(x)[kept].tolist(), np.asarray(y)[kept].tolist()
     )
 
 
 def memory_use(
-    profiles: Profiles, device: str | None, moment: int | None, **chosen: Any
+    profiles: Profiles, device: str | None, moment: int | None, complete: bool, **chosen: Any
 ) -> answers.MemoryAnswer:
     """A device's memory over time, and what is alive at a moment: by default, at the peak."""
     excerpt = excerpt_of(profiles, **chosen)
@@ -188,23 +198,25 @@ def memory_use(
         *(("total", name, total, total[name]) for name in ("allocated", "reserved")),
         *(
             ("component", name, own, memory.used(own))
-            for name, own in components[:_MOST_COMPONENTS]
+            for name, own in (components if complete else components[:_MOST_COMPONENTS])
         ),
     ]
     curves = [
-        _curve(chart, name, own["time"][values != NONE], values[values != NONE])
+        _curve(chart, name, own["time"][values != NONE], values[values != NONE], complete)
         for chart, name, own, values in lines
         if (values != NONE).any()
     ]
-    first = replace(found, operators=found.operators[:MOST_ROWS], alive=found.alive[:MOST_ROWS])
+    rows = slice(None if complete else MOST_ROWS)
+    first = replace(found, operators=found.operators[rows], alive=found.alive[rows])
     return answers.MemoryAnswer(first, len(found.operators), len(found.alive), curves)
 
 
-def input_stages(profiles: Profiles, **chosen: Any) -> answers.InputAnswer:
+def input_stages(profiles: Profiles, complete: bool, **chosen: Any) -> answers.InputAnswer:
     """The input pipeline. The dataset engine's samples always cover the whole profile."""
     excerpt = excerpt_of(profiles, **chosen)
     curves = [
-        _curve(one.chart, one.name, one.x, one.y) for one in excerpt.profile.header.pipeline.curves
+        _curve(one.chart, one.name, one.x, one.y, complete)
+        for one in excerpt.profile.header.pipeline.curves
     ]
     return answers.InputAnswer(input_pipeline(excerpt), curves)
 
@@ -233,11 +245,11 @@ ROUTES = (
     Route("POST", "/api/profile/open", open_profile, OpenRequest, OpenedProfile),
     Route("POST", "/api/profile/cancel", cancel, ByName, Nothing),
     Route("GET", "/api/profile/summary", summary, StepsQuery, schema_of(answers.ProfileSummary)),
-    Route("GET", "/api/profile/table", table, TableQuery, ProfileTable),
+    Route("GET", "/api/profile/table", table, TableRowsQuery, ProfileTable),
     Route("GET", "/api/profile/table.csv", table_file, TableQuery, "text/csv"),
     Route("GET", "/api/profile/modules", module_tree, StepsQuery, schema_of(answers.ModuleTree)),
     Route("GET", "/api/profile/memory", memory_use, MemoryQuery, schema_of(answers.MemoryAnswer)),
-    Route("GET", "/api/profile/input", input_stages, StepsQuery, schema_of(answers.InputAnswer)),
+    Route("GET", "/api/profile/input", input_stages, SamplesQuery, schema_of(answers.InputAnswer)),
     Route("GET", "/api/profile/difference", compare, DifferenceQuery, schema_of(ProfileDifference)),
     Route("GET", "/api/profile/export", export, StepsQuery),
 )

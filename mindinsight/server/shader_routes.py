@@ -9,6 +9,7 @@ from mindinsight.model.shaders import PLANES
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route
 from mindinsight.server.run_routes import RunQuery
+from mindinsight.server.schemas import complete
 from mindinsight.store.store import Store
 from mindinsight.vulkan.analyses.capture import Capture
 from mindinsight.vulkan.analyses.results import CaptureSummary, ShaderDetails
@@ -18,6 +19,7 @@ _MOST_CALLS = 2000
 
 class ShaderQuery(RunQuery):
     shader = fields.String(required=True)
+    complete = complete()
 
 
 class MapQuery(RunQuery):
@@ -55,11 +57,12 @@ def capture_summary(store: Store, run: str) -> CaptureSummary:
     return _capture(store, run).summary
 
 
-def shader_details(store: Store, run: str, shader: str) -> ShownShader:
+def shader_details(store: Store, run: str, shader: str, complete: bool) -> ShownShader:
     """One shader's code with its counts, and its branches, opcodes, calls and rays."""
     own = _capture(store, run).shader(shader)
-    calls = sorted(own.calls, key=lambda call: -call.idle_lanes)[:_MOST_CALLS]
-    return ShownShader(replace(own, calls=calls, paths=own.paths[:_MOST_CALLS]), len(own.calls))
+    rows = slice(None if complete else _MOST_CALLS)
+    calls = sorted(own.calls, key=lambda call: -call.idle_lanes)[rows]
+    return ShownShader(replace(own, calls=calls, paths=own.paths[rows]), len(own.calls))
 
 
 def heat_cells(store: Store, run: str, **query: Any) -> HeatCells:

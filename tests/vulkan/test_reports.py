@@ -75,6 +75,15 @@ def test_the_routes(folder, client_for):
     assert client.get("/api/shader/map?run=capture&name=../calls.bin").status_code in (400, 422)
 
 
+def test_a_download_has_the_calls_that_the_page_leaves_out(folder, client_for, monkeypatch):
+    monkeypatch.setattr("mindinsight.server.shader_routes._MOST_CALLS", 1)
+    client = client_for(folder.parent)
+    [shader] = client.get("/api/shaders?run=capture").json["shaders"]
+    address = f"/api/shader?run=capture&shader={shader['id']}&complete="
+    answers = [client.get(address + complete).json for complete in ("false", "true")]
+    assert [len(answer["details"]["calls"]) for answer in answers] == [1, 2]
+
+
 def test_calls_that_are_cut_short(folder):
     (folder / "calls.bin").write_bytes((folder / "calls.bin").read_bytes()[:-3])
     summary = Capture(folder).summary

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from mindinsight.accuracy.comparison import msprobe_rules
 from mindinsight.accuracy.comparison.results import CallPair, Metrics, StepOutcome, TensorVerdict
+from mindinsight.core.csv_files import write_csv
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.files import expanded
 from mindinsight.core.text import csv_field
@@ -150,4 +151,4 @@ def save(path: str | os.PathLike[str], source: Rows) -> None:
         if ending == ".xlsx":
             write_workbook(file, source)
         else:
-            file.writelines(csv_lines(source))
+            write_csv(file, lambda: csv_lines(source))

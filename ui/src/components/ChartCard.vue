@@ -7,15 +7,19 @@ import { downloadDrawing, EXPORT_SIZE, type LegendEntry } from '@/plot/export'
 import PlotCanvas, { type Pointer } from '@/plot/PlotCanvas.vue'
 import PlotTooltip from '@/plot/PlotTooltip.vue'
 import type { Range } from '@/plot/ranges'
+import { useNotices } from '@/state/notices'
 import DataCard from './DataCard.vue'
 import DownloadMenu from './DownloadMenu.vue'
+
+type Table = (string | number | null)[][]
 
 const props = defineProps<{
   title: string
   note?: string
   draw: (size: Size) => Plot
   legend: LegendEntry[]
-  table: () => (string | number | null)[][]
+  /** Every point, also those that are not drawn. */
+  table: () => Table | Promise<Table>
   zoomable?: boolean
 }>()
 const emit = defineEmits<{
@@ -34,8 +38,11 @@ const pointer = shallowRef<Pointer>()
 const plot = computed(() => size.value && props.draw(size.value))
 const x = computed(() => pointer.value && plot.value?.x.invert(pointer.value.x))
 
+const notices = useNotices()
+
 function save(format: 'png' | 'svg' | 'csv') {
-  if (format === 'csv') downloadCsv(props.table(), props.title)
+  if (format === 'csv')
+    void notices.attempt(async () => downloadCsv(await props.table(), props.title))
   else downloadDrawing(props.draw(EXPORT_SIZE), format, props.title, props.legend)
 }
 </script>

@@ -1,8 +1,22 @@
 /** Handing files to the browser. */
 
-export function download(content: Blob, title: string, extension: string) {
+const BYTE_ORDER_MARK = '\uFEFF'
+
+async function isAscii(content: Blob) {
+  const reader = content.stream().getReader()
+  for (let piece = await reader.read(); !piece.done; piece = await reader.read())
+    if (piece.value.some((byte) => byte > 0x7f)) return false
+  return true
+}
+
+/** Excel reads a CSV file as UTF-8 only if it begins with a byte-order mark. ASCII needs none. */
+export async function forExcel(csv: Blob) {
+  return (await isAscii(csv)) ? csv : new Blob([BYTE_ORDER_MARK, csv], { type: 'text/csv' })
+}
+
+export async function download(content: Blob, title: string, extension: string) {
   const link = document.createElement('a')
-  link.href = URL.createObjectURL(content)
+  link.href = URL.createObjectURL(extension === 'csv' ? await forExcel(content) : content)
   link.download = `${title.replace(/[^\p{L}\p{N}.-]+/gu, '_').slice(0, 120)}.${extension}`
   link.click()
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
@@ -21,6 +35,6 @@ export function csvField(value: unknown): string {
 }
 
 export function downloadCsv(rows: unknown[][], title: string) {
-  const text = rows.map((row) => `${row.map(csvField).join(',')}\n`).join('')
-  download(new Blob([text], { type: 'text/csv' }), title, 'csv')
+  const lines = rows.map((row) => `${row.map(csvField).join(',')}\n`)
+  return download(new Blob([lines.join('')], { type: 'text/csv' }), title, 'csv')
 }

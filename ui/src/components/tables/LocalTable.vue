@@ -1,9 +1,10 @@
 <script setup lang="ts">
-/** A table whose rows are all here. A page has at most one that is `sortable`. */
+/** A table that is sorted in the browser. A page has at most one that is `sortable`. */
 import { Download } from '@lucide/vue'
 import { computed } from 'vue'
 import IconButton from '@/components/IconButton.vue'
 import { downloadCsv } from '@/lib/download'
+import { useNotices } from '@/state/notices'
 import { sorted, type Column, type Row } from './columns'
 import FigureTable from './FigureTable.vue'
 import { useOrder } from './state'
@@ -14,6 +15,8 @@ const props = defineProps<{
   columns: Column[]
   rows: object[]
   count?: number
+  /** Gives the rows of the download, where `rows` may be only some of them. */
+  allRows?: () => object[] | Promise<object[]>
   sortable?: boolean
 }>()
 defineSlots<{
@@ -29,15 +32,17 @@ const order = computed({
   get: () => (props.sortable ? chosen.value : undefined),
   set: (value) => (chosen.value = value!),
 })
-const rows = computed(() =>
-  sorted(props.rows as Row[], order.value?.key ?? '', !!order.value?.isAscending),
-)
+const inOrder = (rows: object[]) =>
+  sorted(rows as Row[], order.value?.key ?? '', !!order.value?.isAscending)
+const rows = computed(() => inOrder(props.rows))
+const notices = useNotices()
 
-function save() {
-  const keys = props.columns.map(({ key }) => key)
-  const lines = rows.value.map((row) => keys.map((key) => row[key]))
-  downloadCsv([keys, ...lines], props.title)
-}
+const save = () =>
+  notices.attempt(async () => {
+    const [title, keys] = [props.title, props.columns.map(({ key }) => key)]
+    const all = props.allRows ? inOrder(await props.allRows()) : rows.value
+    await downloadCsv([keys, ...all.map((row) => keys.map((key) => row[key]))], title)
+  })
 </script>
 
 <template>

@@ -1,6 +1,6 @@
 <script setup lang="ts">
 /** One tensor: a slice of it or of its change, its histogram, and its figures over the steps. */
-import { Crosshair, Diff, Download } from '@lucide/vue'
+import { Crosshair, Diff, Download, Sheet } from '@lucide/vue'
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
 import { addressOf, api, body, type Schemas } from '@/api/client'
@@ -11,6 +11,7 @@ import SegmentedControl from '@/components/SegmentedControl.vue'
 import SliceInput from '@/features/tensors/SliceInput.vue'
 import TensorPlane from '@/features/tensors/TensorPlane.vue'
 import { formatCount, formatValue } from '@/lib/format'
+import { useCsvDownload } from '@/state/useCsvDownload'
 import ElementHistogram from './ElementHistogram.vue'
 import { DISPLAYS, useDebugSettings } from './settings'
 import StepCurves from './StepCurves.vue'
@@ -55,6 +56,17 @@ const curves = computed(() =>
 const oddSteps = computed(() =>
   survey.value?.steps.filter(({ tensor }) => oddities(tensor).length).map(({ step }) => step),
 )
+
+const saveCsv = useCsvDownload()
+
+function save() {
+  const { call, side, slot, step } = chosen.value
+  const [slice, difference] = [settings.slice || undefined, settings.isDifference]
+  const query = { ...chosen.value, slice, difference }
+  const title = [`${call}.${side}.${slot}.step${step}`, difference && 'difference', slice]
+  const answer = api.GET('/api/dump/tensor.csv', { params: { query }, parseAs: 'blob' })
+  return saveCsv(answer, title.filter(Boolean).join(' '))
+}
 
 /** The element becomes the slice's first. */
 function jump(element: number[]) {
@@ -101,6 +113,7 @@ function jump(element: number[]) {
         >
           <Crosshair />{{ $t('debug.jump') }}
         </button>
+        <IconButton :icon="Sheet" :label="$t('formats.csv')" @click="save" />
       </div>
       <TensorPlane :plane :error="sliceError" :is-heat="display === 'heat'" />
     </template>

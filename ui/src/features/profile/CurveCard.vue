@@ -14,6 +14,8 @@ import { useAppearance } from '@/state/appearance'
 const props = defineProps<{
   title: string
   curves: Schemas['SampledCurve'][]
+  /** Gives the curves with every sample, for the download. */
+  allCurves: () => Promise<Schemas['SampledCurve'][]>
   across: Unit
   /** Memory keeps its level until the next sample, so it is drawn as stairs. */
   isMemory?: boolean
@@ -62,10 +64,11 @@ function valueAt(index: number, at = props.marked) {
     : formatValue(y[nearestIndex(x, at)], 3)
 }
 
-const table = () => [
-  ['name', 'x', 'y'],
-  ...props.curves.flatMap(({ name, x, y }) => x.map((at, index) => [name, at, y[index]])),
-]
+async function table() {
+  const curves = await props.allCurves()
+  const rows = curves.flatMap(({ name, x, y }) => x.map((at, index) => [name, at, y[index]]))
+  return [['name', 'x', 'y'], ...rows]
+}
 </script>
 
 <template>

@@ -27,6 +27,11 @@ const charts = computed(() => {
   const { curves } = data.value!
   return new Map(curves.map(({ chart }) => [chart, curves.filter((one) => one.chart === chart)]))
 })
+async function allCurvesOf(chart: string) {
+  const query = { ...profiles.chosen, complete: true }
+  const { curves } = await body(api.GET('/api/profile/input', { params: { query } }))
+  return curves.filter((curve) => curve.chart === chart)
+}
 const tiles = computed(() => [
   {
     label: t('input.wait'),
@@ -84,6 +89,7 @@ const tallies = computed(() =>
           class="chart"
           :title="$t(`inputCharts.${chart}`)"
           :curves
+          :all-curves="() => allCurvesOf(chart)"
           :across="TIMED.includes(chart) ? 'duration' : 'count'"
         />
       </div>

@@ -1,7 +1,7 @@
 <script setup lang="ts">
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
-import { api, body } from '@/api/client'
+import { api, body, type Schemas } from '@/api/client'
 import PanelPage from '@/components/PanelPage.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import { column, shown } from '@/components/tables/columns'
@@ -22,10 +22,16 @@ const LISTS = ['operators', 'alive', 'components'] as const
 
 const { t } = useI18n()
 const [settings, profiles] = [useProfileSettings(), useProfiles()]
-const { data, error } = useProfileRequest(
-  () => ({ ...profiles.chosen, device: settings.device || undefined, moment: settings.moment }),
-  (query, signal) => body(api.GET('/api/profile/memory', { params: { query }, signal })),
+const query = () => ({
+  ...profiles.chosen,
+  device: settings.device || undefined,
+  moment: settings.moment,
+})
+const { data, error } = useProfileRequest(query, (query, signal) =>
+  body(api.GET('/api/profile/memory', { params: { query }, signal })),
 )
+const everything = () =>
+  body(api.GET('/api/profile/memory', { params: { query: { ...query(), complete: true } } }))
 const memory = computed(() => data.value!.memory)
 const offered = computed(() => LISTS.filter((name) => memory.value[name].length))
 const list = offeredChoice(choiceParameter('profile.list', LISTS), offered)
@@ -53,20 +59,20 @@ const tiles = computed(() => {
     },
   ]
 })
+const curvesOf = (chart: string, curves: Schemas['SampledCurve'][]) =>
+  curves
+    .filter((curve) => curve.chart === chart)
+    .map((curve) => (chart === 'total' ? { ...curve, name: t(`memory.${curve.name}`) } : curve))
 const charts = computed(() =>
   ['total', 'component']
     .map((chart) => ({
-      chart,
-      curves: data.value!.curves.filter((curve) => curve.chart === chart),
-    }))
-    .map(({ chart, curves }) => ({
       title: t(`memory.${chart}Chart`),
-      curves: curves.map((one) =>
-        chart === 'total' ? { ...one, name: t(`memory.${one.name}`) } : one,
-      ),
+      curves: curvesOf(chart, data.value!.curves),
+      allCurves: async () => curvesOf(chart, (await everything()).curves),
     }))
     .filter(({ curves }) => curves.length),
 )
+const allRows = async (name = list.value) => (await everything()).memory[name]
 const range = computed(() => padded(extent(data.value!.curves[0]?.x ?? []) ?? [0, 1], false, 0.005))
 const columns = computed(() => {
   const size = (key: string, title?: string) =>
@@ -117,12 +123,13 @@ function chooseDevice(event: Event) {
       </div>
       <div class="side-by-side">
         <CurveCard
-          v-for="{ title, curves } in charts"
+          v-for="{ title, curves, allCurves } in charts"
           :key="`${title} ${memory.device} ${settings.steps}`"
           class="chart"
           :title
           :note="$t('memory.chartHelp')"
           :curves
+          :all-curves
           :across="memory.is_ordered ? 'count' : 'nanoseconds'"
           :range
           :marked="memory.moment_ns"
@@ -137,6 +144,7 @@ function chooseDevice(event: Event) {
         :columns
         :rows="memory[list]"
         :count
+        :all-rows
         sortable
       >
         <template #controls>

@@ -116,6 +116,7 @@ const columns = computed(() => [
       :title="$t('profileViews.modules')"
       :columns
       :rows="rowsOf(top, measure, new Set(settings.toggled))"
+      :all-rows="() => rowsOf(top, measure, 'all')"
     >
       <template #first="{ row }">
         <span class="row" :style="{ paddingLeft: `${16 * Number(row.depth)}px` }">

@@ -1,8 +1,9 @@
 <script setup lang="ts">
 import { computed } from 'vue'
+import { api, body } from '@/api/client'
 import PanelPage from '@/components/PanelPage.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
-import { column } from '@/components/tables/columns'
+import { column, type Row } from '@/components/tables/columns'
 import OperatorLinks from '@/features/navigation/OperatorLinks.vue'
 import { choiceParameter } from '@/state/address'
 import { PART_COLORS } from './palette'
@@ -20,7 +21,12 @@ const profiles = useProfiles()
 const by = choiceParameter('profile.by', GROUPINGS)
 const table = useTable(() => ({ table: 'operators', by: by.value }))
 const rows = computed(() => table.data.value?.rows ?? [])
-const sized = computed(() => rows.value.filter((row) => row.elements) as unknown as Sized[])
+const withSize = (all: Row[]) => all.filter((row) => row.elements) as unknown as Sized[]
+const sized = computed(() => withSize(rows.value))
+async function allSized() {
+  const query = { ...table.query.value, complete: true }
+  return withSize((await body(api.GET('/api/profile/table', { params: { query } }))).rows)
+}
 /** A grouping that the profile has nothing for gives the rows of the plain one. */
 const lacks = computed(() => {
   const key = { name: '', type: '', shape: 'shapes', stack: 'stack' }[by.value]
@@ -45,7 +51,12 @@ const columns = computed(() => [
 
 <template>
   <PanelPage>
-    <ShapeChart v-if="by === 'shape' && sized.length > 1" class="chart" :rows="sized" />
+    <ShapeChart
+      v-if="by === 'shape' && sized.length > 1"
+      class="chart"
+      :rows="sized"
+      :all-rows="allSized"
+    />
     <ServedTable class="fills" :title="$t('profileViews.operators')" :table :columns>
       <template #controls>
         <SegmentedControl

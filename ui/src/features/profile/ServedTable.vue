@@ -1,13 +1,14 @@
 <script setup lang="ts">
 /** A table that the server searches and sorts. */
 import { Download } from '@lucide/vue'
-import { addressOf } from '@/api/client'
+import { addressOf, api } from '@/api/client'
 import PendingState from '@/components/PendingState.vue'
 import SearchInput from '@/components/SearchInput.vue'
 import type { Column, Row } from '@/components/tables/columns'
 import FigureTable from '@/components/tables/FigureTable.vue'
 import { useOrder } from '@/components/tables/state'
 import TableFrame from '@/components/tables/TableFrame.vue'
+import { useCsvDownload } from '@/state/useCsvDownload'
 import { useProfileSettings } from './settings'
 import type { useTable } from './useTable'
 
@@ -23,6 +24,12 @@ defineSlots<{
 }>()
 const { query, data, error } = table
 const [settings, order] = [useProfileSettings(), useOrder()]
+const saveCsv = useCsvDownload()
+
+function save() {
+  const params = { query: query.value }
+  return saveCsv(api.GET('/api/profile/table.csv', { params, parseAs: 'blob' }), query.value.table)
+}
 </script>
 
 <template>
@@ -42,9 +49,9 @@ const [settings, order] = [useProfileSettings(), useOrder()]
       <a
         class="icon-button"
         :href="addressOf('/api/profile/table.csv', query)"
-        :download="`${query.table}.csv`"
         :title="$t('formats.csv')"
         :aria-label="$t('formats.csv')"
+        @click.prevent="save"
       >
         <Download />
       </a>

@@ -18,17 +18,17 @@ export interface Sized {
   device_total_ns: number
 }
 
-const props = defineProps<{ rows: Sized[] }>()
+const props = defineProps<{ rows: Sized[]; allRows: () => Promise<Sized[]> }>()
 
 const MOST_NAMES = 8
 
 const appearance = useAppearance()
 const names = computed(() => [...new Set(props.rows.map(({ name }) => name))].slice(0, MOST_NAMES))
-const points = computed(() => {
-  const rows = props.rows.filter(({ name }) => names.value.includes(name))
+function pointsOf(rows: Sized[]) {
   const key = rows.some((row) => row.device_total_ns) ? 'device_total_ns' : 'host_total_ns'
   return rows.map((row) => ({ ...row, time: row[key] / row.count })).filter(({ time }) => time)
-})
+}
+const points = computed(() => pointsOf(props.rows.filter(({ name }) => names.value.includes(name))))
 const legend = computed(() =>
   names.value.map((label, index) => ({ label, color: appearance.colorOf(index) })),
 )
@@ -63,10 +63,11 @@ function nearest({ x, y }: Plot, pointer: Pointer) {
   return points.value.toSorted((a, b) => distance(a) - distance(b)).slice(0, 1)
 }
 
-const table = () => [
-  ['name', 'shapes', 'elements', 'mean_ns'],
-  ...points.value.map(({ name, shapes, elements, time }) => [name, shapes, elements, time]),
-]
+async function table() {
+  const all = pointsOf(await props.allRows())
+  const rows = all.map(({ name, shapes, elements, time }) => [name, shapes, elements, time])
+  return [['name', 'shapes', 'elements', 'mean_ns'], ...rows]
+}
 </script>
 
 <template>

@@ -58,12 +58,13 @@ export function flames(top: Node, measure: Measure): Flame[] {
   return found
 }
 
-/** A scope is open at first if it holds a third of the time. `toggled` has the exceptions. */
-export function rowsOf(top: Node, measure: Measure, toggled: Set<string>) {
+/** A scope is open at first if it holds a third of the time. `toggled` has the exceptions, or opens all. */
+export function rowsOf(top: Node, measure: Measure, toggled: Set<string> | 'all') {
   const rows: (Node & { depth: number; isOpen: boolean; share: number })[] = []
   function visit(node: Node, depth: number) {
     const share = node[measure] / (top[measure] || 1)
-    const isOpen = !node.is_operator && share > 1 / 3 !== toggled.has(node.path)
+    const isWanted = toggled === 'all' || share > 1 / 3 !== toggled.has(node.path)
+    const isOpen = !node.is_operator && isWanted
     rows.push({ ...node, depth, isOpen, share })
     if (isOpen) for (const child of byTime(node.children, measure)) visit(child, depth + 1)
   }

@@ -1,6 +1,7 @@
 <script setup lang="ts">
 /** One shader, and beside it its partner in the baseline. */
 import { computed, useTemplateRef, watch } from 'vue'
+import { api, body } from '@/api/client'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import LocalTable from '@/components/tables/LocalTable.vue'
 import { offeredChoice } from '@/state/address'
@@ -39,6 +40,11 @@ const tables = computed(() => {
   if (name === 'code' || name === 'maps') return []
   return name === 'rays' ? (['paths', 'compaction'] as const) : [name]
 })
+
+async function allRows(run: string, shader: string, table: keyof typeof TABLES) {
+  const query = { run, shader, complete: true }
+  return rowsOf((await body(api.GET('/api/shader', { params: { query } }))).details)[table]
+}
 
 // A finding's link leads here, which may be below the fold.
 const top = useTemplateRef('top')
@@ -89,6 +95,7 @@ watch(
           :title="$t(`shaderTables.${name}`)"
           :columns="TABLES[name]()"
           :rows="rows[name]"
+          :all-rows="() => allRows(run, details.summary.id, name)"
           :count="name === 'calls' ? call_count : undefined"
         />
       </div>

@@ -9,9 +9,11 @@ import EntryPager from '@/components/EntryPager.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
 import StepSlider from '@/components/StepSlider.vue'
 import DistributionCard from '@/features/histograms/DistributionCard.vue'
-import { downloadCanvas, downloadCsv } from '@/lib/download'
+import { downloadCanvas } from '@/lib/download'
 import { formatCount } from '@/lib/format'
 import { choiceParameter, optionalNumberParameter, rangeParameter } from '@/state/address'
+import { useNotices } from '@/state/notices'
+import { useCsvDownload } from '@/state/useCsvDownload'
 import { useEntries } from '@/state/useEntries'
 import { heatOf, paintCells } from './heat'
 import SliceInput from './SliceInput.vue'
@@ -32,29 +34,32 @@ const { steps, entry, back, error, isLoading } = useEntries(
   () => step.value,
 )
 
+const chosen = () =>
+  entry.value && {
+    ...{ run: props.run, tag: props.tag, position: entry.value.position },
+    slice: slice.value || undefined,
+  }
 const { data: plane, error: sliceError } = useRequest(
-  () =>
-    entry.value && {
-      ...{ run: props.run, tag: props.tag, position: entry.value.position },
-      ...{ slice: slice.value || undefined, overview: display.value === 'heat' },
-    },
+  () => entry.value && { ...chosen()!, overview: display.value === 'heat' },
   () => [props.run],
   (query, signal) => body(api.GET('/api/tensor', { params: { query }, signal })),
 )
 
+const [notices, saveCsv] = [useNotices(), useCsvDownload()]
+
 function save(format: 'png' | 'csv') {
-  const { cells, rows, columns, slice_figures } = plane.value!
-  const title = `${props.tag} ${props.run} ${entry.value?.step}`
-  if (format === 'csv') {
-    const lines = rows.map((row, i) => [
-      row,
-      ...cells.slice(i * columns.length, (i + 1) * columns.length),
-    ])
-    return downloadCsv([['', ...columns], ...lines], title)
-  }
-  const canvas = document.createElement('canvas')
-  paintCells(canvas, cells, columns.length, heatOf(slice_figures.min, slice_figures.max))
-  downloadCanvas(canvas, title)
+  const query = chosen()!
+  const title = [props.tag, props.run, entry.value!.step, slice.value].join(' ').trim()
+  if (format === 'csv')
+    return saveCsv(api.GET('/api/tensor.csv', { params: { query }, parseAs: 'blob' }), title)
+  return notices.attempt(async () => {
+    // The table has only a corner of a large slice.
+    const overview = api.GET('/api/tensor', { params: { query: { ...query, overview: true } } })
+    const { cells, columns, slice_figures } = await body(overview)
+    const canvas = document.createElement('canvas')
+    paintCells(canvas, cells, columns.length, heatOf(slice_figures.min, slice_figures.max))
+    downloadCanvas(canvas, title)
+  })
 }
 </script>
 
@@ -76,7 +81,11 @@ function save(format: 'png' | 'csv') {
         >
       </template>
       <template #actions>
-        <DownloadMenu v-if="plane?.cells.length" :formats="['png', 'csv']" @choose="save" />
+        <DownloadMenu
+          v-if="entry && plane?.cells.length"
+          :formats="['png', 'csv']"
+          @choose="save"
+        />
       </template>
       <div class="controls row">
         <SliceInput v-model="slice" :shown="plane?.slice" :is-invalid="!!sliceError" />

@@ -1,13 +1,14 @@
 <script setup lang="ts">
 /** The displays of a comparison, its step and rank, and its downloads. */
 import { computed } from 'vue'
-import { addressOf } from '@/api/client'
+import { addressOf, api } from '@/api/client'
 import ChoiceButton from '@/components/ChoiceButton.vue'
 import DownloadMenu from '@/components/DownloadMenu.vue'
 import ImportNotes from '@/components/ImportNotes.vue'
 import LabelledSlider from '@/components/LabelledSlider.vue'
 import ViewLinks from '@/components/ViewLinks.vue'
 import { formatCount } from '@/lib/format'
+import { useCsvDownload } from '@/state/useCsvDownload'
 import { DISPLAYS, useDivergenceSettings } from './settings'
 import { useComparison } from './useComparison'
 
@@ -21,8 +22,14 @@ const place = computed({
   set: (at) => (settings.step = steps.value[at]),
 })
 
-const save = (format: 'csv' | 'xlsx') =>
-  location.assign(addressOf(`/api/comparison/table.${format}`, { name: comparison.name! }))
+const saveCsv = useCsvDownload()
+
+function save(format: 'csv' | 'xlsx') {
+  const query = { name: comparison.name! }
+  if (format === 'xlsx') return location.assign(addressOf('/api/comparison/table.xlsx', query))
+  const answer = api.GET('/api/comparison/table.csv', { params: { query }, parseAs: 'blob' })
+  return saveCsv(answer, 'compare_result')
+}
 </script>
 
 <template>

@@ -17,6 +17,8 @@ import { useGradientSettings } from './settings'
 const props = defineProps<{
   title: string
   curves: Schemas['GradientCurve'][]
+  /** Gives the curves with every step, for the download. */
+  allCurves: () => Promise<Schemas['GradientCurve'][]>
   prefersLog: boolean
 }>()
 
@@ -60,10 +62,13 @@ function draw(size: Size): Plot {
 
 const nearest = (index: number, at = settings.step ?? Infinity) =>
   nearestIndex(lines.value[index].steps, at)
-const table = () => [
-  ['figure', 'step', 'value'],
-  ...props.curves.flatMap(({ figure, step, value }) => step.map((at, i) => [figure, at, value[i]])),
-]
+async function table() {
+  const curves = await props.allCurves()
+  const rows = curves.flatMap(({ figure, step, value }) =>
+    step.map((at, i) => [figure, at, value[i]]),
+  )
+  return [['figure', 'step', 'value'], ...rows]
+}
 </script>
 
 <template>

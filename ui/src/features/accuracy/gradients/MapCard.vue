@@ -6,7 +6,6 @@ import { api, body } from '@/api/client'
 import DataCard from '@/components/DataCard.vue'
 import DownloadMenu from '@/components/DownloadMenu.vue'
 import EmptyState from '@/components/EmptyState.vue'
-import { downloadCsv } from '@/lib/download'
 import { formatCount } from '@/lib/format'
 import type { Size } from '@/plot/axes'
 import { downloadDrawing } from '@/plot/export'
@@ -15,6 +14,7 @@ import PlotTooltip from '@/plot/PlotTooltip.vue'
 import type { Range } from '@/plot/ranges'
 import type { Box } from '@/plot/scene'
 import { useAppearance } from '@/state/appearance'
+import { useCsvDownload } from '@/state/useCsvDownload'
 import { drawMap, LEAST_CELL } from './drawing'
 import { useGradientSettings } from './settings'
 import { shadingOf, SHARES } from './shading'
@@ -112,13 +112,15 @@ function pick() {
   if (pointed.value) [settings.parameter, settings.step] = [pointed.value.name, pointed.value.step]
 }
 
+const saveCsv = useCsvDownload()
+
 function save(format: 'png' | 'svg' | 'csv') {
   if (!plot.value || !data.value) return
   if (format !== 'csv')
     return downloadDrawing(plot.value, format, props.title, shading.value!.legend)
-  const { names, parameter, step, value, asked } = data.value
-  const rows = filled.value.map((at) => [names[parameter[at]], step[at], value[at]])
-  downloadCsv([['parameter', 'step', asked.figure], ...rows], props.title)
+  const request = { ...props.pair, figure: props.figure, parameters: props.names }
+  const answer = api.POST('/api/gradients/values.csv', { body: request, parseAs: 'blob' })
+  return saveCsv(answer, props.title)
 }
 </script>
 

@@ -2,7 +2,7 @@
 /** The chosen parameter's curves, and its histogram nearest to the chosen step. */
 import { X } from '@lucide/vue'
 import { computed } from 'vue'
-import { api, body } from '@/api/client'
+import { api, body, type Schemas } from '@/api/client'
 import PendingState from '@/components/PendingState.vue'
 import IconButton from '@/components/IconButton.vue'
 import ElementHistogram from '@/features/debug/ElementHistogram.vue'
@@ -32,13 +32,19 @@ const { data, error } = useGradientRequest(
   }),
   (query, signal) => body(api.GET('/api/gradients/parameter', { params: { query }, signal })),
 )
-const cards = computed(() => {
-  const filled = data.value?.curves.filter(({ step }) => step.length) ?? []
-  return CARDS.map((card) => ({
+const curvesOf = (figures: string[], curves: Schemas['GradientCurve'][]) =>
+  figures.flatMap((name) => curves.filter(({ figure, step }) => figure === name && step.length))
+const cards = computed(() =>
+  CARDS.map((card) => ({
     ...card,
-    curves: card.figures.flatMap((name) => filled.filter(({ figure }) => figure === name)),
-  })).filter(({ curves }) => curves.length)
-})
+    curves: curvesOf(card.figures, data.value?.curves ?? []),
+  })).filter(({ curves }) => curves.length),
+)
+async function allCurvesOf(figures: string[]) {
+  const query = { ...props.pair, parameter: settings.parameter, complete: true }
+  const { curves } = await body(api.GET('/api/gradients/parameter', { params: { query } }))
+  return curvesOf(figures, curves)
+}
 const histogram = computed(() => data.value?.histogram)
 </script>
 
@@ -55,10 +61,11 @@ const histogram = computed(() => data.value?.histogram)
     <PendingState v-if="error || !data" :error />
     <div v-else class="cards">
       <CurvesCard
-        v-for="{ name, curves, prefersLog } in cards"
+        v-for="{ name, figures, curves, prefersLog } in cards"
         :key="name"
         :title="$t(`gradientCards.${name}`)"
         :curves
+        :all-curves="() => allCurvesOf(figures)"
         :prefers-log
       />
       <ElementHistogram

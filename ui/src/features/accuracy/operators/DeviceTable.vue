@@ -18,24 +18,28 @@ import type { Chosen } from './useReports'
 
 const props = defineProps<{ chosen: Chosen; golden: Chosen }>()
 const [shared, { t }] = [useAccuracySettings(), useI18n()]
+function fetchChecks(complete: boolean, signal?: AbortSignal) {
+  const [{ name, report }, golden] = [props.chosen, props.golden]
+  const query = { name, report, golden: golden.name, golden_report: golden.report, complete }
+  return body(api.GET('/api/operators/devices', { params: { query }, signal }))
+}
 const { data, error } = useRequest(
   () => [props.chosen, props.golden],
   () => [],
-  ([{ name, report }, golden], signal) => {
-    const query = { name, report, golden: golden.name, golden_report: golden.report }
-    return body(api.GET('/api/operators/devices', { params: { query }, signal }))
-  },
+  (_, signal) => fetchChecks(false, signal),
 )
-const rows = computed(() => {
+function rowsOf(checks: Schemas['DeviceCheck'][]) {
   const matches = matcher(shared.search)
-  return (data.value?.checks ?? [])
+  return checks
     .filter(({ name, operator }) => matches(name) || matches(operator))
     .map((one) => ({
       ...one,
       rowId: [one.step, one.rank, one.source, one.direction, one.slot, one.name].join('.'),
       tensor: tensorName(one),
     }))
-})
+}
+const rows = computed(() => rowsOf(data.value?.checks ?? []))
+const allRows = async () => rowsOf((await fetchChecks(true)).checks)
 const columns = () => [
   own('name', 'text'),
   own('operator', 'text'),
@@ -62,7 +66,14 @@ type Criteria = Schemas['Criterion'][]
       </span>
       <span class="muted">{{ $t('operators.devices') }}</span>
     </p>
-    <LocalTable class="fills" :title="$t('operators.tensors')" :columns="columns()" :rows sortable>
+    <LocalTable
+      class="fills"
+      :title="$t('operators.tensors')"
+      :columns="columns()"
+      :rows
+      :all-rows
+      sortable
+    >
       <template #controls>
         <SearchInput v-model="shared.search" :label="$t('debug.searchCalls')" />
       </template>

@@ -3,7 +3,7 @@
 import { CircleCheck } from '@lucide/vue'
 import { computed } from 'vue'
 import { useI18n } from 'vue-i18n'
-import type { Schemas } from '@/api/client'
+import { api, body, type Schemas } from '@/api/client'
 import FindingList from '@/components/FindingList.vue'
 import SearchInput from '@/components/SearchInput.vue'
 import SegmentedControl from '@/components/SegmentedControl.vue'
@@ -30,14 +30,19 @@ const KEEPS: Record<(typeof FILTERS)[number], (call: Call) => unknown> = {
   untried: ({ obstacle }) => obstacle,
 }
 
-const rows = computed(() => {
+function rowsOf(calls: Call[]) {
   const matches = matcher(shared.search)
   const isSought = ({ name, operator }: Call) =>
     name === shared.search || matches(name) || matches(operator)
-  return props.summary.rows
+  return calls
     .filter((call) => KEEPS[settings.filter](call) && isSought(call))
     .map((call) => ({ ...call, rowId: `${call.step}.${call.rank}.${call.name}` }))
-})
+}
+const rows = computed(() => rowsOf(props.summary.rows))
+async function allRows() {
+  const query = { name: props.chosen.name, report: props.chosen.report, complete: true }
+  return rowsOf((await body(api.GET('/api/operators/report', { params: { query } }))).rows)
+}
 const untried = computed(() => props.summary.obstacles.reduce((sum, one) => sum + one.count, 0))
 const reasons = computed(() =>
   props.summary.obstacles.map((one) => `${t(`operatorObstacles.${one.obstacle}`)}: ${one.count}`),
@@ -82,6 +87,7 @@ const columns = () => [
     :title="$t('operators.calls')"
     :columns="columns()"
     :rows
+    :all-rows
     :count="isWhole ? summary.done : undefined"
     sortable
   >

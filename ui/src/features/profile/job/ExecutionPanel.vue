@@ -66,12 +66,14 @@ const note = computed(() =>
     ? t('job.someRanks', [journeys.value.length, facts.ranks.length])
     : t('job.mareyHelp'),
 )
-const table = () => [
-  ['rank', 'stage', 'kind', 'collective', 'start (ns)', 'wait (ns)', 'end (ns)'],
-  ...journeys.value.flatMap(({ rank, stage, kinds, collectives, starts, waits, ends }) =>
+async function table() {
+  const query = { name: profiles.chosen.name, step: step.value, complete: true }
+  const { journeys: all } = await body(api.GET('/api/job/journeys', { params: { query } }))
+  const rows = all.flatMap(({ rank, stage, kinds, collectives, starts, waits, ends }) =>
     kinds.map((kind, n) => [rank, stage, kind, collectives[n], starts[n], waits[n], ends[n]]),
-  ),
-]
+  )
+  return [['rank', 'stage', 'kind', 'collective', 'start (ns)', 'wait (ns)', 'end (ns)'], ...rows]
+}
 const open = (time: number, place: number) =>
   router.push(linkTo(callAt(journeys.value, time, place).journey.rank, step.value))
 </script>
