@@ -61,7 +61,6 @@ export const useUndo = defineStore('undo', () => {
   async function undoLatest() {
     const latest = deletions.value.at(-1)
     if (!latest) return
-    ignoreSecondClick()
     deletions.value = deletions.value.slice(0, -1)
     if (!(await notices.attempt(latest.restore))) offer(latest.message, latest.restore)
   }

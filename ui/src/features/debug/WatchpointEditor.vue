@@ -92,7 +92,7 @@ function submit() {
       />
       <p v-if="refusal" class="error" role="alert" lang="en">{{ refusal }}</p>
       <p>
-        <button class="button" @click="undo.ignoreSecondClick">{{ $t('watch.save') }}</button>
+        <button class="button">{{ $t('watch.save') }}</button>
       </p>
     </form>
   </ModalDialog>

@@ -72,6 +72,7 @@ const edited = shallowRef<{ watchpoint: Watchpoint; place?: number } | undefined
 )
 
 const refusal = shallowRef<string>()
+let isSaving = false
 
 // The chosen watchpoint is known by its place, which another one takes when the list changes.
 watch(
@@ -84,6 +85,8 @@ function close() {
 }
 
 async function save(watchpoint: Watchpoint) {
+  if (isSaving) return // A double click would add it twice.
+  isSaving = true
   const { watchpoint: old, place } = edited.value!
   try {
     if (place === undefined) await watchpoints.add(watchpoint)
@@ -92,6 +95,7 @@ async function save(watchpoint: Watchpoint) {
   } catch (failure) {
     refusal.value = failureText(failure)
   }
+  isSaving = false
 }
 </script>
 
