@@ -21,7 +21,7 @@ export default defineConfig({
     cssCodeSplit: false,
     assetsInlineLimit: 0,
     modulePreload: false,
-    chunkSizeWarningLimit: 600,
+    chunkSizeWarningLimit: 650,
   },
   // `npm run dev` shows the page with the data of a server on the default port.
   server: { proxy: { '/api': 'http://127.0.0.1:8080' } },

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Union
 
+from mindinsight.core.csv_files import write_csv
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.files import absolute
 from mindinsight.core.text import counted
@@ -54,7 +55,7 @@ class Table:
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         with open(absolute(path), "wb") as file:
-            file.writelines(table_csv(self._table, self._rows, self._columns))
+            write_csv(file, lambda: table_csv(self._table, self._rows, self._columns))
 
     def direction(self, metric: str) -> Direction:
         """Whether lower or higher values of a column are better, and how that is known."""

@@ -15,9 +15,9 @@ from mindinsight.core.text import path_text
 from mindinsight.doctor.choices import Choices, saved_choices
 from mindinsight.doctor.doctor import Doctor
 from mindinsight.doctor.report import Contents, document, groups_of, report
-from mindinsight.lineage.table import RunTable
 from mindinsight.doctor.results import Claim, Diagnosis
 from mindinsight.doctor.watching import Watch
+from mindinsight.lineage.table import RunTable
 from mindinsight.store.store import unloaded_store
 
 Folder = Union[str, os.PathLike[str]]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,6 +13,7 @@ import click
 from mindinsight.cli import options
 from mindinsight.cli.loading import load, report_problems
 from mindinsight.cli.output import warn
+from mindinsight.core.csv_files import write_csv
 from mindinsight.core.errors import NotFoundError
 from mindinsight.core.text import counted, suggestion
 from mindinsight.model.series import Kind
@@ -65,12 +67,12 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
     if tags:
         _require("scalar tag", tags, {tag for run in runs for tag in run.tags(Kind.SCALAR)})
 
-    series = export.select(runs, tags, given["superseded"])
+    select = partial(export.select, runs, tags, given["superseded"])
     if output:
         with open(output, "wb") as file:
-            _write(series, file_format, file)
+            _write(select, file_format, file)
     else:
-        _write(series, file_format, sys.stdout.buffer)
+        _write(select, file_format, sys.stdout.buffer)
         sys.stdout.flush()
     if not given["superseded"] and (count := export.superseded_count(runs, tags)):
         message = f"Left out {counted(count, 'point')} that a resume replaced."
@@ -84,8 +86,10 @@ def _require(what: str, wanted: Iterable[str], known: Collection[str]) -> None:
             raise NotFoundError(f"There is no {what} {name!r}.{hint}")
 
 
-def _write(series: Iterable[export.Series], file_format: str, file: BinaryIO) -> None:
+def _write(select: Callable[[], Iterable[export.Series]], file_format: str, file: BinaryIO) -> None:
     if file_format == "parquet":
-        export.write_parquet(series, file)
+        export.write_parquet(select(), file)
+    elif file_format == "csv":
+        write_csv(file, lambda: export.as_csv(select()))
     else:
-        file.writelines(export.as_csv(series) if file_format == "csv" else export.as_json(series))
+        file.writelines(export.as_json(select()))

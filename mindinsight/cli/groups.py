@@ -12,6 +12,7 @@ from mindinsight.cli import options
 from mindinsight.cli.choosing import chosen, loaded_store, repeatable, run_options
 from mindinsight.cli.directions import direction_text
 from mindinsight.cli.output import figure, print_json, print_table
+from mindinsight.core.csv_files import write_csv
 from mindinsight.lineage.groups import Group, Score, Verdict, grouped
 from mindinsight.model.direction import Direction
 from mindinsight.summary.bands import as_columns, group_curves, groups_csv
@@ -51,14 +52,14 @@ def command(**given: Any) -> None:
     direction = table.direction(metric) if metric else Direction()
     view = View.along(given["x"] and table.tag(given["x"]), given["smoothing"])
     members = {group.name: list(map(store.run, group.runs)) for group in groups}
-    curves = group_curves(members, [table.tag(given["tag"])] if given["tag"] else [], view)
+    curves = list(group_curves(members, [table.tag(given["tag"])] if given["tag"] else [], view))
     if given["as_json"]:
         own = {name: {"curve": as_columns(curve)} for name, _, curve in curves}
         described = [{**vars(group), **own.get(group.name, {})} for group in groups]
         ranking = {"metric": metric, "goal": direction.goal, "goal_source": direction.source}
         print_json({**ranking, "groups": described, "diagnostics": store.all_diagnostics()})
     elif given["tag"]:
-        sys.stdout.buffer.writelines(groups_csv(curves))
+        write_csv(sys.stdout.buffer, lambda: groups_csv(curves))
         sys.stdout.flush()
     else:
         figures = ["mean", "± 95 %", "median", "std", "min", "max", "p", ""]

@@ -12,6 +12,7 @@ from mindinsight.cli.choosing import Chosen, chosen, repeatable, run_options
 from mindinsight.cli.directions import direction_text
 from mindinsight.cli.loading import load, report_problems
 from mindinsight.cli.output import figure, print_json, print_table
+from mindinsight.core.csv_files import write_csv
 from mindinsight.core.text import counted, terminal_text
 from mindinsight.graph.sources import run_sources
 from mindinsight.lineage.cells import MISSING, cell_text
@@ -73,7 +74,7 @@ def command(**given: Any) -> None:
         extra = {"columns": columns} if is_table else {}
         print_json({**extra, "runs": runs, "diagnostics": store.all_diagnostics()})
     elif given["csv"]:
-        sys.stdout.buffer.writelines(table_csv(table, rows, columns))
+        write_csv(sys.stdout.buffer, lambda: table_csv(table, rows, columns))
         sys.stdout.flush()
     elif is_table:
         _print_table(Chosen(table, rows), columns, given["side_by_side"])

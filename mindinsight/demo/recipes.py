@@ -42,7 +42,7 @@ FINISHED = (
     Recipe(
         "adam/resumed",
         "Resumed from the weights of epoch 6. The first attempt at the last two epochs is "
-        "superseded: choose the axis 'Order' to see it.",
+        "drawn faintly.",
         "Adam",
         lambda _: 0.002,
         resumes_after_epoch=6,

@@ -23,6 +23,8 @@ from mindinsight.doctor.results import Account, Claim, Diagnosis
 from mindinsight.doctor.roles import validation_partners
 from mindinsight.doctor.stories import Timeline, gravity, stories
 from mindinsight.model.series import Kind
+from mindinsight.store.ownership import by_folder, contemporary
+from mindinsight.store.run import Run
 from mindinsight.store.store import Store
 
 Imports = Literal["wait", "start", "if troubled"]
@@ -65,7 +67,7 @@ class Doctor:
             }
             archived = self._archived() if names is None else []
             chosen = self._chosen(names, {*runs, *attached}.difference(archived))
-            dismissed, partners = self._dismissed.of(chosen), validation_partners(runs)
+            dismissed, partners = self._dismissed.of(chosen), _validation_runs(runs.values())
             validations, accounts = set(partners.values()), []
             for name in pace(chosen):
                 found, examination = [], None
@@ -148,6 +150,16 @@ class Doctor:
 
     def _note(self, message: str) -> Diagnostic:
         return Diagnostic(path_text(self.store.base_dir), None, message)
+
+
+def _validation_runs(runs: Iterable[Run]) -> dict[str, str]:
+    """Each training's name with that of the run which holds its validation, in another folder."""
+    folders = by_folder(runs)
+    return {
+        contemporary(validation, folders[training]).name: validation.name
+        for training, partner in validation_partners(folders).items()
+        for validation in sorted(folders[partner], key=lambda run: run.created)
+    }
 
 
 def claim_in(diagnosis: Diagnosis, wanted: str) -> Claim:

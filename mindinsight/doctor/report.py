@@ -12,7 +12,6 @@ from typing import Optional
 
 import msgspec
 
-from mindinsight.accuracy.diff.settings import without_secret
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import FormatError, InvalidValueError, NotFoundError
 from mindinsight.core.text import counted, natural_order, path_text, suggestion
@@ -138,6 +137,7 @@ def report(doctor: Doctor, choices: Choices, contents: Contents) -> Report:
     runs = [run for run in store.sorted_runs() if run.name in names]
     of_runs = (note for run in runs for note in run.snapshot.diagnostics)
     notes = [*diagnosis.diagnostics, *dict.fromkeys(of_runs)]
+    notes += filter(None, [store.notebook.failure])
     charts = _checked(contents.charts, runs) or _usual(diagnosis.accounts, runs)
     drawn = (
         _group_charts(charts, store, contents, view, notes)
@@ -257,7 +257,7 @@ def _table(table: RunTable, runs: list[Run], tags: set[str]) -> tuple[list[str],
             table.runs[row].name,
             table.annotations[row].label,
             table.annotations[row].color,
-            [cell_text(without_secret(one, table.values(one)[row]), 4) for one in columns],
+            [cell_text(table.values(column)[row], 4) for column in columns],
         )
         for row in rows
     ]

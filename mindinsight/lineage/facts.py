@@ -13,6 +13,7 @@ from mindinsight.lineage.columns import PARAMETER, group_of
 from mindinsight.lineage.hyperparameters import flattened, hyperparameters, latest
 from mindinsight.lineage.pipeline import pipeline, pipeline_facts
 from mindinsight.model.series import Kind
+from mindinsight.store.ownership import by_folder, contemporary
 from mindinsight.store.run import Run
 
 Facts = Mapping[str, Any]
@@ -25,14 +26,16 @@ def facts_of(runs: Mapping[str, Run]) -> dict[str, Facts]:
     `add_scalars`, and below them with PyTorch. A run without hyper-parameters borrows those.
     """
     facts = {name: run.remembered(_own, lambda r=run: _own(r)) for name, run in runs.items()}  # type: ignore[misc]
-    sessions = {name for name, run in runs.items() if _has_hparams(run)}
+    sessions = by_folder(filter(_has_hparams, runs.values()))
     below: dict[str, list[str]] = {}
-    for name in sessions:
-        below.setdefault(_parent(name), []).append(name)
-    for name in runs.keys() - sessions if sessions else ():
-        lenders = [_parent(name)] if _parent(name) in sessions else below.get(name, [])
-        if len(lenders) == 1 and not hyperparameters(runs[name]):
-            facts[name] = {**_parameters(runs[lenders[0]]), **facts[name]}
+    for folder in sessions:
+        below.setdefault(_parent(folder), []).append(folder)
+    for name, run in runs.items() if sessions else ():
+        above = _parent(run.folder_name)
+        lenders = [above] if above in sessions else below.get(run.folder_name, [])
+        if len(lenders) == 1 and not _has_hparams(run) and not hyperparameters(run):
+            lender = contemporary(run, sessions[lenders[0]])
+            facts[name] = {**_parameters(lender), **facts[name]}
     return facts
 
 

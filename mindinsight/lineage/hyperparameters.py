@@ -66,7 +66,7 @@ def latest(run: Run, tag: str) -> dict[str, Any]:
         return {}
     key = SeriesKey(Kind.LINEAGE, tag)
     return run.remembered(
-        (latest, tag), lambda: dict(masked(run.content(key, _count(run, key) - 1)))
+        (latest, tag), lambda: dict(masked(run.content(key, run.stats(key).count - 1)))
     )
 
 
@@ -83,9 +83,4 @@ def _all_of(run: Run, key: SeriesKey) -> Iterator[tuple[str, Any]]:
 
 
 def _records(run: Run, key: SeriesKey) -> Iterator[dict[str, Any]]:
-    return run.contents(key, range(_count(run, key) if key.tag in run.tags(key.kind) else 0))
-
-
-def _count(run: Run, key: SeriesKey) -> int:
-    stats = run.stats(key)
-    return stats.count + stats.superseded
+    return run.contents(key, range(run.stats(key).count if key.tag in run.tags(key.kind) else 0))

@@ -26,7 +26,7 @@ from mindinsight.profiler.library import Profiles
 from mindinsight.profiler.profile import Imported
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
-from mindinsight.server.schemas import Diagnostic, bound, many, maybe, number
+from mindinsight.server.schemas import Diagnostic, bound, complete, many, maybe, number
 from mindinsight.store.discovery import FoundDump
 from mindinsight.store.profile_finder import FoundProfile
 from mindinsight.store.store import Store
@@ -59,6 +59,7 @@ class DiffRequest(Schema):
     goal = fields.String(load_default=None, validate=validate.OneOf([goal.value for goal in Goal]))
     low = bound("The first step that is drawn.")
     high = bound("The last step that is drawn.")
+    complete = complete()
 
 
 class DiffCurve(Schema):
@@ -120,10 +121,14 @@ def _side(store: Store, run: str, file: str, tag: str, pattern: str) -> Side:
     return file_side(f"{run}/{file}", path, keyword, pattern or None)
 
 
-def _drawn(curve: results.CurveDifference, low: float | None, high: float | None) -> dict[str, Any]:
+def _drawn(
+    curve: results.CurveDifference, low: float | None, high: float | None, complete: bool
+) -> dict[str, Any]:
     step, *columns = curve.columns.values()
     low, high = step[0] if low is None else low, step[-1] if high is None else high
-    kept = per_pixel(step, columns, low, max(low, high), _PIXELS)
+    kept = (
+        np.arange(len(step)) if complete else per_pixel(step, columns, low, max(low, high), _PIXELS)
+    )
     if curve.parting_step is not None:
         kept = np.union1d(kept, [step.searchsorted(curve.parting_step)])
     shown = {name: json_numbers(column[kept]) for name, column in curve.columns.items()}

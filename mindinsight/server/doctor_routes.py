@@ -15,6 +15,7 @@ from mindinsight.doctor.choices import Choices, choices_version, save_choices, s
 from mindinsight.doctor.doctor import Doctor, claim_in
 from mindinsight.doctor.results import Account, Coverage
 from mindinsight.doctor.roles import ROLES
+from mindinsight.server.band_routes import BandStyle, Members
 from mindinsight.server.result_schemas import schema_of
 from mindinsight.server.routing import Route, while_awaited
 from mindinsight.server.schemas import Diagnostic, Nothing, expected_version, many, texts
@@ -127,17 +128,20 @@ def save_doctor_settings(
     return doctor_settings(doctor)
 
 
-class ReportRequest(Schema):
+class ReportRequest(BandStyle):
     runs = fields.List(fields.String(), load_default=None)
     charts = fields.List(fields.List(fields.String()), load_default=list)
     title = fields.String(load_default="", validate=validate.Length(max=1000))
     smoothing = fields.Float(load_default=0)
     zoom = fields.List(fields.Float(), load_default=None, validate=validate.Length(equal=2))
     is_log = fields.Boolean(load_default=False)
+    groups = fields.List(fields.Nested(Members), load_default=list)
 
 
 def _report(doctor: Doctor, given: dict[str, Any]) -> reports.Report:
-    return reports.report(doctor, saved_choices(doctor.store), reports.Contents(**given))
+    groups = {group["name"]: group["runs"] for group in given["groups"]}
+    contents = reports.Contents(**{**given, "groups": groups})
+    return reports.report(doctor, saved_choices(doctor.store), contents)
 
 
 def report_data(doctor: Doctor, **given: Any) -> reports.Report:

@@ -1,10 +1,12 @@
-"""Which run a profile or a dump belongs to."""
+"""Which run a profile, a dump or another folder's run belongs to."""
 
 from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable, Sequence
+
+from mindinsight.store.run import Run
 
 
 def _folder_of(name: str) -> str:
@@ -23,3 +25,18 @@ def owner_of(name: str, runs: Container[str]) -> str | None:
 def subject_of(name: str, runs: Container[str]) -> str:
     """Its run, or else it stands for itself."""
     return owner_of(name, runs) or _folder_of(name)
+
+
+def by_folder(runs: Iterable[Run]) -> dict[str, list[Run]]:
+    """The runs of each folder, by the folder's name."""
+    folders: dict[str, list[Run]] = {}
+    for run in runs:
+        folders.setdefault(run.folder_name, []).append(run)
+    return folders
+
+
+def contemporary(run: Run, candidates: Sequence[Run]) -> Run:
+    """Of another folder's runs, the last that had begun when a run wrote its first value."""
+    start = run.snapshot.start_time or run.created
+    ordered = sorted(candidates, key=lambda other: (other.created, other.snapshot.start_time or 0))
+    return next((other for other in reversed(ordered) if other.created <= start), ordered[0])

@@ -14,6 +14,7 @@ from tests.server.test_downloads import SQUARE
 from tests.server.test_dump_routes import LARGE
 from tests.support.browser import card, downloaded
 from tests.support.dumps import write_dump
+from tests.support.events import write_run
 from tests.support.gradients import write_norms
 from tests.support.processes import serving
 from tests.support.traces import Trace
@@ -25,6 +26,11 @@ def server(tmp_path_factory):
     with mi.SummaryRecord(folder / "run") as record:
         record.add_value("tensor", "weight", SQUARE)
         record.record(1)
+        for step in range(200):
+            record.add_value("histogram", "bias", np.float32([step]))
+            record.record(step + 2)
+    for name in ("target", "golden"):
+        write_run(folder / name, loss=list(range(8000, 0, -1)))
     write_dump(folder / "square", {"Add.add": SQUARE})
     write_dump(folder / "hits", {f"Add.层{number}": np.float32([2]) for number in range(640)})
     write_norms(folder / "norms", {name: list(range(1, 1001)) for name in "ab"})
@@ -72,6 +78,15 @@ def test_all_hits_with_chinese_names(page, server):
     content = table_of(page, card(page, "Hits"))
     assert content.startswith(codecs.BOM_UTF8 + b"name,")
     assert [row[0] for row in rows_of(content)] == [f"层{number}" for number in range(640)]
+
+
+def test_a_histogram_and_a_difference(page, server):
+    page.goto(f"{server.url}/#/histograms")
+    expect(card(page, "bias · run").get_by_role("img")).to_be_visible()
+    assert len(rows_of(downloaded(page, card(page, "bias · run"), "CSV"))) == 200
+    sides = "accuracy.targetRun=target&accuracy.goldenRun=golden"
+    page.goto(f"{server.url}/#/accuracy?accuracy.view=diff&{sides}")
+    assert len(rows_of(downloaded(page, card(page, "loss"), "CSV"))) == 8000
 
 
 def test_gradients(page, server):

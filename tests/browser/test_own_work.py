@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 import mindinsight as mi
 from tests.server.test_dump_routes import LARGE
 from tests.store.test_training_identity import train
-from tests.support.browser import card
+from tests.support.browser import act, card
 from tests.support.dumps import write_dump
 from tests.support.processes import eventually, serving
 
@@ -178,6 +178,17 @@ def test_removing_a_tag_and_a_note(page, server):
     assert stored(server, "note") == ""
     page.keyboard.press("Control+z")
     eventually(lambda: stored(server, "note") == "precious")
+
+
+def test_removing_a_threshold(page, server):
+    rules = "&".join(f'alert=["loss","any",">",{limit}]' for limit in (10, 20))
+    page.goto(f"{server.url}/#/scalars?{rules}")
+    act(card(page, "loss"), "Thresholds")
+    bins = page.get_by_role("dialog").get_by_role("button", name="Remove")
+    slow_double_click(page, bins.first, lambda: expect(bins).to_have_count(1))
+    expect(bins).to_have_count(1)
+    page.keyboard.press("Control+z")
+    expect(bins).to_have_count(2)
 
 
 def test_the_doctors_settings_and_findings(page, server):

@@ -2,13 +2,16 @@
 
 import codecs
 import os
+import subprocess
 
 import numpy as np
 import pytest
 
+import mindinsight as mi
 from mindinsight.core.csv_files import write_csv
 from tests.support.dumps import write_dump
-from tests.support.processes import checked
+from tests.support.events import write_run
+from tests.support.processes import COMMAND, checked
 
 ASCII = [b"run,tag\n", *[b"a,loss\n"] * 5000]
 CHINESE = [*ASCII, "a,损失\n".encode(), b"b,loss\n"]
@@ -34,6 +37,25 @@ def test_a_pipe_gets_no_mark():
         write_csv(file, lambda: CHINESE[-2:])
     with open(reader, "rb") as file:
         assert file.read() == b"".join(CHINESE[-2:])
+
+
+@pytest.mark.parametrize(
+    "command",
+    [["export"], ["runs", "--csv"], ["groups", "--pattern", "(.)", "--tag", "损失"]],
+    ids=str,
+)
+def test_a_command_marks_a_file_but_no_pipe(tmp_path, command):
+    write_run(tmp_path / "run", 损失=[2, 1])
+    with open(tmp_path / "table.csv", "wb") as file:
+        subprocess.run([*COMMAND, *command, tmp_path], stdout=file, check=True)
+    piped = checked(*command, tmp_path).stdout
+    assert (tmp_path / "table.csv").read_bytes() == codecs.BOM_UTF8 + piped.encode()
+
+
+def test_the_run_table_from_python(tmp_path):
+    write_run(tmp_path / "训练", loss=1)
+    mi.open(tmp_path).table().to_csv(tmp_path / "table.csv")
+    assert (tmp_path / "table.csv").read_bytes().startswith(codecs.BOM_UTF8 + b"run,")
 
 
 def test_the_table_of_a_comparison(tmp_path):

@@ -10,6 +10,7 @@ import mindinsight as mi
 from benchmarks.data import records
 from tests.support.curves import blown_up, falling, write
 from tests.support.events import TENSORBOARD
+from tests.support.launches import curve, launch
 
 
 def data_of(document):
@@ -52,3 +53,22 @@ def test_too_many_charts_are_refused(tmp_path):
     write(tmp_path, loss=1)
     with pytest.raises(mi.MindInsightError, match="at most 200 charts"):
         reported(tmp_path, tmp_path, charts=["loss"] * 201)
+
+
+def test_a_report_of_groups_has_their_bands(tmp_path):
+    for name, rate, level in (("a", 0.1, 1), ("b", 0.1, 3), ("c", 0.2, 10)):
+        write(tmp_path / name, {"rate": rate}, loss=np.full(5, level))
+    data = reported(tmp_path, tmp_path, by="rate")
+    [chart] = data["charts"]
+    assert (data["groups"], chart["lines"]) == (["rate=0.1", "rate=0.2"], [])
+    assert [(band["runs"], band["middle"][0]) for band in chart["bands"]] == [(2, 2), (1, 10)]
+    assert chart["bands"][0]["high"][0] == pytest.approx(2 + np.std([1, 3], ddof=1))
+
+
+def test_a_report_shows_a_nan_that_a_resume_replaced(tmp_path):
+    launch(tmp_path, [*curve(range(20)), (20, np.nan)])
+    launch(tmp_path, curve(range(10, 30)), at=100)
+    data = reported(tmp_path, tmp_path)
+    [line] = data["charts"][0]["lines"]
+    assert (line["non_finite"], line["replaced"]["value"][-1]) == (1, "NaN")
+    assert "recovered" in json.dumps(data["accounts"])

@@ -12,6 +12,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 import mindinsight as mi
 from mindinsight.cli.export import command as export
+from mindinsight.model.annotation import Annotation
 from tests.support.events import EPOCH, MINDSPORE, TENSORBOARD, frame, pairs
 from tests.support.launches import curve, findings, launch, loaded, steps_by_run
 
@@ -220,3 +221,24 @@ def test_exporting_an_earlier_training_by_its_name(tmp_path):
         assert [line.split(",")[0] for line in lines[1:]] == [name] * count
     refusal = CliRunner().invoke(export, [str(tmp_path), "--run", "a@20231114"]).exception
     assert f"Did you mean {OLDEST!r}?" in str(refusal)
+
+
+def test_a_note_stays_with_the_training_that_it_was_written_for(tmp_path, workspace):
+    launch(tmp_path / "a", curve(range(30)))
+    mi.open(tmp_path).runs["a"].annotate(note="the long one", archived=True)
+    launch(tmp_path / "a", curve(range(3)), at=1000)
+    runs = mi.open(tmp_path).runs
+    assert (runs[OLDEST].annotation.note, runs["a"].annotation) == ("the long one", Annotation())
+
+
+def test_each_training_keeps_the_validation_and_hyperparameters_of_its_own_time(tmp_path):
+    """As Keras writes them: in a folder each, and in the folder above."""
+    for at, rate in ((0, 1), (1000, 2)):
+        validation = [abs(epoch - 10) + 1.0 if rate == 1 else 30.0 - epoch for epoch in range(30)]
+        launch(tmp_path, [], at, head=hparams(at, lr=rate))
+        launch(tmp_path / "train", [(epoch, 9 / (epoch + 1)) for epoch in range(30)], at)
+        launch(tmp_path / "validation", list(enumerate(validation)), at + 2)
+    rows = mi.open(tmp_path).table(columns=["lr"]).rows
+    assert (rows["train@20231114-221320"], rows["train"]) == ({"lr": 1}, {"lr": 2})
+    found = [(finding.run, finding.rule) for finding in mi.diagnose(tmp_path).findings]
+    assert found == [("train@20231114-221320", "overfitting")]

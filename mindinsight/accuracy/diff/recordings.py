@@ -29,8 +29,6 @@ from mindinsight.store.store import Store
 
 T = TypeVar("T")
 
-_MOST_NODES = 1000
-
 
 class Recorded(NamedTuple):
     """A run, with the store that knows what else lies in its folder."""
@@ -115,7 +113,7 @@ class Recordings:
         ]
         link = tab_link("graph", run=self._sides[0].run.name, against=self._sides[1].run.name)
         counts = len(found.added), len(found.removed), len(found.changed), found.unchanged
-        return GraphChange(*counts, nodes[:_MOST_NODES], link)
+        return GraphChange(*counts, nodes, link)
 
     def _profiles(self, found: list[list[FoundProfile]]) -> list[Imported]:
         """Each run's last one of its lowest rank."""

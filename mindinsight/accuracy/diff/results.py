@@ -168,8 +168,6 @@ class NodeChange:
 
 @dataclass(frozen=True)
 class GraphChange:
-    """`nodes` has the first thousand."""
-
     added: int
     removed: int
     changed: int

@@ -59,8 +59,3 @@ def _items(value: Any) -> list[Any]:
         if isinstance(value, str) and value.startswith("["):
             return list(map(cell, json.loads(value)))
     return []
-
-
-def without_secret(name: str, value: Any) -> Any:
-    """A configuration may hold credentials, which would end up in a CI's log."""
-    return masked(value, name)

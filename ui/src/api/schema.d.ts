@@ -251,7 +251,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Count, last, least and greatest value of scalar series, over all their standing points. */
+        /** Count, last, least and greatest value of scalar series, over all their current points. */
         post: {
             parameters: {
                 query?: never;
@@ -757,7 +757,7 @@ export interface paths {
                         [name: string]: unknown;
                     };
                     content: {
-                        "application/json": components["schemas"]["Notebook"];
+                        "application/json": components["schemas"]["Annotated"];
                     };
                 };
                 /** @description An error. */
@@ -796,7 +796,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["SavedView"];
+                    "application/json": components["schemas"]["SaveViewRequest"];
                 };
             };
             responses: {
@@ -845,7 +845,7 @@ export interface paths {
             };
             requestBody: {
                 content: {
-                    "application/json": components["schemas"]["ViewName"];
+                    "application/json": components["schemas"]["DeleteViewRequest"];
                 };
             };
             responses: {
@@ -1470,6 +1470,8 @@ export interface paths {
                     /** @description A column. */
                     sort?: string;
                     ascending?: boolean;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                 };
                 header?: never;
                 path?: never;
@@ -1623,6 +1625,8 @@ export interface paths {
                     name: string;
                     first?: number | null;
                     last?: number | null;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                     device?: string | null;
                     moment?: number | null;
                 };
@@ -1674,6 +1678,8 @@ export interface paths {
                     name: string;
                     first?: number | null;
                     last?: number | null;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                 };
                 header?: never;
                 path?: never;
@@ -2466,6 +2472,8 @@ export interface paths {
                 query: {
                     name: string;
                     step: number;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                 };
                 header?: never;
                 path?: never;
@@ -2904,12 +2912,12 @@ export interface paths {
                     call: string;
                     side: "input" | "output";
                     slot: number;
+                    /** @description Less the same tensor in the step before. */
+                    difference?: boolean;
                     /** @description As in NumPy: `0, :, 2:10`. By default the first plane. */
                     slice?: string | null;
                     /** @description Reduce a slice above 100,000 cells, instead of cropping it. */
                     overview?: boolean;
-                    /** @description Less the same tensor in the step before. */
-                    difference?: boolean;
                 };
                 header?: never;
                 path?: never;
@@ -2976,6 +2984,62 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["TensorSurvey"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/dump/tensor.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every element of a tensor or a slice, or of its difference from the step before, as CSV. */
+        get: {
+            parameters: {
+                query: {
+                    name: string;
+                    step: number;
+                    rank: number;
+                    call: string;
+                    side: "input" | "output";
+                    slot: number;
+                    /** @description Less the same tensor in the step before. */
+                    difference?: boolean;
+                    /** @description As in NumPy: `0, :, 2:10`. By default the whole tensor. */
+                    slice?: string | null;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
                     };
                 };
                 /** @description An error. */
@@ -3696,6 +3760,8 @@ export interface paths {
                 query: {
                     name: string;
                     report: string;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                 };
                 header?: never;
                 path?: never;
@@ -3795,6 +3861,8 @@ export interface paths {
                 query: {
                     name: string;
                     report: string;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                     golden: string;
                     golden_report: string;
                 };
@@ -3975,6 +4043,55 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/gradients/values.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** A figure of some parameters at every step, as CSV. */
+        post: {
+            parameters: {
+                query?: never;
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody: {
+                content: {
+                    "application/json": components["schemas"]["GradientValuesRequest"];
+                };
+            };
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/gradients/parameter": {
         parameters: {
             query?: never;
@@ -3996,6 +4113,8 @@ export interface paths {
                     parameter: string;
                     /** @description Of the histogram. */
                     step?: number;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                 };
                 header?: never;
                 path?: never;
@@ -4774,6 +4893,8 @@ export interface paths {
                 query: {
                     run: string;
                     shader: string;
+                    /** @description Give every row and point, as a download needs. */
+                    complete?: boolean;
                 };
                 header?: never;
                 path?: never;
@@ -4963,7 +5084,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** All entries of an image or tensor series in the order written, and which of them stand. */
+        /** All entries of an image or tensor series in write order, and which of them are current. */
         get: {
             parameters: {
                 query: {
@@ -5195,6 +5316,107 @@ export interface paths {
                     };
                     content: {
                         "application/json": components["schemas"]["Texts"];
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/tensor.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Every element of a tensor, or of a slice of it, as CSV. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    tag: string;
+                    /** @description As in NumPy: `0, :, 2:10`. By default the whole tensor. */
+                    slice?: string | null;
+                    /** @description As `/api/entries` gives it. */
+                    position: number;
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
+                    };
+                };
+                /** @description An error. */
+                default: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "application/json": components["schemas"]["Error"];
+                    };
+                };
+            };
+        };
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/distribution.csv": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The count, the mean and the percentiles at every step, as CSV. */
+        get: {
+            parameters: {
+                query: {
+                    run: string;
+                    tag: string;
+                    kind: "histogram" | "tensor";
+                };
+                header?: never;
+                path?: never;
+                cookie?: never;
+            };
+            requestBody?: never;
+            responses: {
+                /** @description The answer. */
+                200: {
+                    headers: {
+                        [name: string]: unknown;
+                    };
+                    content: {
+                        "text/csv": unknown;
                     };
                 };
                 /** @description An error. */
@@ -6311,6 +6533,10 @@ export interface components {
         Error: {
             /** @description The characters of a filter. */
             mistake?: components["schemas"]["Mistake"];
+            /** @description In a conflict, the texts that are stored now, by field. */
+            stored?: {
+                [key: string]: string;
+            };
             error_code: string;
             error_msg: string;
         };
@@ -6422,17 +6648,34 @@ export interface components {
             min: number | null;
             max: number | null;
             restarts: number[];
+            superseded_non_finite: number;
+            duplicates: number;
+            in_write_order: boolean;
+        };
+        ReplacedLines: {
+            x: number[];
+            value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            starts: number[];
         };
         Line: {
             run: string;
             tag: string;
             stats: components["schemas"]["SeriesStats"];
-            /** @description Null by step. */
+            /** @description Null where it is the step. */
             x: number[] | null;
             step: number[];
             wall_time: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            /** @description The mean, where a step has several. */
             value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+            /** @description Null without smoothing. */
             smoothed: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
+            /** @description Each step's least value. Null if no step has several. */
+            low: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
+            /** @description Each step's greatest value. */
+            high: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
+            /** @description Positions beside the line. */
+            results: number[];
+            replaced: components["schemas"]["ReplacedLines"] | null;
             restarts: number[];
             unplaced: number;
             turns_back: boolean;
@@ -6464,6 +6707,16 @@ export interface components {
         };
         BandsRequest: {
             /**
+             * @default mean
+             * @enum {string}
+             */
+            middle?: "mean" | "median";
+            /**
+             * @default std
+             * @enum {unknown}
+             */
+            band?: "std" | "confidence" | "quartiles" | "range";
+            /**
              * @default step
              * @enum {unknown}
              */
@@ -6494,21 +6747,10 @@ export interface components {
             is_log?: boolean;
             groups: components["schemas"]["Members"][];
             tags: string[];
-            /**
-             * @default mean
-             * @enum {string}
-             */
-            middle?: "mean" | "median";
-            /**
-             * @default std
-             * @enum {unknown}
-             */
-            band?: "std" | "confidence" | "quartiles" | "range";
         };
-        Band: {
+        GroupBand: {
             group: string;
             tag: string;
-            /** @description Those that have the tag. */
             runs: number;
             x: number[];
             middle: (number | ("NaN" | "Infinity" | "-Infinity"))[];
@@ -6519,7 +6761,7 @@ export interface components {
             non_finite: number[];
         };
         Bands: {
-            bands: components["schemas"]["Band"][];
+            bands: components["schemas"]["GroupBand"][];
         };
         GroupsRequest: {
             /**
@@ -6572,11 +6814,13 @@ export interface components {
             search?: string;
         };
         Column: {
+            /** @enum {unknown} */
+            goal: "minimize" | "maximize" | null;
+            /** @enum {string} */
+            goal_source: "user" | "name" | "curves" | "unknown";
             name: string;
             /** @enum {string} */
             group: "run" | "parameter" | "last" | "best" | "tail" | "min" | "max" | "best_step" | "at_best" | "result" | "trial" | "data" | "origin" | "pipeline";
-            /** @enum {unknown} */
-            goal: "minimize" | "maximize";
             is_usual: boolean;
             /** @description For a chosen run. */
             is_filled: boolean;
@@ -6656,6 +6900,10 @@ export interface components {
             margin: number | ("NaN" | "Infinity" | "-Infinity");
             is_best: boolean;
             p_value: number | null;
+            diverged: number;
+            rank: number | null;
+            /** @enum {string} */
+            verdict: "best" | "differs" | "luck" | "too_few" | "diverged" | "no_result" | "unranked";
         };
         Group: {
             name: string;
@@ -6663,6 +6911,10 @@ export interface components {
             score: components["schemas"]["Score"] | null;
         };
         Groups: {
+            /** @enum {unknown} */
+            goal: "minimize" | "maximize" | null;
+            /** @enum {string} */
+            goal_source: "user" | "name" | "curves" | "unknown";
             groups: components["schemas"]["Group"][];
         };
         ImportanceRequest: {
@@ -6686,9 +6938,11 @@ export interface components {
             is_clear: boolean;
         };
         Importance: {
-            metric: string;
             /** @enum {unknown} */
-            goal: "minimize" | "maximize";
+            goal: "minimize" | "maximize" | null;
+            /** @enum {string} */
+            goal_source: "user" | "name" | "curves" | "unknown";
+            metric: string;
             runs: number;
             non_finite: number;
             explained: number | null;
@@ -6714,9 +6968,26 @@ export interface components {
             revision: number;
             annotations: components["schemas"]["Annotation"][];
             views: components["schemas"]["SavedView"][];
+            /** @description By run name. An id stays with its training when the name passes. */
+            training_ids: {
+                [key: string]: string;
+            };
+            /** @description If not, this is the last saved state, or empty with revision 0. */
+            is_readable: boolean;
+        };
+        ExpectedTexts: {
+            label?: string;
+            note?: string;
         };
         AnnotateRequest: {
             runs: string[];
+            /**
+             * @description One for each run. They count, whatever the runs are called now.
+             * @default null
+             */
+            training_ids?: string[] | null;
+            /** @description The texts that were read. If one has changed, the answer is 409. */
+            expected?: components["schemas"]["ExpectedTexts"];
             label?: string;
             color?: string;
             note?: string;
@@ -6724,8 +6995,36 @@ export interface components {
             add_tags?: string[];
             remove_tags?: string[];
         };
-        ViewName: {
+        Annotated: {
+            revision: number;
+            annotations: components["schemas"]["Annotation"][];
+            views: components["schemas"]["SavedView"][];
+            /** @description By run name. An id stays with its training when the name passes. */
+            training_ids: {
+                [key: string]: string;
+            };
+            /** @description If not, this is the last saved state, or empty with revision 0. */
+            is_readable: boolean;
+            /** @description The changed runs, by present name. */
+            runs: string[];
+        };
+        SaveViewRequest: {
             name: string;
+            /**
+             * @description The address that was read, or empty text for no view of that name. If it has changed since, the answer is 409.
+             * @default null
+             */
+            expected_address?: string | null;
+            /** @description What follows the # in the page's address. */
+            address: string;
+        };
+        DeleteViewRequest: {
+            name: string;
+            /**
+             * @description The address that was read, or empty text for no view of that name. If it has changed since, the answer is 409.
+             * @default null
+             */
+            expected_address?: string | null;
         };
         Trial: {
             run: string;
@@ -7673,10 +7972,16 @@ export interface components {
         Watchpoints: {
             conditions: components["schemas"]["ListedCondition"][];
             watchpoints: components["schemas"]["WatchpointFields"][];
+            version: string;
         };
         SaveWatchpoints: {
             /** @description Null for the recommended. */
             watchpoints: components["schemas"]["WatchpointFields"][] | null;
+            /**
+             * @description The `version` that was read. If it has changed since, the answer is 409.
+             * @default null
+             */
+            expected_version?: string | null;
         };
         HitsRequest: {
             name: string;
@@ -7691,6 +7996,11 @@ export interface components {
              * @default
              */
             search?: string;
+            /**
+             * @description Give every row and point, as a download needs.
+             * @default false
+             */
+            complete?: boolean;
         };
         Unjudged: {
             obstacle: number;
@@ -8063,6 +8373,8 @@ export interface components {
              * @default null
              */
             against?: string | null;
+            figure: string;
+            parameters: string[];
             /**
              * @description The first step.
              * @default null
@@ -8073,8 +8385,6 @@ export interface components {
              * @default null
              */
             high?: number | null;
-            figure: string;
-            parameters: string[];
             rows: number;
             columns: number;
             /**
@@ -8093,6 +8403,16 @@ export interface components {
             parameter: number[];
             step: number[];
             value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
+        };
+        GradientValuesRequest: {
+            run: string;
+            /**
+             * @description A second run.
+             * @default null
+             */
+            against?: string | null;
+            figure: string;
+            parameters: string[];
         };
         GradientCurve: {
             figure: string;
@@ -8131,6 +8451,11 @@ export interface components {
             /** @default 0.01 */
             tolerance?: number;
             /**
+             * @default null
+             * @enum {string|null}
+             */
+            goal?: "minimize" | "maximize" | null;
+            /**
              * @description The first step that is drawn.
              * @default null
              */
@@ -8140,6 +8465,11 @@ export interface components {
              * @default null
              */
             high?: number | null;
+            /**
+             * @description Give every row and point, as a download needs.
+             * @default false
+             */
+            complete?: boolean;
         };
         CurveFigures: {
             tag: string;
@@ -8151,11 +8481,16 @@ export interface components {
             last_step: number;
             target_only: number;
             golden_only: number;
+            coverage: number;
+            /** @enum {string|null} */
+            goal: "minimize" | "maximize" | null;
+            /** @enum {string} */
+            goal_source: "user" | "name" | "curves" | "unknown";
             first_unequal_step: number | null;
             parting_step: number | null;
             rejoining_step: number | null;
             non_finite_step: number | null;
-            ends_worse: boolean;
+            ends_worse: boolean | null;
             bias: number | null;
             mean_absolute: number | null;
             max_absolute: number | null;
@@ -8185,8 +8520,9 @@ export interface components {
         };
         Spread: {
             seeds: string[];
+            coverage: number;
             parting_step: number | null;
-            ends_worse: boolean;
+            ends_worse: boolean | null;
             step: number[];
             target: (number | ("NaN" | "Infinity" | "-Infinity"))[];
             low: (number | ("NaN" | "Infinity" | "-Infinity"))[];
@@ -8234,6 +8570,12 @@ export interface components {
             verdict: "same" | "differs" | "incomplete";
             findings: components["schemas"]["Finding"][];
         };
+        Gap: {
+            gates: string[];
+            /** @enum {string} */
+            reason: "target_short" | "golden_short" | "unpaired" | "left_out" | "unparsed" | "non_finite" | "seeds" | "direction" | "unreadable" | "empty" | "uncommitted" | "partial";
+            message: string;
+        };
         DiffAnswer: {
             tags: string[];
             golden_tags: string[];
@@ -8244,6 +8586,7 @@ export interface components {
             time: components["schemas"]["TimeChange"] | null;
             tensors: components["schemas"]["TensorPair"][];
             comparison: components["schemas"]["DumpChange"] | null;
+            gaps: components["schemas"]["Gap"][];
             diagnostics: components["schemas"]["Diagnostic"][];
         };
         DiagnosisRequest: {
@@ -8293,6 +8636,12 @@ export interface components {
             role: string;
             tag: string;
         };
+        Omission: {
+            run: string | null;
+            /** @enum {string} */
+            reason: "unreadable" | "failed" | "loading" | "no_curves" | "no_loss" | "moving_loss" | "short_loss";
+            message: string;
+        };
         Account: {
             run: string;
             stories: components["schemas"]["Story"][];
@@ -8300,12 +8649,31 @@ export interface components {
             dismissed: components["schemas"]["Claim"][];
             tags: components["schemas"]["Recognised"][];
             unread: string[];
+            is_examined: boolean;
+            omissions: components["schemas"]["Omission"][];
+            unmet_needs: ("loss" | "long_loss" | "validation" | "validation_loss" | "learning_rate" | "loss_scale" | "gradient_norm" | "memory" | "timing" | "gradients" | "layer_gradients" | "weights" | "activations")[];
+        };
+        IdleRules: {
+            rules: string[];
+            /** @enum {string} */
+            need: "loss" | "long_loss" | "validation" | "validation_loss" | "learning_rate" | "loss_scale" | "gradient_norm" | "memory" | "timing" | "gradients" | "layer_gradients" | "weights" | "activations";
+            description: string;
+            runs: number;
+        };
+        Coverage: {
+            examined: number;
+            total: number;
+            omissions: components["schemas"]["Omission"][];
+            archived: string[];
+            idle_rules: components["schemas"]["IdleRules"][];
+            rules_off: string[];
         };
         Diagnosis: {
             accounts: components["schemas"]["Account"][];
             /** @description Of all that were asked for. */
             count: number;
             examined: number;
+            coverage: components["schemas"]["Coverage"];
             without_loss: string[];
             /** @description If not, ask again. */
             is_complete: boolean;
@@ -8336,6 +8704,7 @@ export interface components {
             };
             golden: string;
             dump_names: string[];
+            version: string;
         };
         DoctorChoices: {
             off?: string[];
@@ -8347,8 +8716,23 @@ export interface components {
             };
             /** @default  */
             golden?: string;
+            /**
+             * @description The `version` that was read. If it has changed since, the answer is 409.
+             * @default null
+             */
+            expected_version?: string | null;
         };
         ReportRequest: {
+            /**
+             * @default mean
+             * @enum {string}
+             */
+            middle?: "mean" | "median";
+            /**
+             * @default std
+             * @enum {unknown}
+             */
+            band?: "std" | "confidence" | "quartiles" | "range";
             /** @default null */
             runs?: string[] | null;
             charts?: string[][];
@@ -8360,19 +8744,28 @@ export interface components {
             zoom?: number[] | null;
             /** @default false */
             is_log?: boolean;
+            groups?: components["schemas"]["Members"][];
         };
         ReportLine: {
             run: string;
             tag: string;
             count: number;
+            non_finite: number;
+            superseded: number;
+            x: number[] | null;
             step: number[];
             value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
             smoothed: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
+            low: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
+            high: (number | ("NaN" | "Infinity" | "-Infinity"))[] | null;
+            results: number[];
+            replaced: components["schemas"]["ReplacedLines"] | null;
             restarts: number[];
         };
         ReportChart: {
             tags: string[];
             lines: components["schemas"]["ReportLine"][];
+            bands: components["schemas"]["GroupBand"][];
         };
         ReportRun: {
             name: string;
@@ -8396,7 +8789,11 @@ export interface components {
             made: number;
             zoom: number[] | null;
             is_log: boolean;
+            groups: string[];
+            middle: string;
+            band: string;
             accounts: components["schemas"]["Account"][];
+            coverage: components["schemas"]["Coverage"];
             charts: components["schemas"]["ReportChart"][];
             columns: string[];
             runs: components["schemas"]["ReportRun"][];
@@ -8642,11 +9039,17 @@ export interface components {
             wall_time: (number | ("NaN" | "Infinity" | "-Infinity"))[];
             /** @description Images: how many. Tensors: the largest magnitude, or NaN. */
             value: (number | ("NaN" | "Infinity" | "-Infinity"))[];
-            /** @description Positions, by rising step. */
+            /** @description Positions of current entries. */
             standing: number[];
+            /** @description Their places on the step axis, rising. */
+            x: number[];
+            /** @description Positions of replaced ones. */
+            superseded: number[];
         };
         DistributionStep: {
             step: number;
+            /** @description Its place on the step axis. */
+            x: number;
             wall_time: number | ("NaN" | "Infinity" | "-Infinity");
             counts: number[];
             percentiles: (number | ("NaN" | "Infinity" | "-Infinity"))[];

@@ -35,7 +35,7 @@ export const compareZh = {
     nonFinite: '非有限值',
     points: '点数',
     restarts: '重启次数',
-    superseded: '已被取代',
+    superseded: '被替换',
   },
   filters: {
     compare: '比较超参。文本要加引号。',

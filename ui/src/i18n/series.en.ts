@@ -1,5 +1,11 @@
 export const seriesEn = {
-  axes: { order: 'Write order', relative: 'Relative', scalar: 'Scalar', step: 'Step', wall: 'Wall time' },
+  axes: {
+    order: 'Write order',
+    relative: 'Relative',
+    scalar: 'Scalar',
+    step: 'Step',
+    wall: 'Wall time',
+  },
   displays: { heat: 'Heat map', histogram: 'Histogram', steps: 'Over steps', table: 'Table' },
   forms: { bands: 'Percentiles', ridges: 'Ridges' },
   histograms: {

@@ -30,7 +30,8 @@ export const seriesZh = {
     fitBulk: '忽略极端值',
     hiddenByLog: '未绘制 ≤ 0 的点',
     inWriteOrder: '按写入顺序',
-    inWriteOrderHelp: '该标签的步数不变或重新计数（如每个 epoch），因此各点依次排列，横轴连续计数。',
+    inWriteOrderHelp:
+      '该标签的步数不变或重新计数（如每个 epoch），因此各点依次排列，横轴连续计数。',
     interpolated: '含插值',
     interpolatedHelp: '组内各训练的数据点位置不同。每个训练只在自身数据点之间线性插值，不会外推。',
     logScale: '对数坐标',

@@ -19,7 +19,9 @@ export function useEntries(
   const back = ref(0)
   watch(step, () => (back.value = 0))
 
-  const steps = computed(() => [...new Set(data.value && placesOf(data.value).values())].sort((a, b) => a - b))
+  const steps = computed(() =>
+    [...new Set(data.value && placesOf(data.value).values())].sort((a, b) => a - b),
+  )
   const entry = computed(() => data.value && entryAt(data.value, step(), back.value))
   return { steps, entry, back, error, isLoading: computed(() => !data.value) }
 }

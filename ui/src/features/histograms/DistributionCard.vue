@@ -6,7 +6,6 @@ import { useRequest } from '@/api/useRequest'
 import DataCard from '@/components/DataCard.vue'
 import DownloadMenu from '@/components/DownloadMenu.vue'
 import EmptyState from '@/components/EmptyState.vue'
-import { downloadCsv } from '@/lib/download'
 import { formatCount } from '@/lib/format'
 import { nearestIndex } from '@/lib/search'
 import type { Size } from '@/plot/axes'
@@ -14,6 +13,7 @@ import { downloadDrawing, EXPORT_SIZE } from '@/plot/export'
 import PlotCanvas, { type Pointer } from '@/plot/PlotCanvas.vue'
 import type { Range } from '@/plot/ranges'
 import { useAppearance } from '@/state/appearance'
+import { useCsvDownload } from '@/state/useCsvDownload'
 import DistributionTooltip from './DistributionTooltip.vue'
 import { bands, baselineOf, nonFiniteCount, ridges, type Form } from './drawing'
 
@@ -67,24 +67,15 @@ const pointed = computed(() => {
   return { step: steps.value[index], line, value: isRidge ? x.invert(pointer.value.x) : undefined }
 })
 
+const saveCsv = useCsvDownload()
+
 function save(format: 'png' | 'svg' | 'csv') {
   const title = `${props.tag} · ${props.run}`
   const drawing = drawAt(EXPORT_SIZE)
   if (!drawing) return
   if (format !== 'csv') return downloadDrawing(drawing, format, title)
-  const header = [
-    'step',
-    'wall_time',
-    'count',
-    'non_finite',
-    'mean',
-    ...data.value!.percentiles.map((p) => `p${p}`),
-  ]
-  const rows = steps.value.map(({ step, wall_time, figures, percentiles }) => [
-    ...[step, wall_time, figures.count, nonFiniteCount(figures), figures.mean],
-    ...percentiles,
-  ])
-  downloadCsv([header, ...rows], title)
+  const query = { kind: props.kind, run: props.run, tag: props.tag }
+  return saveCsv(api.GET('/api/distribution.csv', { params: { query }, parseAs: 'blob' }), title)
 }
 </script>
 

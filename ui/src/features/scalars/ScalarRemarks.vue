@@ -52,7 +52,11 @@ const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
         ])
       }}
     </span>
-    <span v-if="total('superseded_non_finite')" class="chip warning" :title="$t('scalars.nonFiniteHelp')">
+    <span
+      v-if="total('superseded_non_finite')"
+      class="chip warning"
+      :title="$t('scalars.nonFiniteHelp')"
+    >
       {{ $t('scalars.replacedNonFinite', [formatCount(total('superseded_non_finite'))]) }}
     </span>
     <button
@@ -92,7 +96,12 @@ const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
         ])
       }}
     </button>
-    <button v-if="lines.some(({ spread }) => spread)" class="chip" :title="$t('scalars.meanAndRangeHelp')" @click="settings.axis = 'order'">
+    <button
+      v-if="lines.some(({ spread }) => spread)"
+      class="chip"
+      :title="$t('scalars.meanAndRangeHelp')"
+      @click="settings.axis = 'order'"
+    >
       {{ $t('scalars.meanAndRange') }}
     </button>
     <span v-if="showsOrder" class="chip" :title="$t('scalars.inWriteOrderHelp')">

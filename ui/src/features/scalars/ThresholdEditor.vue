@@ -1,13 +1,15 @@
 <script setup lang="ts">
 import { Bell, X } from '@lucide/vue'
 import { computed, ref } from 'vue'
+import { useI18n } from 'vue-i18n'
 import IconButton from '@/components/IconButton.vue'
 import PopoverPanel from '@/components/PopoverPanel.vue'
+import { useUndo } from '@/state/undo'
 import { useScalarSettings, type Chart } from './settings'
 import { describe, type Threshold } from './thresholds'
 
 const props = defineProps<{ chart: Chart }>()
-const settings = useScalarSettings()
+const [settings, undo, { t }] = [useScalarSettings(), useUndo(), useI18n()]
 
 const when = ref<Threshold[1]>('any')
 const side = ref<Threshold[2]>('>')
@@ -19,6 +21,15 @@ function remove(...gone: Threshold[]) {
     (rule) => !gone.map(String).includes(String(rule)),
   )
 }
+
+const removeWithUndo = (rule: Threshold) =>
+  undo.perform(t('undo.threshold'), () => {
+    remove(rule)
+    return () => {
+      remove(rule)
+      settings.thresholds = [...settings.thresholds, rule]
+    }
+  })
 
 function add() {
   const added = props.chart.map((tag): Threshold => [
@@ -62,7 +73,7 @@ function add() {
       <span class="grow clipped"
         >{{ rule[0] }}: {{ $t(`thresholds.${rule[1]}`) }} {{ describe(rule) }}</span
       >
-      <IconButton :icon="X" :label="$t('thresholds.remove')" @click="remove(rule)" />
+      <IconButton :icon="X" :label="$t('thresholds.remove')" @click="removeWithUndo(rule)" />
     </p>
   </PopoverPanel>
 </template>

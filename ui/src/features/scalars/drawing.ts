@@ -19,7 +19,20 @@ const UNITS: Record<AxisName, Unit> = {
 /** A line with fewer points than this shows them as dots. */
 const FEW_POINTS = 30
 
-type Drawn = Pick<Line, 'run' | 'x' | 'raw' | 'shown' | 'dash' | 'restarts' | 'turns_back' | 'band' | 'spread' | 'results' | 'replaced'>
+type Drawn = Pick<
+  Line,
+  | 'run'
+  | 'x'
+  | 'raw'
+  | 'shown'
+  | 'dash'
+  | 'restarts'
+  | 'turns_back'
+  | 'band'
+  | 'spread'
+  | 'results'
+  | 'replaced'
+>
 
 export interface Ranges {
   x: Range

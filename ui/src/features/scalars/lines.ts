@@ -102,7 +102,15 @@ export function bandLines(bands: Schemas['GroupBand'][], tags: string[], groups:
       ...{ run: groups.indexOf(band.group), tag: band.tag, x: band.x, raw: middle, shown: middle },
       ...{ step: [], wallTime: [], restarts: [], unplaced: 0, turns_back: false },
       ...{ results: [], replaced: [] },
-      stats: { ...steps, ...leftOut, count: middle.length, non_finite, last: band.middle.at(-1)!, min, max },
+      stats: {
+        ...steps,
+        ...leftOut,
+        count: middle.length,
+        non_finite,
+        last: band.middle.at(-1)!,
+        min,
+        max,
+      },
       band: { ...band, low: band.low.map(Number), high: band.high.map(Number) },
     }
   })

@@ -8,9 +8,9 @@ import type { Line } from './lines'
 const FAINT = 0.35
 
 /** The line without the results beside it. */
-export function withoutResults<Drawn extends Pick<Line, 'x' | 'raw' | 'shown' | 'results' | 'spread'>>(
-  line: Drawn,
-): Drawn {
+export function withoutResults<
+  Drawn extends Pick<Line, 'x' | 'raw' | 'shown' | 'results' | 'spread'>,
+>(line: Drawn): Drawn {
   if (!line.results.length) return line
   const beside = new Set(line.results)
   const onLine = (column: number[]) => column.filter((_, index) => !beside.has(index))
@@ -25,7 +25,11 @@ export function withoutResults<Drawn extends Pick<Line, 'x' | 'raw' | 'shown' | 
 }
 
 /** An area around the line. The range of a step whose neighbours have none is a bar. */
-export function spreadShapes(plot: Plot, { x, spread }: Pick<Line, 'x' | 'spread'>, color: string): Path[] {
+export function spreadShapes(
+  plot: Plot,
+  { x, spread }: Pick<Line, 'x' | 'spread'>,
+  color: string,
+): Path[] {
   if (!spread) return []
   const isWide = (index: number) => spread.low[index] < spread.high[index]
   const bars = x.flatMap((at, index) =>
@@ -52,7 +56,11 @@ export function resultShapes(
   return centres.length ? [dots(centres, color, 9), dots(centres, surface, 5)] : []
 }
 
-export function replacedShapes(plot: Plot, { replaced }: Pick<Line, 'replaced'>, color: string): Path[] {
+export function replacedShapes(
+  plot: Plot,
+  { replaced }: Pick<Line, 'replaced'>,
+  color: string,
+): Path[] {
   return replaced
     .flatMap(({ x, value }): Path[] => {
       const points = placed(plot, x, value)

@@ -10,7 +10,13 @@ import { useAppearance } from '@/state/appearance'
 import LinesCard from './LinesCard.vue'
 import { MEASURES, SIDES, useDiffSettings } from './settings'
 
-const { curve, isCovered } = defineProps<{ curve: Schemas['DiffCurve']; isCovered: boolean }>()
+type Curve = Schemas['DiffCurve']
+
+const { curve, isCovered, wholeCurve } = defineProps<{
+  curve: Curve
+  isCovered: boolean
+  wholeCurve: () => Promise<Curve>
+}>()
 
 const [{ t }, appearance, settings] = [useI18n(), useAppearance(), useDiffSettings()]
 
@@ -51,7 +57,7 @@ const tiles = computed((): Tile[] => {
   ]
 })
 
-const both = computed(() => {
+function both(curve: Curve) {
   const [ours, theirs] = SIDES.map((side) => appearance.colorOf(settings[side].run))
   const colors = ours === theirs ? [appearance.colorOf(1), appearance.colorOf(0)] : [ours, theirs]
   return SIDES.map((side, place) => ({
@@ -59,13 +65,19 @@ const both = computed(() => {
     color: colors[place],
     values: curve[side].map(Number),
   }))
-})
+}
 const isRelative = computed(() => settings.measure === 'relative')
-const apart = computed(() => ({
-  label: t(isRelative.value ? 'diff.relativeLine' : 'diff.absoluteLine'),
-  color: appearance.theme.accent,
-  values: curve[settings.measure].map((value) => Number(value) * (isRelative.value ? 100 : 1)),
-}))
+const apart = (curve: Curve) => [
+  {
+    label: t(isRelative.value ? 'diff.relativeLine' : 'diff.absoluteLine'),
+    color: appearance.theme.accent,
+    values: curve[settings.measure].map((value) => Number(value) * (isRelative.value ? 100 : 1)),
+  },
+]
+async function allLines(linesOf: typeof apart) {
+  const whole = await wholeCurve()
+  return { steps: whole.step, lines: linesOf(whole) }
+}
 const limit = computed(() => curve.figures.tolerance * 100)
 const title = computed(() =>
   [...new Set([curve.figures.tag, curve.figures.golden_tag])].join(' · '),
@@ -76,11 +88,12 @@ const title = computed(() =>
   <div class="stack parting">
     <FigureTiles :tiles />
     <div class="charts">
-      <LinesCard :title :curve :lines="both" />
+      <LinesCard :title :curve :lines="both(curve)" :all-lines="() => allLines(both)" />
       <LinesCard
         :title="$t('diff.difference')"
         :curve
-        :lines="[apart]"
+        :lines="apart(curve)"
+        :all-lines="() => allLines(apart)"
         :levels="isRelative ? [-limit, limit] : [0]"
       >
         <SegmentedControl

@@ -30,17 +30,24 @@ const POINTS_AROUND = 20
 const [server, settings] = [useServer(), useDiffSettings()]
 const { target, golden } = settings
 
+function diffRequest() {
+  const [low, high] = settings.zoom ?? []
+  const tolerance = settings.percent / 100
+  const goal = settings.goal || undefined
+  return target.run ? { target, golden, tolerance, goal, low, high } : undefined
+}
 const { data, error } = useRequest(
-  () => {
-    const [low, high] = settings.zoom ?? []
-    const tolerance = settings.percent / 100
-    const goal = settings.goal || undefined
-    return target.run ? { target, golden, tolerance, goal, low, high } : undefined
-  },
+  diffRequest,
   // A training that goes on must not have its checkpoints compared again and again.
   () => [target, golden].filter(({ file }) => !file).map(({ run }) => run),
   (request, signal) => body(api.POST('/api/diff', { body: request, signal })),
 )
+async function wholeCurve(tag: string) {
+  const { curves } = await body(
+    api.POST('/api/diff', { body: { ...diffRequest()!, complete: true } }),
+  )
+  return curves.find((curve) => curve.figures.tag === tag)!
+}
 const answer = computed(() => (error.value ? undefined : data.value))
 const figures = computed(() => answer.value?.curves[0]?.figures)
 const aroundParting = computed((): Range | undefined => {
@@ -104,6 +111,7 @@ const sections = (differ: boolean) =>
           v-for="curve in answer.curves"
           :key="curve.figures.tag"
           :curve
+          :whole-curve="() => wholeCurve(curve.figures.tag)"
           :is-covered="isCovered('curves')"
         />
         <TensorTable v-if="answer.tensors.length" class="fills" :pairs="answer.tensors" />

@@ -14,6 +14,8 @@ const props = defineProps<{
   title: string
   curve: Schemas['DiffCurve']
   lines: Line[]
+  /** Gives the lines with every step, for the download. */
+  allLines: () => Promise<{ steps: number[]; lines: Line[] }>
   levels?: number[]
 }>()
 
@@ -31,10 +33,11 @@ function valueAt(index: number, at?: number) {
   return [formatValue(props.lines[index].values[place], 5), step[place]]
 }
 
-const table = () => [
-  ['step', ...props.lines.map(({ label }) => label)],
-  ...props.curve.step.map((step, at) => [step, ...props.lines.map(({ values }) => values[at])]),
-]
+async function table() {
+  const { steps, lines } = await props.allLines()
+  const rows = steps.map((step, at) => [step, ...lines.map(({ values }) => values[at])])
+  return [['step', ...lines.map(({ label }) => label)], ...rows]
+}
 </script>
 
 <template>

@@ -19,12 +19,12 @@ const tiles = computed(() => [
   { label: t('diff.stepOf', [t('diff.target')]), value: shown('time', time.step_ns) },
   { label: t('diff.stepOf', [t('diff.golden')]), value: shown('time', time.golden_step_ns) },
 ])
-const rows = computed(() => [
+const rowsOf = (operatorCount?: number) => [
   ...time
     .profile!.split.filter((one) => one.change_ns)
     .map((one) => ({ ...one, name: t(`parts.${one.name}`) })),
-  ...time.profile!.operators.slice(0, OPERATORS),
-])
+  ...time.profile!.operators.slice(0, operatorCount),
+]
 const columns = computed(() => [
   column('name', 'text'),
   column('new_ns', 'time', { title: t('diff.target') }),
@@ -36,7 +36,13 @@ const columns = computed(() => [
 <template>
   <div class="stack">
     <FigureTiles v-if="time.step_ns" :tiles />
-    <LocalTable v-if="time.profile" :title="$t('diff.time')" :columns :rows>
+    <LocalTable
+      v-if="time.profile"
+      :title="$t('diff.time')"
+      :columns
+      :rows="rowsOf(OPERATORS)"
+      :all-rows="rowsOf"
+    >
       <template #controls>
         <h3>{{ $t('diff.time') }}</h3>
         <RouterLink class="link" :to="target(time.link!)">{{ $t('findings.show') }}</RouterLink>

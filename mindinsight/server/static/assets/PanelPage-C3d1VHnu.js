@@ -1,1 +1,0 @@
-import{Ar as e,Ir as t,Lt as n,Mr as r,Ur as i,Vr as a,jt as o}from"./index-Z4fZ30cF.js";var s={key:1,class:`page stack`},c=n(t({__name:`PanelPage`,props:{isLoading:{type:Boolean},error:{}},setup(t){return(n,c)=>t.error||t.isLoading?(a(),e(o,{key:0,error:t.error},null,8,[`error`])):(a(),r(`div`,s,[i(n.$slots,`default`)]))}}),[[`__scopeId`,`data-v-98738107`]]);export{c as t};

@@ -1,1 +1,0 @@
-import{Sn as e,br as t,pn as n,xn as r}from"./index-Z4fZ30cF.js";var i=[`divergence`,`operators`,`gradients`,`diff`],a=[`target`,`golden`],o=t(`accuracy`,()=>{let t=e();return{to:(e,n={})=>t.placeIn(`accuracy`,a,{view:e,...n}),view:n(`accuracy.view`,i),target:r(`accuracy.target`),golden:r(`accuracy.golden`),search:r(`accuracy.search`)}});export{o as n,i as t};
