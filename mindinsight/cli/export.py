@@ -39,7 +39,7 @@ _FORMATS = ("csv", "json", "parquet")
 @click.option(
     "--superseded",
     is_flag=True,
-    help="All points in write order, also those that a resume replaced.",
+    help="All points in write order, also duplicates and those that a resume replaced.",
 )
 @options.workspace
 @options.cache_size
@@ -59,6 +59,8 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
 
     store = unloaded_store(folder, given["workspace"], given["cache_size"], given["scheduler"])
     if store.runs and names:
+        # A folder's earlier trainings are known only once it is loaded.
+        _require("run", (name for name in names if "@" not in name), store.runs)
         store.restrict(names)
     load(store)
     report_problems(store)
@@ -75,8 +77,8 @@ def command(folder: str, names: tuple[str, ...], tags: tuple[str, ...], **given:
         _write(select, file_format, sys.stdout.buffer)
         sys.stdout.flush()
     if not given["superseded"] and (count := export.superseded_count(runs, tags)):
-        message = f"Left out {counted(count, 'point')} that a resume replaced."
-        click.echo(f"{message} --superseded gives all points.", err=True)
+        left_out = counted(count, "superseded point")
+        click.echo(f"Left out {left_out}. --superseded gives all points.", err=True)
 
 
 def _require(what: str, wanted: Iterable[str], known: Collection[str]) -> None:

@@ -149,7 +149,11 @@ def _print(run: Run) -> None:
 
 def _row(tag: str, stats: SeriesStats) -> list[str]:
     figures = [figure(value, ".6g") for value in (stats.last, stats.min, stats.max)]
-    counts = {"non-finite": stats.non_finite, "replaced after a resume": stats.superseded}
+    counts = {
+        "non-finite": stats.non_finite,
+        "replaced after resume": stats.replaced,
+        "written twice": stats.duplicates,
+    }
     notes = [f"{count:,} {name}" for name, count in counts.items() if count]
     if stats.in_write_order:
         notes.append("in write order")

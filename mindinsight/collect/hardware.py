@@ -29,7 +29,7 @@ class HardwareLog:
         self._reported: set[str] = set()
 
     def scalars(self, step: int) -> dict[tuple[str, str], float]:
-        """Values for a step, if it is time. No step gets two, and none supersedes another."""
+        """Values for a step, if it is time. No step gets two."""
         began = time.monotonic()
         if began < self._due or (self._step is not None and step <= self._step):
             return {}

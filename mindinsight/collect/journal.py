@@ -48,7 +48,7 @@ class Journal:
     def add(
         self, plugin: str, name: str, value: Any, step: Any = None, wall_time: float | None = None
     ) -> None:
-        """Without a step, a value follows the last of its name, so it supersedes nothing."""
+        """Without a step, a value follows the last of its name."""
         with self.attempting(f"the {plugin} {name!r}"):
             content = prepared(plugin, name, value)
             step = _checked(self._next_steps.get((plugin, name), 0) if step is None else step)
@@ -57,7 +57,7 @@ class Journal:
             self._recorder.submit(step, {(plugin, name): content}, when)
 
     def restart(self, step: Any) -> None:
-        """Supersedes what the folder holds from this step on."""
+        """Replaces what the folder holds from this step on."""
         with self.attempting("the restart"):
             self._recorder.submit(_checked(step), {("restart", ""): 0})
 

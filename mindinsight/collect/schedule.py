@@ -31,7 +31,7 @@ def step_offset(first_step: int, first_epoch: int, steps_per_epoch: int, last_st
     """What to add to MindSpore's step, which starts from 1 in every `train` call.
 
     Without it, a training resumed with `initial_epoch`, or continued by a second call, would
-    look like a restart from step 1 and supersede all that came before.
+    look like a new training from step 1.
     """
     skipped = (first_epoch - 1) * steps_per_epoch
     if first_step > steps_per_epoch:  # MindSpore has restored its own count.

@@ -45,7 +45,7 @@ class SummaryWriter:
     Args:
         log_dir: The run's folder, or its s3:// or obs:// URL. By default a new folder in `runs`.
         comment: The end of that folder's name, after the time and the host.
-        purge_step: Supersede what the folder holds from this step on, whatever its tag.
+        purge_step: Replace what the folder holds from this step on, whatever its tag.
         max_queue: Ignored.
         flush_secs: Ignored: scalars are written at once, and arrays within about 0.2 s.
         filename_suffix: A part of the event file's name.

@@ -1,3 +1,3 @@
 """The version of this package."""
 
-VERSION = "3.1.0"
+VERSION = "3.2.0"

@@ -68,7 +68,7 @@ class ReportLine:
     tag: str
     count: int
     non_finite: int
-    superseded: int
+    replaced_count: int
     x: Optional[list[float]]
     step: list[int]
     value: list[Unbounded]
@@ -227,7 +227,7 @@ def _note_left_out(tags: list[str], count: int, noun: str, notes: list[Diagnosti
 
 def _line(run: Run, tag: str, view: View) -> ReportLine:
     drawn = line(run, tag, view)
-    counts = drawn.stats.count, drawn.stats.non_finite, drawn.stats.superseded
+    counts = drawn.stats.count, drawn.stats.non_finite, drawn.stats.replaced
     return ReportLine(run.name, tag, *counts, **as_columns(drawn, view.axis))
 
 

@@ -40,7 +40,7 @@ class Problem(NamedTuple):
 
 
 class Restart(NamedTuple):
-    """A marker: what came before `offset` is superseded from `step` on, whatever its tag."""
+    """A marker: what came before `offset` is replaced from `step` on, whatever its tag."""
 
     offset: int
     step: int

@@ -102,7 +102,7 @@ class StepCurve:
 
 @dataclass(frozen=True)
 class SeriesStats:
-    """Statistics of the current points, which are all but the superseded ones and duplicates.
+    """Statistics of the current points, which are all but the superseded ones.
 
     `min` and `max` ignore non-finite values, and `non_finite` also counts superseded ones. A
     statistic is None if there is no point that it could describe.
@@ -110,6 +110,7 @@ class SeriesStats:
 
     count: int
     superseded: int
+    """How many points a resume has replaced, and the `duplicates`."""
     non_finite: int
     first_step: int | None
     last_step: int | None
@@ -121,14 +122,14 @@ class SeriesStats:
     superseded_non_finite: int = 0
     """How many of `non_finite` a resume has replaced."""
     duplicates: int = 0
-    """How many points were written twice, with the same step and value, and count once."""
+    """How many points were written again, with the same step and value, and count once."""
     in_write_order: bool = False
     """The step stands still or starts again, so the points follow each other as written."""
 
     @property
-    def written(self) -> int:
-        """How many points the files hold."""
-        return self.count + self.superseded + self.duplicates
+    def replaced(self) -> int:
+        """How many points a resume has replaced."""
+        return self.superseded - self.duplicates
 
 
 def finite_range(values: Array) -> tuple[float, float] | tuple[None, None]:

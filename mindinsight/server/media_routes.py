@@ -122,7 +122,7 @@ def distribution(store: Store, run: str, tag: str, kind: str, **view: Any) -> di
         "percentiles": distributions.PERCENTILES,
         "steps": [dict(zip(names, row)) for row in rows],
         "steps_in_range": result.steps_in_range,
-        "superseded": found.stats(key).superseded,
+        "superseded": found.stats(key).replaced,
     }
 
 

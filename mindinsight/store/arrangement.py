@@ -28,8 +28,8 @@ class Arrangement:
     spacing: int | None = None
     """If the points go in write order, the steps from one to the next on a chart."""
     has_duplicates: bool = False
-    duplicate_starts: frozenset[int] = frozenset()
-    """Those whose first point is a duplicate of the last one before them."""
+    duplicate_ends: frozenset[int] = frozenset()
+    """Those whose last point is written again as the first of the next."""
 
     def is_on_curve(self, place: int) -> bool:
         return place not in self.results and self.cuts[place] != PLACEHOLDER
@@ -63,8 +63,8 @@ def arranged(
         has_duplicates = curve.repeats_contents(key)
     if not steps.is_curve and not has_duplicates:
         return Arrangement(cuts, steps, spacing=1)
-    duplicate_starts = frozenset(curve.duplicate_starts if has_duplicates else ())
-    return Arrangement(cuts, steps, results, None, has_duplicates, duplicate_starts)
+    duplicate_ends = frozenset(curve.duplicate_starts.values() if has_duplicates else ())
+    return Arrangement(cuts, steps, results, None, has_duplicates, duplicate_ends)
 
 
 class _Chain:

@@ -60,7 +60,7 @@ class Stretch(NamedTuple):
             return True
         # In reinforcement learning, the first episode ends at a different step each time.
         margin = min(earlier.start, (earlier.end - earlier.start) * NEAR_START)
-        return self.start <= earlier.start + margin
+        return self.start <= earlier.start or self.start < earlier.start + margin
 
     def reaches(self, later: Stretch) -> bool:
         """Whether a later stretch begins no further on than the next two points of this one."""

@@ -80,15 +80,15 @@ class SeriesReader:
                 tallies.append(tally)
                 if arrangement.has_duplicates and place not in arrangement.results:
                     duplicates += tally.duplicates
-                    is_kept = piece.chunk.steps.first < cut
-                    duplicates += is_kept and place in arrangement.duplicate_starts
+                    is_kept = piece.chunk.steps.last < cut
+                    duplicates += is_kept and place in arrangement.duplicate_ends
         kept = sum(tally.size for tally in tallies)
         non_finite = sum(piece.chunk.non_finite for piece in self._pieces)
         kept_non_finite = sum(tally.non_finite for tally in tallies)
         first_step, last_step, last = self._ends(tallies) if tallies else (None, None, None)
         return SeriesStats(
             count=kept - duplicates,
-            superseded=self._size - kept,
+            superseded=self._size - kept + duplicates,
             non_finite=non_finite,
             first_step=first_step,
             last_step=last_step,
@@ -181,17 +181,18 @@ class SeriesReader:
         return min(tally.lowest for tally in tallies), last.highest, last.value_at_highest
 
     def _current(self, place: int, rows: Rows) -> Any:
-        """An index that selects the current ones of a piece's rows."""
+        """An index that selects the current ones of a piece's rows: of duplicates, the last."""
         arrangement, piece = self._arrangement, self._pieces[place]
         selected = piece.below(arrangement.cuts[place], rows)
         if not arrangement.has_duplicates or place in arrangement.results:
             return selected
-        if not piece.chunk.steps.duplicates and place not in arrangement.duplicate_starts:
+        if not piece.chunk.steps.duplicates and place not in arrangement.duplicate_ends:
             return selected
         is_current = np.zeros(len(rows), bool)
         is_current[selected] = True
-        is_current[0] &= place not in arrangement.duplicate_starts
-        return is_current & ~is_duplicate(rows["step"], rows["value"])
+        is_current[:-1] &= ~is_duplicate(rows["step"], rows["value"])[1:]
+        is_current[-1] &= place not in arrangement.duplicate_ends
+        return is_current
 
     def _resumes(self) -> tuple[int, ...]:
         """The steps at which the curve passes on to another launch."""

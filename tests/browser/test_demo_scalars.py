@@ -124,8 +124,8 @@ def test_back_undoes_a_change(page, loss):
 def test_superseded_points_can_be_shown(page, demo):
     page.goto(f"{demo.url}/#/scalars?run=adam/resumed")
     loss = card(page, "loss/auto")
-    loss.get_by_role("button", name="50 superseded").click()
-    expect(loss.get_by_role("button", name="with 50 superseded")).to_be_visible()
+    loss.get_by_role("button", name="50 replaced after resume").click()
+    expect(loss.get_by_role("button", name="with 50 replaced after resume")).to_be_visible()
     eventually(lambda: chart_ranges(loss)[:2] == [1, 252])
 
 

@@ -43,7 +43,7 @@ def test_images(page, demo, cosine):
     )
     expect(resumed).to_contain_text(re.compile(r"Step 400\s*2 / 2"))
     resumed.get_by_role("button", name="Earlier entry").click()
-    expect(resumed).to_contain_text("superseded")
+    expect(resumed).to_contain_text("replaced after resume")
 
     page.get_by_role("slider", name="Step").fill("5")
     for one in (first, resumed):

@@ -182,7 +182,7 @@ def in_thread(application):
 
 
 def test_the_page_works_while_runs_load(page, tmp_path, monkeypatch):
-    monkeypatch.setattr("mindinsight.store.store._THREADS", 1)
+    monkeypatch.setattr("mindinsight.store.indexer._THREADS", 1)
     for age, name in enumerate("abc"):
         os.utime(MINDSPORE.write(tmp_path / name, [(1, 1.0)]), (0, 1000 - age))
     store = unloaded_store(tmp_path)

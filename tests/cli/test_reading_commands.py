@@ -24,7 +24,8 @@ def rows(text):
 
 @pytest.fixture
 def folder(tmp_path):
-    MINDSPORE.write(tmp_path / "runs/a", [(1, 3.0), (2, 9.0), (2, 0.5), (3, math.nan)])
+    MINDSPORE.write(tmp_path / "runs/a", [(1, 3.0), (2, 9.0)])
+    MINDSPORE.write(tmp_path / "runs/a", [(2, 0.5), (3, math.nan)], created=2)
     MINDSPORE.write(tmp_path / "runs/b/c", [(1, {"loss": 2.0, "other": -math.inf})])
     return tmp_path / "runs"
 
@@ -47,7 +48,7 @@ def test_runs_as_json(folder):
 
 def test_runs_as_text(mindspore_runs):
     text = checked("runs", mindspore_runs).stdout
-    assert re.search(r"loss/auto +7 .* 2 superseded", text)
+    assert re.search(r"loss/auto +7 .* 2 written twice", text)
     assert "learning_rate=0.05" in text
 
 

@@ -15,6 +15,7 @@ import mindinsight as mi
 from mindinsight import explainer
 from mindinsight.accuracy import GradientMonitor, PrecisionDebugger
 from mindinsight.core.uploads import Uploader
+from mindinsight.frameworks.mindspore import take_operator_values
 from mindinsight.landscape import loss_landscape
 from tests.collect import test_lightning, test_transformers
 from tests.support.buckets import KEY, s3_server
@@ -55,6 +56,7 @@ def steps_of(url, tag, name="."):
 
 
 def test_a_record_with_lineage_and_exported_tensors(s3, tmp_path):
+    take_operator_values()  # What another test's summary operators left would be exported too.
     with mi.SummaryRecord("s3://runs/record", export_options={"tensor_format": "npy"}) as record:
         record.add_value("custom_lineage_data", "own", {"seed": 7})
         record.add_value("tensor", "weights", [1, 2])

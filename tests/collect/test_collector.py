@@ -119,7 +119,7 @@ def test_a_resume_and_a_later_test_keep_the_rate_and_the_curve(tmp_path):
     model = build(0.01, metrics={"accuracy", "loss"})
     model.fit(2, batches(), batches(), callbacks=[second, last := Witness()], initial_epoch=1)
     tested = model.eval(batches(), callbacks=[mi.SummaryCollector(tmp_path)])
-    assert steps(tmp_path, "eval/accuracy", superseded=False) == [6, 12]
+    assert steps(tmp_path, "eval/accuracy", superseded=False) == [0, 6, 12]
     row = mi.open(tmp_path).table(columns=["learning_rate", "result:*"]).rows["."]
     assert row["learning_rate"] == 0.02
     assert row["result:loss"] == pytest.approx(last.losses[-1])

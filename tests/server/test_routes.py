@@ -138,10 +138,11 @@ def test_odd_tensors(tmp_path, client_for, array):
 
 
 def test_text_is_paged_latest_first(tmp_path, client_for):
-    with mi.SummaryRecord(tmp_path) as record:
-        for step, text in [(1, "a"), (2, "b"), (2, "c"), (3, "d")]:
-            record.add_value("text", "t", text)
-            record.record(step)
+    for entries in ([(1, "a"), (2, "b")], [(2, "c"), (3, "d")]):
+        with mi.SummaryRecord(tmp_path) as record:
+            for step, text in entries:
+                record.add_value("text", "t", text)
+                record.record(step)
     body = ask(client_for(tmp_path), "/api/texts", run=".", tag="t", skip=1, limit=2)
     assert [(e["text"], e["is_superseded"]) for e in body["entries"]] == [("c", False), ("b", True)]
 

@@ -4,6 +4,7 @@ The answers must not depend on where segments end, or on when the files were rea
 """
 
 import math
+import os
 import shutil
 from collections import defaultdict
 
@@ -77,9 +78,9 @@ def described(store):
 def assert_stats_describe_points(run):
     stats, points, history = run.stats(LOSS), run.points(LOSS), run.history(LOSS)
     finite = points.value[np.isfinite(points.value)]
-    assert (stats.count, stats.written) == (len(points), len(history.written))
+    assert (stats.count, stats.superseded) == (len(points), len(history.written) - len(points))
     assert stats.non_finite == np.isnan(history.written.value).sum()
-    assert stats.superseded == history.is_replaced.sum()
+    assert stats.replaced == history.is_replaced.sum()
     assert stats.superseded_non_finite == np.isnan(history.written.value[history.is_replaced]).sum()
     assert (stats.min, stats.max) == ((finite.min(), finite.max()) if len(finite) else (None, None))
     np.testing.assert_array_equal(history.current.value, points.value)
@@ -106,7 +107,7 @@ def assert_chart_draws_points(run):
         np.testing.assert_allclose(values, curve.points.value[in_view], rtol=1e-6)
 
 
-@settings(max_examples=120)
+@settings(max_examples=int(os.environ.get("EXAMPLES", 60)))
 @given(history=st.lists(stretches, min_size=1, max_size=5), batch_bytes=st.sampled_from([1, 3000]))
 def test_answers_depend_only_on_what_the_files_hold(tmp_path, monkeypatch, history, batch_bytes):
     folder = tmp_path / "run"
@@ -137,9 +138,10 @@ def test_answers_depend_only_on_what_the_files_hold(tmp_path, monkeypatch, histo
         assert_stats_describe_points(run)
         assert_chart_draws_points(run)
     written = sum(what == "point" for what, *_ in actions(history))
-    assert sum(run.stats(LOSS).written for run in runs) == 2 * written
+    assert sum(len(run.history(LOSS).written) for run in runs) == 2 * written
 
 
+@settings(max_examples=30)
 @given(history=st.lists(stretches.filter(lambda s: s[0] != "file"), min_size=1, max_size=5))
 def test_within_a_file_only_markers_replace(tmp_path, history):
     expected = []

@@ -79,7 +79,8 @@ def test_commands_say_so(sweep, notebook, cause, has_backup, command):
     with FAULTS[cause](notebook):
         output = CliRunner().invoke(main, [*command, str(sweep)]).output
     assert cause in output
-    assert ("adam/10" in output) == (not has_backup)
+    is_examined = "adam/10" in output and "adam/10: Archived" not in output
+    assert is_examined == (not has_backup)
     assert ("Archived runs are therefore shown" in output) == (not has_backup)
 
 

@@ -158,7 +158,7 @@ def test_tags_by_step_and_by_epoch_share_a_file(tmp_path, fmt):
 def test_a_point_that_is_written_twice_counts_once(tmp_path, fmt, written, count):
     launch(tmp_path, written, fmt=fmt)
     found = stats(tmp_path)
-    assert (found.count, found.duplicates, found.superseded) == (count, len(written) - count, 0)
+    assert (found.count, found.duplicates, found.replaced) == (count, len(written) - count, 0)
     assert (len(scalars(tmp_path)), len(scalars(tmp_path, superseded=True))) == (
         count,
         len(written),

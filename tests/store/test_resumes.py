@@ -37,6 +37,12 @@ def test_a_resume_whose_clock_is_behind(tmp_path, at):
     assert pairs(only_run(tmp_path).scalars("loss")) == FIRST[:10] + RESUMED
 
 
+def test_a_resume_from_the_first_checkpoint_of_a_long_training(tmp_path):
+    launch(tmp_path, curve(range(500, 50_001, 500)))
+    launch(tmp_path, curve(range(1000, 2001, 500), 2.0), at=100)
+    assert only_run(tmp_path).scalars("loss").value.tolist() == [1, 2, 2, 2]
+
+
 def test_a_chain_of_resumes_with_every_clock_behind_the_last(tmp_path):
     for number, start in enumerate([0, 80, 160, 240]):
         launch(tmp_path, curve(range(start, start + 100), number), at=-1000 * number)
@@ -66,8 +72,8 @@ def test_a_nan_before_a_resume_is_drawn_faintly_and_told_as_recovered(tmp_path):
     for view in ({}, {"smoothing": 0.5}, {"axis": Axis.WALL}):
         line = chart(tmp_path, **view)
         assert line.points.step.tolist() == list(range(200))
-        assert (len(line.replaced.x), np.isnan(line.replaced.value).sum()) == (50, 10)
-    assert chart(tmp_path).replaced.x.tolist() == list(range(100, 150))
+        assert (len(line.replaced.x), line.replaced.value.count("NaN")) == (50, 10)
+    assert chart(tmp_path).replaced.x == list(range(100, 150))
     assert (line.stats.non_finite, line.stats.superseded_non_finite) == (10, 10)
     [finding] = findings(tmp_path)
     assert (finding.severity, finding.step) == ("warning", 140)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 import botocore.session
+import s3fs
 from moto.server import DomainDispatcherApplication, create_backend_app
 from werkzeug.serving import make_server
 
@@ -56,3 +57,4 @@ def s3_server():
         yield own
     finally:
         server.shutdown()
+        s3fs.S3FileSystem.clear_instance_cache()  # An instance keeps the endpoint that it found.

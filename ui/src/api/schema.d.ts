@@ -8751,7 +8751,7 @@ export interface components {
             tag: string;
             count: number;
             non_finite: number;
-            superseded: number;
+            replaced_count: number;
             x: number[] | null;
             step: number[];
             value: (number | ("NaN" | "Infinity" | "-Infinity"))[];

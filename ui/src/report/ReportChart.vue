@@ -42,7 +42,7 @@ const ofRuns = props.chart.lines.map((line) => ({
   turns_back: false,
 }))
 const lines = [...ofRuns, ...bandLines(props.chart.bands, props.chart.tags, props.groups)]
-const total = (field: 'count' | 'non_finite' | 'superseded') =>
+const total = (field: 'count' | 'non_finite' | 'replaced_count') =>
   props.chart.lines.reduce((sum, line) => sum + line[field], 0)
 const points = total('count')
 const kept = ofRuns.reduce((sum, { x }) => sum + x.length, 0)
@@ -84,8 +84,8 @@ const valueOf = ({ x, raw }: (typeof lines)[number]) =>
       <span v-if="total('non_finite')" class="chip danger" :title="$t('scalars.nonFiniteHelp')">
         {{ $t('common.nonFinite', [formatCount(total('non_finite'))]) }}
       </span>
-      <span v-if="total('superseded')" class="chip">
-        {{ $t('common.supersededCount', [formatCount(total('superseded'))]) }}
+      <span v-if="total('replaced_count')" class="chip">
+        {{ $t('common.supersededCount', [formatCount(total('replaced_count'))]) }}
       </span>
       <button v-if="ranges?.blowUp !== undefined" class="chip warning" @click="fitsAll = !fitsAll">
         {{

@@ -87,7 +87,7 @@ export const useNotebook = defineStore('notebook', () => {
 
   return {
     ...{ of, archived, trainingOf, annotate, changeView },
-    labelOf: (run: string) => of(run).label || (run === '.' && folder.value) || run,
+    labelOf: (run: string) => of(run).label || run.replace(/^\.(?=@|$)/, () => folder.value || '.'),
     revision: computed(() => data.value?.revision),
     views: computed(() => data.value?.views ?? []),
     isReadOnly: computed(() => server.status?.is_read_only ?? true),

@@ -29,7 +29,7 @@ const COLUMNS = ['last', 'min', 'max', 'lastStep', 'points', 'nonFinite', 'super
             v-for="(count, index) in [
               stats.count,
               stats.non_finite,
-              stats.superseded,
+              stats.superseded - stats.duplicates,
               stats.restarts.length,
             ]"
             :key="index"

@@ -20,9 +20,10 @@ const props = defineProps<{
 }>()
 const settings = useScalarSettings()
 
-const total = (field: 'non_finite' | 'superseded' | 'superseded_non_finite') =>
+const total = (field: 'non_finite' | 'superseded' | 'duplicates' | 'superseded_non_finite') =>
   props.lines.reduce((sum, { stats }) => sum + stats[field], 0)
 const currentNonFinite = computed(() => total('non_finite') - total('superseded_non_finite'))
+const replaced = computed(() => total('superseded') - total('duplicates'))
 const grouping = useGrouping()
 const groupCount = computed(() => (grouping.isOn ? (grouping.groups?.length ?? 0) : 0))
 const unplaced = computed(() => props.lines.reduce((sum, line) => sum + line.unplaced, 0))
@@ -85,15 +86,13 @@ const fitsAll = computed(() => settings.uncut.includes(keyOf(props.chart)))
       {{ $t('scalars.someRuns', [MOST_RUNS, formatCount(runCount)]) }}
     </span>
     <button
-      v-if="total('superseded')"
+      v-if="replaced"
       class="chip"
       :title="$t('scalars.supersededHelp')"
       @click="settings.axis = showsAll ? 'step' : 'order'"
     >
       {{
-        $t(showsAll ? 'scalars.withSuperseded' : 'common.supersededCount', [
-          formatCount(total('superseded')),
-        ])
+        $t(showsAll ? 'scalars.withSuperseded' : 'common.supersededCount', [formatCount(replaced)])
       }}
     </button>
     <button

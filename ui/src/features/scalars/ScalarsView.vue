@@ -20,9 +20,9 @@ import { keyOf, useScalarSettings, type Chart } from './settings'
 import ThresholdBanner from './ThresholdBanner.vue'
 
 /** Smoothing matters most near 1, so the slider's stops are closest there. */
-const grouping = useGrouping()
 const WEIGHTS = [0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999]
 
+const grouping = useGrouping()
 const { t } = useI18n()
 const [tags, selection] = [useTags(), useSelection()]
 const settings = useScalarSettings()

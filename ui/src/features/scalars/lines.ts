@@ -53,7 +53,7 @@ export function captioned(name: string, tag: string, tags: string[], isAlone: bo
   }
 }
 
-type Columns = Omit<Schemas['ReportLine'], 'count' | 'non_finite' | 'superseded'>
+type Columns = Omit<Schemas['ReportLine'], 'count' | 'non_finite' | 'replaced_count'>
 
 /** What it takes to draw a run's line, from the columns that the server sends. */
 export function shapeOf(line: Columns) {
