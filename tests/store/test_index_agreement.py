@@ -4,7 +4,6 @@ The answers must not depend on where segments end, or on when the files were rea
 """
 
 import math
-import os
 import shutil
 from collections import defaultdict
 
@@ -107,7 +106,7 @@ def assert_chart_draws_points(run):
         np.testing.assert_allclose(values, curve.points.value[in_view], rtol=1e-6)
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", 60)))
+@settings(max_examples=100)
 @given(history=st.lists(stretches, min_size=1, max_size=5), batch_bytes=st.sampled_from([1, 3000]))
 def test_answers_depend_only_on_what_the_files_hold(tmp_path, monkeypatch, history, batch_bytes):
     folder = tmp_path / "run"

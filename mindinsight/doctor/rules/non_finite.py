@@ -105,7 +105,10 @@ def _off_curve(vitals: Vitals, tag: str) -> Iterator[Symptom]:
             f"from step {resume:,}."
         )
         if not on_curve:
-            message += " It has recovered: the resumed training has no such value."
+            is_past = (stats.last_step or 0) >= step
+            message += " It has recovered" + (
+                "." if is_past else " so far, but is not past that step."
+            )
         advice = f"The cause may still be there. {_ADVICE}"
         yield Symptom("warning" if _is_loss(vitals, tag) else "info", message, advice, tag, step)
     if first := _first_non_finite(curve.results):
