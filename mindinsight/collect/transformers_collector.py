@@ -36,13 +36,18 @@ class TransformersCollector(TrainerCallback):  # type: ignore[misc]
         self._network = NetworkNotes(collect_graph, histogram_regular)
         self._journal: Journal | None = None
         self._trials = 0
-        self._is_training = False
+        self._is_training = self._has_trained = False
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **given: Any) -> None:
         if not state.is_world_process_zero:
             return
+        if self._has_trained or state.is_hyper_param_search:
+            # In a file of its own, a training can be told from the last, or resume it. One that
+            # was pruned or interrupted has had no end.
+            self._end()
+            self._journal = None
+        self._has_trained = True
         if state.is_hyper_param_search:
-            self._end()  # A trial that was pruned has had no end.
             self._trials += 1
             self._journal = Journal(self._folder / (state.trial_name or f"trial-{self._trials}"))
         journal, self._is_training = self._opened(), True

@@ -13,7 +13,7 @@ from mindinsight.model.series import VIEWABLE, Kind, SeriesKey
 from mindinsight.store.event_index import EventIndex
 from mindinsight.store.pieces import Piece, is_duplicate, neighbors
 from mindinsight.store.resumes import NO_CUT, PLACEHOLDER, Resume, cuts_of
-from mindinsight.store.step_pattern import StepPattern, is_same_value
+from mindinsight.store.step_pattern import StepPattern, is_same_value, joined
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def arranged(
     results = frozenset(_results(pieces, cuts, places) if key.kind is Kind.SCALAR else ())
     curve = _Chain(pieces, cuts, [p for p in places if p not in results]) if results else whole
     steps = curve.steps
-    if steps.counts_again:
+    if steps.counts_again and curve.descends_within_file:
         spacing = round(steps.total_rise / (steps.rises + steps.repeats or 1))
         return Arrangement(cuts, whole.steps, spacing=max(spacing, 1))
     # Where some step has different values, equal ones are as real: two episodes may score alike.
@@ -83,6 +83,15 @@ class _Chain:
             if is_connected and _repeats_point(earlier, later):
                 self.duplicate_starts[place] = before
             self.steps = self.steps.followed_by(later.chunk.steps, is_connected)
+
+    @property
+    def descends_within_file(self) -> bool:
+        """A later file that starts over, such as a second evaluation, is no further epoch."""
+        by_file = groupby(self._places, lambda place: self._pieces[place].file)
+        return any(
+            joined(self._pieces[place].chunk.steps for place in places).descents
+            for _, places in by_file
+        )
 
     def repeats_contents(self, key: SeriesKey) -> bool:
         """A row holds only one number for an image or a histogram, so their contents must tell."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import math
+import re
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -27,6 +28,12 @@ _CUSTOM, _TRAIN, _EVALUATION = (
 _MAX_CURVES = 1024
 # Fewer scalars than this at a single step are results. More are a curve without steps.
 _MIN_STEPLESS = 3
+# Episodes end at irregular steps, and the first of them later the more environments there are. Such
+# a curve starts over if it begins within this many of its intervals, and this fraction of the
+# earlier one's steps.
+_FIRST_EPISODE_INTERVALS, _FIRST_EPISODE_FRACTION = 20, 0.25
+_EVALUATION_TAG = re.compile(r"(?i)(?<![a-z])(val|valid|validation|eval|evaluation|test)(?![a-z])")
+_EPOCH_TAG = re.compile(r"(.*/)?epoch")
 
 
 class Stretch(NamedTuple):
@@ -35,6 +42,8 @@ class Stretch(NamedTuple):
     start: int
     end: int
     interval: float
+    is_irregular: bool = False
+    """Its points come at uneven steps, or several at a time."""
 
     @staticmethod
     def of(steps: StepPattern) -> Stretch:
@@ -47,7 +56,9 @@ class Stretch(NamedTuple):
             usual = (steps.total_rise - jump) / (steps.rises - 1)
             if jump > 2 * usual:
                 return Stretch(steps.second, steps.highest, usual)
-        return Stretch(steps.first, steps.highest, steps.max_rise)
+        is_uneven = steps.max_rise * steps.rises > 2 * steps.total_rise
+        is_irregular = is_uneven or steps.repeats > steps.duplicates + 1
+        return Stretch(steps.first, steps.highest, steps.max_rise, is_irregular)
 
     @property
     def is_from_zero(self) -> bool:
@@ -56,11 +67,16 @@ class Stretch(NamedTuple):
 
     def starts_over(self, earlier: Stretch) -> bool:
         """Whether it begins where an earlier stretch began, as far as its interval can tell."""
-        if self.is_from_zero or self.start - self.interval < earlier.start:
+        if self.is_from_zero or self.start - max(self.interval, 1) < earlier.start:
             return True
-        # In reinforcement learning, the first episode ends at a different step each time.
+        # The first point may come after a warm-up, whose length may have changed.
         margin = min(earlier.start, (earlier.end - earlier.start) * NEAR_START)
-        return self.start <= earlier.start or self.start < earlier.start + margin
+        if self.is_irregular or earlier.is_irregular:
+            episodes = _FIRST_EPISODE_INTERVALS * max(self.interval, earlier.interval)
+            margin = max(
+                earlier.end * NEAR_START, min(episodes, earlier.end * _FIRST_EPISODE_FRACTION)
+            )
+        return self.start < earlier.start + margin
 
     def reaches(self, later: Stretch) -> bool:
         """Whether a later stretch begins no further on than the next two points of this one."""
@@ -95,16 +111,30 @@ class Launch:
         """Whether its curves go along steps, and do not stand at a single one."""
         return any(self.file.steps(key).is_curve for key in islice(self.curves, 1))
 
-    @property
-    def opens_with_marker(self) -> bool:
-        """Whether a restart marker comes before its curves, and so declares it a resume."""
-        pieces = (pieces_of([self.file], key) for key in islice(self.curves, 1))
-        return bool(self.file.markers) and all(first.markers_before for first, *_ in pieces)
+    @cached_property
+    def is_evaluation(self) -> bool:
+        """Whether all its curves are named as those of an evaluation, but for the epoch."""
+        tags = [key.tag for key in self.curves if not _EPOCH_TAG.fullmatch(key.tag)]
+        return bool(tags) and all(map(_EVALUATION_TAG.search, tags))
+
+    @cached_property
+    def opening_marker(self) -> int | None:
+        """The step of a restart marker that comes before its scalars, if it has both."""
+        if not self.file.markers:
+            return None
+        keys = self.curves or sorted(self.scalars)
+        firsts = [pieces_of([self.file], key)[0] for key in islice(keys, 1)]
+        return self.file.markers[0] if firsts and firsts[0].markers_before else None
+
+    @cached_property
+    def scalars(self) -> set[SeriesKey]:
+        return {key for key in self.file.sizes if key.kind is Kind.SCALAR}
 
     def is_main_curve(self, key: SeriesKey) -> bool:
         """Whether a curve is logged about as often as any, as a training's loss is."""
         longest, sizes = next(iter(self.curves)), self.file.sizes
-        return key.kind is longest.kind and 2 * sizes[key] >= sizes[longest]
+        is_frequent = key.kind is longest.kind and 2 * sizes[key] >= sizes[longest]
+        return is_frequent and not self.is_evaluation
 
     @cached_property
     def hyperparameters(self) -> dict[Hashable, Any]:

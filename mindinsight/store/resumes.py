@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from mindinsight.model.series import Kind, SeriesKey
 from mindinsight.store.event_index import EventIndex
 from mindinsight.store.launches import HPARAMS, Stretch, were_written_together
 from mindinsight.store.pieces import Piece, neighbors, pieces_of
+
+_OUR_HPARAMS = SeriesKey(Kind.CONFIG, HPARAMS.tag)
 
 NO_CUT = 2**63
 """Above every step."""
@@ -51,17 +54,23 @@ def cuts_of(
             cuts[remaining] = PLACEHOLDER
         if not remaining:
             break
-        if markers and not _is_second_writer(pieces[remaining - 1].file, file):
-            cut = min(cut, *markers)
+        is_marked = bool(markers) and not _is_second_writer(pieces[remaining - 1].file, file)
         if file in resumes:
-            cut = min(cut, _Resumption(resumes[file], file, key, pieces, remaining).cut())
+            resumption = _Resumption(resumes[file], file, key, pieces, remaining)
+            cut = min(cut, resumption.cut())
+            is_marked = is_marked and not resumption.counts_faster()
+        if is_marked:
+            cut = min(cut, *markers)
     return cuts
 
 
 def _is_placeholder(piece: Piece, key: SeriesKey, pieces: Sequence[Piece]) -> bool:
-    """PyTorch's `add_hparams` needs a value for each metric, also before the curve exists."""
+    """`add_hparams` needs a value for each metric, also before the curve exists, such as 0."""
     steps = piece.chunk.steps
-    if (steps.size, steps.first, key.kind) != (1, 0, Kind.SCALAR) or not piece.file.has(HPARAMS):
+    if (steps.size, steps.first, key.kind) != (1, 0, Kind.SCALAR):
+        return False
+    is_measured = math.isfinite(steps.first_value) and not steps.first_value.is_integer()
+    if is_measured or not (piece.file.has(HPARAMS) or piece.file.has(_OUR_HPARAMS)):
         return False
     return any(
         later.chunk.steps.last_time > steps.last_time and later.file.steps(key).is_curve
@@ -98,16 +107,25 @@ class _Resumption:
             return min(rewritten, self._abandoned_by_time())
         return rewritten if rewritten <= resume.step else min(rewritten, self._abandoned_by_step())
 
+    def counts_faster(self) -> bool:
+        """Whether the series counts tokens or samples, to which a marker's step does not apply."""
+        lead = self._resume.previous.steps(self._resume.lead)
+        is_beyond = self._holder.steps(self._key).highest > 2 * (lead.highest + lead.max_rise)
+        return is_beyond and self._covers_holder()
+
     def _rewritten_from(self) -> int:
         """Where the resumed launch takes up the series itself."""
         if not self._file.has(self._key):
             return NO_CUT
         steps, earlier = self._file.steps(self._key), self._stretch(self._pieces[0].file)
         stretch = Stretch.of(steps)
-        if not steps.is_curve:
+        if self._shares_axis():
             lead_interval = self._resume.previous.steps(self._resume.lead).max_rise
-            if self._shares_axis() and stretch.start < self._resume.step - lead_interval:
+            if stretch.start >= self._resume.step - lead_interval and stretch.start > 0:
+                return stretch.start
+            if not steps.is_curve:
                 return NO_CUT  # A result of an earlier checkpoint, such as the best.
+        if not steps.is_curve:
             stretch = stretch._replace(interval=self._stretch(self._holder).interval)
         return NO_CUT if stretch.starts_over(earlier) else stretch.start
 

@@ -57,8 +57,8 @@ class StepPattern(NamedTuple):
         """Whether the step keeps returning to its start and climbing again, as in each epoch."""
         if not 0 < self.descents < self.rises:
             return False
-        if self.max_rise > self.max_descent:  # After a late point, it jumps back to where it was.
-            return False
+        if self.max_rise >= self.max_descent and self.max_rise > self.min_rise:
+            return False  # After a late point, it jumps back to where it was.
         near_start = max(self.min_rise, (self.highest - self.lowest) * NEAR_START)
         has_returned = self.descents > 1 or self.first - self.lowest < near_start
         return has_returned and self.highest_landing - self.lowest < near_start

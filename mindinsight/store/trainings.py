@@ -7,15 +7,15 @@ files hold, and where they leave a doubt it keeps launches apart, since that hid
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mindinsight.model.series import Kind, SeriesKey
+from mindinsight.model.series import SeriesKey
 from mindinsight.store.event_index import EventIndex
+from mindinsight.store.launch_order import in_true_order
 from mindinsight.store.launches import Launch, seconds_between
 from mindinsight.store.pieces import neighbors, pieces_of
 from mindinsight.store.resumes import Resume
@@ -25,6 +25,8 @@ from mindinsight.store.segment import StaleIndexError
 _MAX_CANDIDATES = 64
 _MAX_SHARED = 16
 _CLOCK_TOLERANCE_SECONDS = 1
+_FIRST_STEPS = (0, 1)
+"""A restart marker at one of these begins a new training, and resumes none."""
 
 
 class Training:
@@ -34,7 +36,7 @@ class Training:
         self.launches: list[Launch] = []
         self.resumes: dict[EventIndex, Resume] = {}
         self.last_progress: Launch | None = None
-        """The last launch that has curves."""
+        """The last launch that has curves. An evaluation counts only if there is no other."""
         self._first_with: dict[tuple[SeriesKey, bool], Launch] = {}
         self._last_with: dict[tuple[SeriesKey, bool], Launch] = {}
 
@@ -49,7 +51,14 @@ class Training:
         has_steps = launch.has_steps
         for key in launch.curves:
             self._first_with.setdefault((key, has_steps), launch)
-            self._last_with[key, has_steps] = self.last_progress = launch
+            self._last_with[key, has_steps] = launch
+        is_trained = self.last_progress is not None and not self.last_progress.is_evaluation
+        if launch.curves and not (launch.is_evaluation and is_trained):
+            self.last_progress = launch
+
+    def is_begun_with(self, launch: Launch) -> bool:
+        """Whether all its curves are from the time of a launch, or it has none yet."""
+        return all(known.overlaps(launch) for known in self.launches if known.curves)
 
     def shared_curves(self, launch: Launch) -> Iterator[_Shared]:
         has_steps = launch.has_steps
@@ -65,18 +74,26 @@ class Training:
         return any(known.get(name, value) != value for name, value in stated.items())
 
     def give_up_preamble(self, launch: Launch) -> list[Launch]:
-        """Remove the last launches that hold no scalars, and were written just before another.
+        """Remove the last launches that were written for another, which begins a new training.
 
-        A script may write its hyperparameters or a note before it opens its main file.
+        A script may write its hyperparameters or a note before it opens its main file. Scalars
+        count only if this training began with the same ones, as with a baseline evaluation.
         """
         preamble: list[Launch] = []
         while self.last_progress and self.launches[-1] is not self.last_progress:
-            last = self.launches[-1]
-            has_scalars = any(key.kind is Kind.SCALAR for key in last.file.sizes)
-            gap = seconds_between(last, launch)
-            if has_scalars or gap >= seconds_between(self.last_progress, last):
+            first, last = self.launches[0], self.launches[-1]
+            if last.scalars:
+                is_preamble = (
+                    first is not last and not first.curves and first.scalars == last.scalars
+                )
+            else:
+                gap = seconds_between(last, launch)
+                is_preamble = gap < seconds_between(self.last_progress, last)
+            if last.curves or not is_preamble:
                 break
             preamble.insert(0, self.launches.pop())
+            if last.scalars:  # An earlier one is this training's own final evaluation.
+                break
         return preamble
 
 
@@ -104,18 +121,19 @@ def trainings_of(launches: Sequence[Launch]) -> list[Training]:
         trainings.append(Training())
         trainings[0].launches += launches
         return trainings
-    for launch in _in_true_order(launches):
-        candidates = trainings[: -_MAX_CANDIDATES - 1 : -1]
-        sequel = _best_sequel(candidates, launch)
-        training = sequel.training if sequel else _host(candidates, launch)
+    for launch in in_true_order(launches):
+        place = _place(trainings[: -_MAX_CANDIDATES - 1 : -1], launch)
+        training, resume = (
+            (place.training, place.resume) if isinstance(place, _Sequel) else (place, None)
+        )
         if training is None:
             training = Training()
             training.launches += trainings[-1].give_up_preamble(launch) if trainings else []
             trainings.append(training)
-        elif launch.curves and training is not trainings[-1]:
+        training.add(launch, resume)
+        if training.last_progress is launch and training is not trainings[-1]:
             trainings.remove(training)
             trainings.append(training)
-        training.add(launch, sequel.resume if sequel else None)
     return trainings
 
 
@@ -135,48 +153,51 @@ def written_together(trainings: Sequence[Training]) -> list[list[Training]]:
     return [list(group) for group in groups if len(group) > 1]
 
 
-def _in_true_order(launches: Sequence[Launch]) -> Iterator[Launch]:
-    """A launch comes after the one that it goes on from, even if its clock was behind."""
-    waiting: dict[Launch, list[Launch]] = defaultdict(list)
-    predecessors, done = _predecessors(launches), set[Launch]()
-    for launch in launches:
-        if (predecessor := predecessors.get(launch)) and predecessor not in done:
-            waiting[predecessor].append(launch)
-            continue
-        ready = [launch]
-        while ready:
-            yield (current := ready.pop())
-            done.add(current)
-            ready += reversed(waiting.pop(current, []))
+def _place(candidates: Sequence[Training], launch: Launch) -> _Sequel | Training | None:
+    """What a launch goes on from, or the training that it only adds to. None if it is a new one."""
+    if launch.opening_marker in _FIRST_STEPS:
+        return _host(
+            [training for training in candidates[:1] if training.is_begun_with(launch)], launch
+        )
+    if launch.is_evaluation and (evaluated := _evaluated_training(candidates, launch)):
+        # Beside a resumed training, it is resumed too. Afterwards, it only adds values.
+        is_beside = evaluated.last_progress and launch.overlaps(evaluated.last_progress)
+        return (_sequel(evaluated, launch) if is_beside else None) or evaluated
+    return _best_sequel(candidates, launch) or _host(candidates, launch)
 
 
-def _predecessors(launches: Sequence[Launch]) -> dict[Launch, Launch]:
-    """For each launch that begins in the middle, one whose steps lead up to its start."""
-    by_main_curve: dict[SeriesKey, list[Launch]] = defaultdict(list)
-    for launch in launches:
-        if launch.has_steps:
-            by_main_curve[next(iter(launch.curves))].append(launch)
-    predecessors = {}
-    for key, alike in by_main_curve.items():
-        stretches = [launch.curves[key] for launch in alike]
-        starts, ends, intervals = np.array(stretches, np.float64).T
-        reaches = ends + 2 * intervals
-        for place, stretch in enumerate(stretches):
-            if stretch.is_from_zero:
-                continue
-            leads_up = (starts < stretch.start) & (stretch.start <= reaches)
-            earlier = np.flatnonzero(leads_up[:place])
-            # A training from scratch that goes further than this launch was not resumed by it.
-            later = place + np.flatnonzero(leads_up[place:] & (ends[place:] < stretch.end))
-            if len(earlier) or len(later):
-                predecessors[alike[place]] = alike[earlier[-1] if len(earlier) else later[0]]
-    return predecessors
+def _latest_job(candidates: Sequence[Training]) -> list[Training]:
+    """The latest training, and the other ranks that were written together with it."""
+    latest = candidates[0].last_progress if candidates else None
+    ranks = takewhile(
+        lambda rank: latest and rank.last_progress and rank.last_progress.overlaps(latest),
+        candidates[1:],
+    )
+    return [*candidates[:1], *ranks]
+
+
+def _evaluated_training(candidates: Sequence[Training], launch: Launch) -> Training | None:
+    trainings = [
+        training
+        for training in _latest_job(candidates)
+        if training.last_progress
+        and not training.last_progress.is_evaluation
+        and not training.contradicts(launch)
+    ]
+    return max(
+        trainings, key=lambda training: _likeness(training.launches[-1], launch), default=None
+    )
+
+
+def _likeness(previous: Launch, launch: Launch) -> tuple[bool, int]:
+    """Of a job's ranks, a launch belongs to that with its name, or else to that with its tags."""
+    return previous.writer == launch.writer, -len(previous.scalars ^ launch.scalars)
 
 
 def _best_sequel(candidates: Iterable[Training], launch: Launch) -> _Sequel | None:
     """The latest training whose steps lead up to the launch, or else the latest that it is past."""
     curves = islice(launch.curves.values(), _MAX_SHARED)
-    if not launch.file.markers and all(stretch.is_from_zero for stretch in curves):
+    if launch.opening_marker is None and all(stretch.is_from_zero for stretch in curves):
         return None
     best = with_gap = None
     for sequel in filter(None, (_sequel(training, launch) for training in candidates)):
@@ -186,8 +207,8 @@ def _best_sequel(candidates: Iterable[Training], launch: Launch) -> _Sequel | No
             best = sequel
         elif not sequel.previous.overlaps(best.previous):
             break
-        elif sequel.previous.writer == launch.writer or best.previous.writer != launch.writer:
-            best = sequel  # Of a job's ranks, that with the same name, or else each in its turn.
+        elif _likeness(sequel.previous, launch) >= _likeness(best.previous, launch):
+            best = sequel  # Ranks that are alike are resumed in the order of their creation.
     return best or with_gap
 
 
@@ -198,7 +219,7 @@ def _sequel(training: Training, launch: Launch) -> _Sequel | None:
     lead = _lead(shared, launch)
     if lead is None:
         previous = shared[0].last
-        is_marked = launch.opens_with_marker and not launch.overlaps(previous)
+        is_marked = launch.opening_marker is not None and not launch.overlaps(previous)
         return _Sequel(training, previous, None) if is_marked else None
     key, _, previous = lead
     earlier, later = previous.curves[key], launch.curves[key]
@@ -215,20 +236,24 @@ def _sequel(training: Training, launch: Launch) -> _Sequel | None:
 
 def _lead(shared: Sequence[_Shared], launch: Launch) -> _Shared | None:
     """The curve by which a launch goes on from a training. None if the launch starts over."""
+    # A step that starts again in each epoch says nothing about the launch, if other curves do.
+    telling = [curve for curve in shared if not curve.last.file.steps(curve.key).counts_again]
     going_on, starting_over = [], []
-    for curve in shared:
+    for curve in telling or shared:
         if launch.curves[curve.key].starts_over(curve.first.curves[curve.key]):
             starting_over.append(launch.curves[curve.key])
         else:
             going_on.append(curve)
-    if not going_on or (starting_over and not going_on[0].last.is_main_curve(going_on[0].key)):
+    if not going_on:
         return None
-    lead = launch.curves[going_on[0].key]
+    key, _, previous = going_on[0]
+    lead = launch.curves[key]
     for other in starting_over:
-        # The lead merely begins late, as a loss does after a replay buffer is filled.
-        ends_alike = abs(other.end - lead.end) <= other.interval + lead.interval
-        if ends_alike and other.start + other.interval < lead.start:
-            return None
+        if abs(other.end - lead.end) > other.interval + lead.interval:  # It is on another axis.
+            if not previous.is_main_curve(key):
+                return None
+        elif other.start + other.interval < lead.start:
+            return None  # The lead merely begins late, as a loss does after a buffer is filled.
     return going_on[0]
 
 
@@ -258,19 +283,11 @@ def _is_fork(previous: Launch, launch: Launch, key: SeriesKey) -> bool:
 
 def _host(candidates: Sequence[Training], launch: Launch) -> Training | None:
     """The training that a launch adds other series or results to. None if it is a new training."""
-    if not candidates:
-        return None
 
     def shares_curves(training: Training) -> bool:
         return any(training.shared_curves(launch))
 
-    latest = candidates[0].last_progress
-    hosts = [candidates[0]]
-    if latest and launch.file.segments:  # The other ranks of the latest job.
-        for training in candidates[1:]:
-            if not (training.last_progress and training.last_progress.overlaps(latest)):
-                break
-            hosts.append(training)
+    hosts = _latest_job(candidates) if launch.file.segments else candidates[:1]
     hosts = [host for host in hosts if not shares_curves(host) and not host.contradicts(launch)]
     if hosts and any(map(shares_curves, candidates)):
         # It starts another training over. So it can only be a second writer of a new one.

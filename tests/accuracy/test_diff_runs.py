@@ -7,6 +7,7 @@ from mindinsight import MindInsightError
 from mindinsight.accuracy import difference
 from tests.support.curves import falling, write
 from tests.support.events import EPOCH, TENSORBOARD
+from tests.support.launches import launch
 from tests.support.traces import training
 
 
@@ -60,3 +61,10 @@ def test_two_profiles_tell_where_the_time_went(tmp_path):
     time = difference(tmp_path / "slow", tmp_path / "fast").time
     assert (time.profile.step.old_ns, time.profile.step.new_ns) == (80_000, 120_000)
     assert (time.profile.kernels[0].name, time.profile.kernels[0].change_ns) == ("sgemm", 40_000)
+
+
+def test_an_earlier_training_by_its_name(tmp_path):
+    launch(tmp_path / "a", [(step, 1.0) for step in range(5)])
+    launch(tmp_path / "a", [(step, 2.0) for step in range(5)], at=1000)
+    [curve] = difference(tmp_path / "a", tmp_path / "a@20231114-221320").curves
+    assert (curve.target[0], curve.golden[0]) == (2, 1)

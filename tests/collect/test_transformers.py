@@ -139,3 +139,15 @@ def test_a_nan_that_the_trainer_logs_as_zero_is_seen(tmp_path):
     errors = [one for one in mi.diagnose(tmp_path / "runs").findings if one.severity == "error"]
     assert [(one.run, one.rule, one.step) for one in errors] == [("spoilt", "zero-loss", 9)]
     assert difference(tmp_path / "runs/spoilt", tmp_path / "runs/sound").curves[0].ends_worse
+
+
+def test_one_collector_for_a_resume_and_another_training(tmp_path):
+    collector = mi.TransformersCollector(tmp_path / "runs", collect_graph=False)
+    first = trainer(tmp_path, collector, max_steps=8, save_strategy="steps", save_steps=4)
+    first.train()
+    first.train(resume_from_checkpoint=str(tmp_path / "output" / "checkpoint-4"))
+    trainer(tmp_path, collector).train()
+    latest, earlier = (
+        run.scalars("train/loss") for run in mi.open(tmp_path / "runs").runs.values()
+    )
+    assert (earlier.step.tolist(), latest.step.tolist()) == ([2, 4, 6, 8], [2, 4, 6])

@@ -126,12 +126,12 @@ def test_a_validation_at_the_step_of_the_resume_is_abandoned_with_its_loss(
     assert only_run(tmp_path).scalars("val").step.tolist() == [0, 50]
 
 
-def test_evaluating_checkpoints_again_leaves_the_training_whole(tmp_path):
+def test_a_launch_that_goes_on_with_a_minor_tag_replaces_only_that(tmp_path):
     launch(tmp_path, list(training(range(100))))
-    launch(tmp_path, [(step, {"val": 2.0}) for step in (80, 90, 100)], at=100)
+    launch(tmp_path, [(step, {"by_epoch": 2.0}) for step in (7, 8, 9)], at=100)
     run = only_run(tmp_path)
-    assert run.scalars("val").value.tolist() == [1] * 7 + [2] * 3
-    assert (len(run.scalars("loss")), len(run.scalars("by_epoch"))) == (100, 10)
+    assert run.scalars("by_epoch").value.tolist() == [1] * 7 + [2] * 3
+    assert (len(run.scalars("loss")), len(run.scalars("val"))) == (100, 10)
 
 
 def test_the_best_result_at_the_end_of_a_resume_replaces_no_validation(tmp_path):
@@ -184,10 +184,44 @@ def test_a_restart_marker_holds_for_every_tag(tmp_path, in_new_file):
     assert stats(tmp_path).restarts == (5,)
 
 
-def test_a_marker_at_step_0_replaces_the_whole_training(tmp_path):
-    launch(tmp_path, curve(range(10), 1.0))
-    launch(tmp_path, curve(range(3), 2.0), at=100, head=restart_marker(0))
-    assert pairs(only_run(tmp_path).scalars("loss")) == curve(range(3), 2.0)
+@pytest.mark.parametrize("steps", [[0], [0, 1, 2]])
+def test_a_marker_at_step_0_begins_a_new_training(tmp_path, steps):
+    launch(tmp_path, curve(range(10)))
+    launch(tmp_path, curve(steps), at=100, head=restart_marker(0))
+    assert steps_by_run(tmp_path) == {".": steps, ".@20231114-221320": list(range(10))}
+
+
+def test_a_markers_step_does_not_cut_a_tag_that_counts_tokens(tmp_path):
+    launch(tmp_path, list(training(range(155))))
+    launch(tmp_path, list(training(range(110, 125))), at=100, head=restart_marker(110))
+    tokens = only_run(tmp_path).scalars("by_tokens").step
+    assert tokens.tolist() == list(range(10_000, 120_001, 10_000))
+
+
+def test_a_resume_of_a_step_that_starts_again_in_each_epoch(tmp_path):
+    for at, epochs in ((0, range(3)), (100, range(3, 6))):
+        points = [
+            point for epoch in epochs for point in (*curve(range(20), epoch), (epoch, {"val": 1.0}))
+        ]
+        launch(tmp_path, points, at)
+    assert only_run(tmp_path).scalars("loss").value.tolist() == np.repeat(range(6), 20).tolist()
+
+
+def test_a_rare_tag_whose_only_point_is_written_again(tmp_path):
+    for at, steps in ((0, range(60)), (100, range(40, 110))):
+        points = [(step, {"val": 1.0}) for step in steps if step % 10 == 9]
+        points += [(step, {"loss": float(at)}) for step in steps if step % 50 == 49]
+        launch(tmp_path, sorted(points, key=lambda point: point[0]), at)
+    assert pairs(only_run(tmp_path).scalars("loss")) == [(49, 100), (99, 100)]
+
+
+def test_an_evaluation_at_step_0_before_each_launch_stays_there(tmp_path):
+    for at, steps in ((0, range(10, 71, 10)), (100, range(50, 101, 10))):
+        points = [
+            (step, {"loss": 1.0} if step % 20 else {"loss": 1.0, "val": 1.0}) for step in steps
+        ]
+        launch(tmp_path, [(0, {"val": 5.0 + at}), *points], at)
+    assert chart(tmp_path, "val").x.tolist() == [0, 20, 40, 60, 80, 100]
 
 
 def test_the_marker_of_a_rank_that_logs_nothing_replaces_nothing_of_its_own_job(tmp_path):

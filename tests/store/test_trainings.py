@@ -14,7 +14,7 @@ import mindinsight as mi
 from mindinsight.cli.export import command as export
 from mindinsight.model.annotation import Annotation
 from tests.support.events import EPOCH, MINDSPORE, TENSORBOARD, frame, pairs
-from tests.support.launches import curve, findings, launch, loaded, steps_by_run
+from tests.support.launches import chart, curve, findings, launch, loaded, steps_by_run
 
 OLDEST = "a@20231114-221320"  # EPOCH, in UTC.
 
@@ -242,3 +242,74 @@ def test_each_training_keeps_the_validation_and_hyperparameters_of_its_own_time(
     assert (rows["train@20231114-221320"], rows["train"]) == ({"lr": 1}, {"lr": 2})
     found = [(finding.run, finding.rule) for finding in mi.diagnose(tmp_path).findings]
     assert found == [("train@20231114-221320", "overfitting")]
+
+
+def episodes(environments, steps, seed):
+    """They last about 22 steps, as in CartPole. A step counts once for each environment."""
+    random = np.random.default_rng(seed)
+    lengths = 9 + random.geometric(1 / 13, (environments, steps // environments // 9))
+    ends = zip((environments * lengths.cumsum(axis=1)).ravel().tolist(), lengths.ravel().tolist())
+    return [(end, {"return": float(length)}) for end, length in sorted(ends) if end <= steps]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [(1, 1), (1, 16), (4, 64), (16, 1), (16, 16), (64, 128)]
+)
+def test_a_relaunch_with_other_environments_is_the_latest_run(tmp_path, before, after):
+    for seed in range(8):
+        first, second = episodes(before, 20_000, seed), episodes(after, 10_000, 100 + seed)
+        launch(tmp_path / f"a{seed}", first)
+        launch(tmp_path / f"a{seed}", second, at=1000)
+        counts = {n: len(s) for n, s in steps_by_run(tmp_path / f"a{seed}", "return").items()}
+        assert counts == {".": len(second), ".@20231114-221320": len(first)}
+
+
+def test_episodes_are_resumed(tmp_path):
+    whole = episodes(4, 20_000, 0)
+    launch(tmp_path, [point for point in whole if point[0] < 15_000])
+    launch(tmp_path, [point for point in whole if point[0] > 10_000], at=1000)
+    assert steps_by_run(tmp_path, "return") == {".": [step for step, _ in whole]}
+
+
+@pytest.mark.parametrize("epochs", [(10, 15, 20), (10, 20), range(30)])
+def test_evaluating_checkpoints_again_only_adds_values(tmp_path, epochs):
+    launch(tmp_path, [(epoch, {"loss": 1.0, "lr": 1.0, "val/loss": 1.0}) for epoch in range(30)])
+    launch(tmp_path, [(epoch, {"val/loss": 3.0, "epoch": 0.0}) for epoch in epochs], at=100)
+    assert steps_by_run(tmp_path) == {".": list(range(30))}
+    line = chart(tmp_path, "val/loss")
+    assert pairs(line.points) == [(epoch, 2 if epoch in epochs else 1) for epoch in range(30)]
+
+
+@pytest.mark.parametrize("suffix", [".0", ".2"], ids=["opened first", "opened second"])
+def test_each_training_keeps_its_own_evaluator(tmp_path, suffix):
+    def write(at, steps, value):
+        launch(tmp_path / "a", curve(steps, value), at, suffix=".1")
+        launch(tmp_path / "a", [(step, {"val": value}) for step in steps[::5]], at, suffix=suffix)
+
+    write(0, range(50), 1.0)
+    write(1000, range(50), 2.0)
+    write(2000, range(30, 60), 3.0)
+    values = {
+        name: run.scalars("val").value.tolist() for name, run in mi.open(tmp_path).runs.items()
+    }
+    assert values == {OLDEST: [1] * 10, "a": [2] * 6 + [3] * 6}
+
+
+def test_a_baseline_evaluation_counts_in_the_training_that_follows(tmp_path):
+    for at, baseline in ((0, 2.5), (1000, 3.5)):
+        launch(tmp_path / "a", [(0, {"val": baseline})], at, head=hparams(at, lr=1))
+        points = [(step, {"loss": 1.0, "val": 1.0}) for step in (10, 20)]
+        launch(tmp_path / "a", points, at + 5, head=hparams(at + 5, lr=1))
+    values = {
+        name: run.scalars("val").value.tolist() for name, run in mi.open(tmp_path).runs.items()
+    }
+    assert values == {OLDEST: [2.5, 1, 1], "a": [3.5, 1, 1]}
+
+
+def test_resumed_ranks_without_names_are_told_by_their_tags(tmp_path):
+    for at, steps, order in ((0, range(100), (0, 1)), (1000, range(80, 150), (1, 0))):
+        for place, rank in enumerate(order):
+            values = {"loss": rank} if rank else {"loss": rank, "val": 1.0}
+            launch(tmp_path, [(step, values) for step in steps], at, suffix=f".{place}")
+    curves = sorted(pairs(run.scalars("loss")) for run in mi.open(tmp_path).runs.values())
+    assert curves == [curve(range(150), rank) for rank in (0, 1)]

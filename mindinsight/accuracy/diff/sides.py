@@ -100,6 +100,10 @@ def side_at(
     workspace: str | os.PathLike[str] | None,
 ) -> Side:
     path = expanded(given)
+    folder, is_earlier, suffix = os.fspath(given).rpartition("@")
+    if is_earlier and not is_remote(given) and not path.exists() and expanded(folder).is_dir():
+        (store := unloaded_store(folder, workspace)).load()
+        return run_side(path_text(given), store, store.run(f".@{suffix}"))
     if is_remote(given) or not path.is_file():
         return _only_run(path_text(given), unloaded_store(given, workspace))
     if (name := parse_name(path.name)) and name.dialect not in UNINDEXED:
@@ -129,7 +133,7 @@ def _only_run(name: str, store: Store, event_file: str | None = None) -> Side:
     if len(trainings) > 1:
         message = (
             f"It holds {len(trainings)} trainings, of which the latest is compared. "
-            "To compare another, give one of its event files."
+            f"To compare another, give it as {name}@SUFFIX, as `mindinsight runs` lists it."
         )
         side.diagnostics.append(Diagnostic(name, None, message))
     if run.snapshot.notes:
