@@ -116,15 +116,26 @@ def command(points: bool, top: int, as_json: bool, **given: Any) -> None:
     if as_json:
         print_json({**_document(found, points), "gates": outcomes, "failed": failed})
     elif gates:
-        _print_outcomes(outcomes)
+        _print_outcomes(outcomes, found)
     click.get_current_context().exit(int(bool(failed)))
 
 
-def _print_outcomes(outcomes: dict[str, Outcome]) -> None:
+def _print_outcomes(outcomes: dict[str, Outcome], found: Difference) -> None:
     click.echo()
     for outcome, (text, colour) in _OUTCOMES.items():
         if names := [name for name in outcomes if outcomes[name] == outcome]:
             click.secho(f"{text}: {', '.join(names)}", bold=True, fg=colour)
+    if found.uncompared_tags and outcomes.keys() & {"curves", "worse"}:
+        click.echo(terminal_text(f"Of the curves, only {found.curves[0].tag} was checked."))
+
+
+def _print_uncompared(tags: list[str], top: int) -> None:
+    if not tags:
+        return
+    click.secho(f"\nNot compared: {counted(len(tags), 'curve')} that both have", bold=True)
+    shown = tags[: top or None]
+    more = f" and {len(tags) - len(shown):,} more" if len(shown) < len(tags) else ""
+    print_wrapped(f"{', '.join(shown)}{more}. --tag chooses the curve to compare.", 2)
 
 
 def _print_gaps(gaps: list[Gap]) -> None:
@@ -142,6 +153,7 @@ def _print_difference(found: Difference, points: bool, top: int) -> None:
         _print_curve(curve, points, is_covered)
     if found.spread:
         _print_spread(found.spread, is_covered)
+    _print_uncompared(found.uncompared_tags, top)
     for name, section in found.sections.items():
         _print_changes(name, section, top)
     if found.graph:

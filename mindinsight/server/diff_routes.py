@@ -91,6 +91,7 @@ def _part(result: type) -> fields.Nested:
 class DiffAnswer(Schema):
     tags = many(fields.String())
     golden_tags = many(fields.String())
+    uncompared_tags = many(fields.String())
     curves = many(DiffCurve)
     sections = many(DiffSection)
     spread = _part(results.Spread)
@@ -179,6 +180,7 @@ def diff(
     return {
         "tags": list(ours.tags),
         "golden_tags": list(theirs.tags),
+        "uncompared_tags": found.uncompared_tags,
         "curves": [_drawn(curve, **view) for curve in found.curves],
         "sections": [
             {"name": name, "same": section.same, "changes": list(map(_as_text, section.changes))}

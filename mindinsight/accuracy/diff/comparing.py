@@ -26,15 +26,17 @@ from mindinsight.accuracy.diff.sides import Side, seeds_at, seeds_in, side_at
 from mindinsight.accuracy.diff.weights import tensor_pairs
 from mindinsight.core.diagnostics import Diagnostic
 from mindinsight.core.errors import InvalidValueError, NotFoundError
-from mindinsight.core.text import counted, suggestion
+from mindinsight.core.text import counted, natural_order, suggestion
 from mindinsight.formats.text_logs import Curve
 from mindinsight.model.direction import direction_of, slope_of
 from mindinsight.model.goal import Goal
-from mindinsight.model.metric_names import goal_of_name
+from mindinsight.model.metric_names import goal_of_name, is_loss
 
 Progress = Callable[[float], None]
 
-_NOT_TRAINING = re.compile(r"(?<![a-z])(?:val|eval|test|dev|best|final)|scale|epoch")
+_NOT_TRAINING = re.compile(
+    r"(?<![a-z])(?:val|eval|test|dev|best|final)|scale|epoch|验证|测试|评估|最佳|缩放"
+)
 
 
 @dataclass(frozen=True)
@@ -151,8 +153,21 @@ def between(
         gaps += coverage.of_verdicts(curve, parts["spread"])
     gaps += coverage.of_sections(target, golden, parts)
     return Difference(
-        target.name, golden.name, [curve] if curve else [], **parts, diagnostics=notes, gaps=gaps
+        target.name,
+        golden.name,
+        [curve] if curve else [],
+        **parts,
+        diagnostics=notes,
+        gaps=gaps,
+        uncompared_tags=_uncompared_tags(target, golden, curve),
     )
+
+
+def _uncompared_tags(target: Side, golden: Side, curve: CurveDifference | None) -> list[str]:
+    """Metrics come first, since a list that is cut short should not hide them."""
+    compared = {curve.tag, curve.golden_tag} if curve else set()
+    tags = (target.tags.keys() & golden.tags.keys()) - compared
+    return sorted(tags, key=lambda tag: (goal_of_name(tag) is None, natural_order(tag)))
 
 
 def _spread(
@@ -249,6 +264,8 @@ def _chosen(side: Side, wanted: str | None, preferred: Collection[str]) -> str |
         return wanted
     word = (wanted or "loss").lower()
     found = [tag for tag in side.tags if word in tag.lower() or side.kind == "log"]
+    if not wanted and not found:
+        found = list(filter(is_loss, side.tags))
     if wanted and not found:
         hint = suggestion(wanted, side.tags)
         raise NotFoundError(f"{side.name} has no scalar {wanted!r}.{hint}")

@@ -204,7 +204,10 @@ class DumpChange:
 
 @dataclass(frozen=True)
 class Difference:
-    """A part that the two do not both have is None. `tensors` come with the worst first."""
+    """A part that the two do not both have is None. `tensors` come with the worst first.
+
+    One curve is compared. `uncompared_tags` are the other curves that both sides have.
+    """
 
     target: str
     golden: str
@@ -221,6 +224,7 @@ class Difference:
     dumps: Optional[DumpChange]
     diagnostics: list[Diagnostic]
     gaps: list[Gap]
+    uncompared_tags: list[str]
 
     @property
     def sections(self) -> dict[str, ValueChanges]:

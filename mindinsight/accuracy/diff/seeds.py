@@ -4,12 +4,22 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from mindinsight.accuracy.diff.curves import ending, is_dead, is_worse, lasting
+from mindinsight.accuracy.diff.curves import (
+    ending,
+    final_jump,
+    is_dead,
+    is_worse,
+    lasting,
+    noise_limit,
+    per_step,
+    shared_points,
+    until_the_end,
+)
 from mindinsight.accuracy.diff.results import Spread
 from mindinsight.accuracy.diff.settings import value_changes
 from mindinsight.formats.text_logs import Curve
@@ -19,6 +29,8 @@ from mindinsight.model.spread import confidence
 
 LEAST_RUNS = 3
 _WINDOWS, _POOLED = 50, 5
+_FAR_OUTSIDE = 3
+"""So many times the band's half width. Even with many seeds, that is 6 standard deviations."""
 _SEED = re.compile(r"(?i)(?<![a-z])seed[-_=]?\d*(?![a-z])")
 
 
@@ -60,15 +72,20 @@ def spread_of(
             confidence(deviation, counts) * np.sqrt(counts + 1), tolerance * abs(mean)
         )
         is_outside = ~(np.abs(ours - mean) <= reach)
+        is_final_departure = until_the_end(np.abs(ours - mean) > _FAR_OUTSIDE * reach)
+        final_side = np.sign(ours[-1] - mean[-1]) if is_final_departure[-1] else 0
+    # A window's mean dilutes a jump in the last few of many steps.
+    if is_known[-1] and (jump_side := _side_of_final_jump(target, seeds.values(), tolerance)):
+        is_final_departure[-1], final_side = True, jump_side
 
     def ends_worse(goal: Goal) -> bool:
         with np.errstate(all="ignore"):
             is_beyond = ~(goal.sign * (ours - mean) <= reach)
         if not np.isfinite(ending(ours)).all() or is_dead(ours, mean, goal):
             return True
-        return bool(ending(is_beyond).mean() > 0.5)
+        return bool(ending(is_beyond).mean() > 0.5 or goal.sign * final_side > 0)
 
-    parting = np.flatnonzero(lasting(is_outside) | ~np.isfinite(ours))
+    parting = np.flatnonzero(lasting(is_outside) | is_final_departure | ~np.isfinite(ours))
     return Spread(
         list(seeds),
         float(is_known.mean()),
@@ -76,6 +93,17 @@ def spread_of(
         is_worse(goal, ends_worse),
         *(column.tolist() for column in (starts, ours, mean - reach, mean + reach)),
     )
+
+
+def _side_of_final_jump(target: Curve, seeds: Iterable[Curve], tolerance: float) -> int:
+    """1 if the target's last point is far above that of every seed, -1 if far below, else 0."""
+    sides = set()
+    for seed in map(per_step, seeds):
+        step, ours, theirs = shared_points(target, seed, 0)
+        if len(step) and step[-1] == target.step[-1] and np.isfinite(theirs[-1]):
+            jump = final_jump(ours, theirs, tolerance, noise_limit(ours, theirs))
+            sides.add(int(np.sign(jump)))
+    return sides.pop() if len(sides) == 1 else 0
 
 
 def _means(curve: Curve, edges: Integers) -> Floats:

@@ -22,7 +22,7 @@ export const diffEn = {
     othersSame: 'The same: {0}',
     parting: 'The curves part',
     partingHelp:
-      'They part where the target leaves the tolerance for most of the next ten points, or where only one is finite.',
+      'They part where the target leaves the tolerance for most of the next ten points, where it moves far away and stays there until the end, or where only one is finite.',
     pattern: 'Pattern',
     patternHelp: 'A regular expression with the number in brackets, like cost=(\\S+)',
     rejoining: 'Together again',
@@ -37,6 +37,7 @@ export const diffEn = {
     theRun: 'The run itself',
     time: 'Where the time went',
     tolerance: 'Tolerance in %',
+    uncompared: 'Other curves that both have, which were not compared: {0}',
     unequal: 'First not equal',
     unknown: 'Cannot tell',
     valueAt: '{0} at step {1}',

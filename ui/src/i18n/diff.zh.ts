@@ -23,7 +23,8 @@ export const diffZh: typeof diffEn = {
     ofSteps: '共 {0} 步',
     othersSame: '另有 {0} 项相同',
     parting: '曲线分离',
-    partingHelp: '待测曲线在其后十个点中大多超出容差，或仅一方为有限值时，视为分离。',
+    partingHelp:
+      '待测曲线在其后十个点中大多超出容差、大幅偏离并持续到最后一点，或仅一方为有限值时，视为分离。',
     pattern: '正则表达式',
     patternHelp: '用括号标出数值的正则表达式，例如 cost=(\\S+)',
     rejoining: '重新吻合',
@@ -38,6 +39,7 @@ export const diffZh: typeof diffEn = {
     theRun: '训练记录本身',
     time: '时间去向',
     tolerance: '容差（%）',
+    uncompared: '双方都有但未比较的其他曲线：{0}',
     unequal: '首次不相等',
     unknown: '无法判断',
     valueAt: '{0}（第 {1} 步）',

@@ -26,6 +26,7 @@ import TensorTable from './TensorTable.vue'
 import TimeChanges from './TimeChanges.vue'
 
 const POINTS_AROUND = 20
+const MAX_LISTED_TAGS = 30
 
 const [server, settings] = [useServer(), useDiffSettings()]
 const { target, golden } = settings
@@ -114,6 +115,12 @@ const sections = (differ: boolean) =>
           :whole-curve="() => wholeCurve(curve.figures.tag)"
           :is-covered="isCovered('curves')"
         />
+        <p v-if="answer.uncompared_tags.length" class="muted">
+          {{ $t('diff.uncompared', [answer.uncompared_tags.slice(0, MAX_LISTED_TAGS).join(', ')]) }}
+          <template v-if="answer.uncompared_tags.length > MAX_LISTED_TAGS">
+            {{ $t('common.more', [answer.uncompared_tags.length - MAX_LISTED_TAGS]) }}
+          </template>
+        </p>
         <TensorTable v-if="answer.tensors.length" class="fills" :pairs="answer.tensors" />
         <ChangeTable v-for="section in sections(true)" :key="section.name" :section />
         <GraphChanges v-if="answer.graph?.nodes.length" :graph="answer.graph" />
