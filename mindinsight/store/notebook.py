@@ -29,7 +29,14 @@ from mindinsight.model.annotation import MOST_NAME, Annotation, check_growth, ch
 from mindinsight.store.notebook_contents import Contents, RunEntries, read_contents
 from mindinsight.store.run import Run
 from mindinsight.store.training_identity import Owner, Training
-from mindinsight.store.user_database import FAILURES, backup_path, reading, writing
+from mindinsight.store.user_database import (
+    FAILURES,
+    backup_path,
+    is_missing,
+    is_unused,
+    reading,
+    writing,
+)
 
 _MAX_ADDRESS = 1_000_000
 _READ_WAIT_SECONDS = 0.1
@@ -44,8 +51,8 @@ class _State(NamedTuple):
 class Notebook:
     """What users keep in the workspace. What other processes write shows at once.
 
-    Reading never raises, and creates no notebook. While the file is locked or damaged, reads give
-    the last state that was saved, and `failure` says so.
+    Reading never raises, and creates no notebook. While the file is locked, damaged or missing
+    beside its backup, reads give the last state that was saved, and `failure` says so.
     """
 
     def __init__(self, workspace: Path) -> None:
@@ -191,7 +198,7 @@ class Notebook:
         return state
 
     def _read_file(self, known: _State) -> _State:
-        if not os.path.exists(self.path):
+        if is_unused(self.path):
             return _State(Contents())
         with reading(self.path, 0 if known.failure else _READ_WAIT_SECONDS) as database:
             contents = read_contents(database, known.contents)
@@ -212,10 +219,19 @@ class Notebook:
             contents = copy if copy.revision > contents.revision else contents
             advice = f" If the file is damaged, replace it with {path_text(backup)}."
         if contents.revision:
-            message += f" Their last saved state is used, and cannot be changed.{advice}"
+            message += " Their last saved state is used, and cannot be changed."
         else:
             message += " Archived runs are therefore shown, and saved settings do not apply."
+        message += self._advice_if_missing() or advice
         return _State(contents, Diagnostic(path_text(self.path), None, message))
+
+    def _advice_if_missing(self) -> str:
+        if not is_missing(self.path):
+            return ""
+        return (
+            f" To restore the file, copy {path_text(backup_path(self.path))} to {self.path.name} "
+            "in the same folder. To start afresh without your notes and views, delete that backup."
+        )
 
     @contextmanager
     def _writing(self) -> Iterator[tuple[sqlite3.Connection, Contents]]:
@@ -225,7 +241,7 @@ class Notebook:
                 yield database, read_contents(database)
         except FAILURES as error:
             message = f"{path_text(self.path)} cannot be written: {reason(error)}."
-            raise WriteError(message) from None
+            raise WriteError(message + self._advice_if_missing()) from None
 
 
 def version_of(setting: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
@@ -56,7 +57,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 """Item `n` takes the schema from version `n` to `n + 1`. A released item is never changed."""
 
 FAILURES = (OSError, sqlite3.Error, FormatError)
-"""What `reading` and `writing` raise if the file is locked, damaged or out of reach."""
+"""What `reading` and `writing` raise if the file is locked, damaged, missing or out of reach."""
 
 _WRITE_WAIT_SECONDS = 10
 
@@ -64,6 +65,16 @@ _WRITE_WAIT_SECONDS = 10
 def backup_path(path: Path) -> Path:
     """Where the copy is that each write leaves."""
     return path.with_suffix(".backup.sqlite")
+
+
+def is_unused(path: Path) -> bool:
+    """Whether there is neither the file nor its backup. Only then is a new file made."""
+    return not os.path.exists(backup_path(path)) and not os.path.exists(path)
+
+
+def is_missing(path: Path) -> bool:
+    """Whether only the backup is left. That is asked first, since a first write makes it last."""
+    return os.path.exists(backup_path(path)) and not os.path.exists(path)
 
 
 @contextmanager
@@ -93,9 +104,8 @@ def writing(
     path: Path, wait_seconds: float = _WRITE_WAIT_SECONDS, is_change: bool = True
 ) -> Iterator[sqlite3.Connection]:
     """A connection to the current schema, on which all happens or nothing."""
-    if not path.exists():
+    if is_unused(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        backup_path(path).unlink(missing_ok=True)
         path.touch(0o600)
     with closing(_connect(path, wait_seconds)) as database:
         database.execute("BEGIN IMMEDIATE")
@@ -109,6 +119,8 @@ def writing(
 
 
 def _connect(path: Path, wait_seconds: float) -> sqlite3.Connection:
+    if is_missing(path):
+        raise FormatError("the file is missing")
     address = f"{path.absolute().as_uri()}?mode=rw"  # Never creates the file.
     return sqlite3.connect(address, wait_seconds, isolation_level=None, uri=True)
 

@@ -1,4 +1,4 @@
-"""A locked or damaged notebook is reported, delays no read, and brings no archived run back."""
+"""A locked, damaged or missing notebook is reported, delays no read, and unarchives no run."""
 
 import json
 import shutil
@@ -33,7 +33,16 @@ def overwritten(damage):
     return spoil
 
 
+@contextmanager
+def missing(path):
+    moved = path.rename(path.with_name("elsewhere"))
+    yield
+    assert not path.exists()
+    moved.rename(path)
+
+
 FAULTS = {
+    "missing": missing,
     "locked": locked,
     "not a database": overwritten(lambda content: b"x" * 500),
     "malformed": overwritten(lambda content: content[:4096] + b"\xff" * (len(content) - 4096)),
@@ -98,9 +107,34 @@ def test_the_advice_repairs_a_damaged_notebook(sweep, notebook):
     assert (experiment.runs["adam/10"].annotation.note, experiment.diagnostics) == ("diverged", [])
 
 
-def test_deleting_the_notebook_starts_a_new_one(sweep, notebook):
+@pytest.mark.parametrize("restore", [shutil.copy, shutil.move])
+def test_a_missing_notebook_does_not_cost_its_backup(sweep, notebook, restore):
+    backup = notebook.with_name("notebook.backup.sqlite")
+    saved = backup.read_bytes()
     notebook.unlink()
     experiment = mi.open(sweep)
+    with pytest.raises(mi.WriteError, match=r"missing\. To restore .* To start afresh"):
+        experiment.runs["bare"].annotate(note="new")
+    assert (notebook.exists(), backup.read_bytes()) == (False, saved)
+    assert f"copy {backup} to notebook.sqlite" in experiment.diagnostics[0].message
+    restore(backup, notebook)
+    experiment.runs["bare"].annotate(note="new")
+    assert (experiment.runs["adam/10"].annotation.note, experiment.diagnostics) == ("diverged", [])
+
+
+def test_the_notebook_alone_moves_to_another_workspace(sweep, notebook, tmp_path_factory):
+    new_workspace = tmp_path_factory.mktemp("moved")
+    shutil.move(notebook, new_workspace)
+    experiment = mi.open(sweep, new_workspace)
+    experiment.runs["bare"].annotate(note="new")
+    assert (experiment.runs["adam/10"].annotation.note, experiment.diagnostics) == ("diverged", [])
+
+
+def test_deleting_the_notebook_and_its_backup_starts_afresh(sweep, notebook):
+    experiment = mi.open(sweep)
+    assert len(experiment.table()) == 4
+    notebook.unlink()
+    notebook.with_name("notebook.backup.sqlite").unlink()
     experiment.runs["bare"].annotate(note="new")
     assert (len(experiment.table()), experiment.diagnostics) == (5, [])
 
