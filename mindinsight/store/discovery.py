@@ -8,7 +8,6 @@ import re
 import time
 from collections import deque
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -150,9 +149,8 @@ class Discovery:
             run = name_of_path(path[len(self._base) :].lstrip(os.sep))
             found.runs[run or "."] = (path, files)
         for name in listed.tables:
-            with suppress(OSError):
-                if table := status_of(f"{path}{os.sep}{name}"):
-                    found.tables.setdefault(path, {})[name] = table
+            if table := _plain_status(f"{path}{os.sep}{name}", found.diagnostics):
+                found.tables.setdefault(path, {})[name] = table
 
     def _note_dumps(self, found: Found, earlier: dict[str, _Contents]) -> None:
         """Telling a dump may take opening a file, which must not hold up the search."""
@@ -259,14 +257,22 @@ def describe_files(
     """Look at event files. What is gone, or is no plain file, is left out."""
     files = {}
     for file_name, name in names:
-        path = f"{folder}{os.sep}{file_name}"
-        try:
-            status = status_of(path)
-        except OSError as error:
-            if os.path.islink(path) or not isinstance(error, FileNotFoundError):
-                message = f"The file cannot be read: {reason(error)}."
-                diagnostics.append(Diagnostic(path_text(path), None, message))
-            continue
-        if status:
+        if status := _plain_status(f"{folder}{os.sep}{file_name}", diagnostics):
             files[file_name] = EventFile(name, *status)
     return files
+
+
+def _plain_status(path: str, diagnostics: list[Diagnostic]) -> Status | None:
+    """None for what is no plain file. Unless it is gone or is a folder, a diagnostic says why."""
+    try:
+        status = status_of(path)
+    except OSError as error:
+        if isinstance(error, FileNotFoundError) and not os.path.islink(path):
+            return None
+        cause = reason(error)
+    else:
+        if status or os.path.isdir(path):
+            return status
+        cause = "it is a pipe, a socket or a device"
+    diagnostics.append(Diagnostic(path_text(path), None, f"The file cannot be read: {cause}."))
+    return None

@@ -67,7 +67,21 @@ def test_things_that_only_have_the_name_of_an_event_file(tmp_path, fmt):
     fmt.path(tmp_path / "dangling").symlink_to("nowhere")
     experiment = mi.open(tmp_path)
     assert not experiment.runs
-    assert [d.file for d in experiment.diagnostics] == [str(fmt.path(tmp_path / "dangling"))]
+    reported = {diagnostic.file for diagnostic in experiment.diagnostics}
+    assert reported == {str(fmt.path(tmp_path / name)) for name in ("dangling", "pipe")}
+
+
+@pytest.mark.parametrize(
+    "name", ["events.out.tfevents.1.host", "hparams.yaml", "model.onnx", "grad_summary_1.csv"]
+)
+def test_a_pipe_beside_a_run_is_reported(tmp_path, fmt, name):
+    fmt.write(tmp_path, ONE)
+    os.mkfifo(tmp_path / name)
+    experiment = mi.open(tmp_path)
+    assert pairs(experiment.runs["."].scalars("loss")) == ONE
+    assert list(map(str, experiment.diagnostics)) == [
+        f"{tmp_path / name}: The file cannot be read: it is a pipe, a socket or a device."
+    ]
 
 
 def test_a_folder_whose_name_is_not_utf_8(tmp_path, fmt):
