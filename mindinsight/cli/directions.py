@@ -7,7 +7,6 @@ import shlex
 from mindinsight.core.text import terminal_text
 from mindinsight.lineage.columns import group_of, tag_of
 from mindinsight.model.direction import Direction
-from mindinsight.model.goal import Goal
 
 
 def direction_text(column: str, direction: Direction) -> str:
@@ -18,6 +17,5 @@ def direction_text(column: str, direction: Direction) -> str:
     elif direction.source == "user":
         switch = ""
     else:
-        other = Goal.MAXIMIZE if direction.goal is Goal.MINIMIZE else Goal.MINIMIZE
-        switch = f"--{other.value} {name} reverses that."
+        switch = f"--{direction.goal.opposite.value} {name} reverses that."
     return terminal_text(f"{column}: {direction}. {switch}".rstrip())

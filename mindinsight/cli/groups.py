@@ -13,6 +13,7 @@ from mindinsight.cli.choosing import chosen, loaded_store, repeatable, run_optio
 from mindinsight.cli.directions import direction_text
 from mindinsight.cli.output import figure, print_json, print_table
 from mindinsight.core.csv_files import write_csv
+from mindinsight.core.text import counted
 from mindinsight.lineage.groups import Group, Score, Verdict, grouped
 from mindinsight.model.direction import Direction
 from mindinsight.summary.bands import as_columns, group_curves, groups_csv
@@ -20,13 +21,16 @@ from mindinsight.summary.charts import View
 
 _VERDICTS: dict[Verdict, str] = {
     "best": "best",
+    "best_untested": "best, but too few runs to tell",
     "differs": "differs from the best",
     "luck": "may be luck",
+    "untested": "not tested against the best",
     "too_few": "too few runs to tell",
     "diverged": "",
     "no_result": "no result",
     "unranked": "not ranked",
 }
+_NO_BEST = "No group is the best: in each, a run went NaN or infinite, or too few have a value."
 
 
 @click.command("groups")
@@ -67,8 +71,9 @@ def command(**given: Any) -> None:
         if metric:
             click.echo(f"{direction_text(metric, direction)}\n")
         print_table(headings, list(map(_row, sorted(groups, key=_rank))))
-        if groups and all(group.score and group.score.diverged for group in groups):
-            click.echo("\nNo group is the best, since each has a run that went NaN or infinite.")
+        scores = [group.score for group in groups if group.score]
+        if direction.goal and scores and not any(score.is_best for score in scores):
+            click.echo(f"\n{_NO_BEST}")
 
 
 def _rank(group: Group) -> float:
@@ -91,6 +96,6 @@ def _remark(score: Score, runs: int) -> str:
     remarks = [_VERDICTS[score.verdict]]
     if score.diverged:
         remarks.append(f"{score.diverged:,} of {runs:,} went NaN or infinite")
-    if without := runs - score.count - score.non_finite:
-        remarks.append(f"{without:,} without it")
+    if score.missing:
+        remarks.append(f"no value in {score.missing:,} of {counted(runs, 'run')}")
     return ", ".join(filter(None, remarks))

@@ -21,8 +21,21 @@ UNMATCHED = "(no match)"
 LUCK = 0.05
 """A gap with a `p_value` from this on is put down to luck."""
 
-Verdict = Literal["best", "differs", "luck", "too_few", "diverged", "no_result", "unranked"]
-"""Groups are `unranked` while it is not known whether higher or lower is better."""
+Verdict = Literal[
+    "best",
+    "best_untested",
+    "differs",
+    "luck",
+    "untested",
+    "too_few",
+    "diverged",
+    "no_result",
+    "unranked",
+]
+"""`too_few` is about the group's own values. If the best group is a single run, it is
+`best_untested`, and larger groups are `untested`. Groups are `unranked` while it is not known
+whether higher or lower is better.
+"""
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,7 @@ class Score:
 
     `diverged` counts the runs whose metric or loss ends as NaN or infinity, even if their value
     of the metric is finite. `rank` begins at 1, and a group with such a run comes after all others.
+    `missing` counts the runs that have no value, for example because they stopped early.
 
     The true mean lies within `margin` of `mean` with 95 % confidence. `p_value` is the chance of
     so large a gap to the best group if the two did not differ: Welch's test, with Holm's
@@ -50,6 +64,7 @@ class Score:
     diverged: int = 0
     rank: int | None = None
     verdict: Verdict = "unranked"
+    missing: int = 0
 
 
 @dataclass(frozen=True)
@@ -124,7 +139,13 @@ def _names(columns: list[str], keys: list[tuple[Any, ...]]) -> list[str]:
 
 def _score(table: RunTable, column: str, rows: Rows) -> Score:
     diverged = sum(has_diverged(table, column, row) for row in rows)
-    return replace(_statistics([table.values(column)[row] for row in rows]), diverged=diverged)
+    score = _statistics([table.values(column)[row] for row in rows])
+    return replace(score, diverged=diverged, missing=len(rows) - score.count - score.non_finite)
+
+
+def _has_only_survivors(score: Score) -> bool:
+    """Whether most of its runs lack a value, or all but one do. The rest may be the lucky ones."""
+    return score.missing > score.count or (score.missing > 0 and score.count == 1)
 
 
 def _statistics(cells: list[Any]) -> Score:
@@ -141,9 +162,10 @@ def _statistics(cells: list[Any]) -> Score:
 
 
 def _compared(scores: list[Score], goal: Goal | None) -> list[Score]:
-    """A group with a run that diverged is never the best, however well its other runs did."""
+    """A group is never the best if a run diverged or few have a value, whatever its mean is."""
     ranking = _ranking(scores, goal) if goal else []
-    best = ranking[0] if ranking and not scores[ranking[0]].diverged else None
+    eligible = (i for i in ranking if not (scores[i].diverged or _has_only_survivors(scores[i])))
+    best = next(eligible, None)
     p_values = {} if best is None else _p_values(scores, best)
     ranks = {index: rank for rank, index in enumerate(ranking, 1)}
     compared = []
@@ -158,7 +180,7 @@ def _compared(scores: list[Score], goal: Goal | None) -> list[Score]:
 def _ranking(scores: list[Score], goal: Goal) -> list[int]:
     """The indices of the groups that have a result, the best first."""
     keys = {
-        index: (score.diverged > 0, goal.sign * score.mean)
+        index: (score.diverged > 0, _has_only_survivors(score), goal.sign * score.mean)
         for index, score in enumerate(scores)
         if score.mean is not None
     }
@@ -167,7 +189,11 @@ def _ranking(scores: list[Score], goal: Goal) -> list[int]:
 
 def _p_values(scores: list[Score], best: int) -> dict[int, float]:
     """Of each group that can be tested against the best, with Holm's correction."""
-    chances = {i: _welch(score, scores[best]) for i, score in enumerate(scores) if i != best}
+    chances = {
+        index: _welch(score, scores[best])
+        for index, score in enumerate(scores)
+        if index != best and not _has_only_survivors(score)
+    }
     tested = sorted((chance, i) for i, chance in chances.items() if chance is not None)
     p_values, corrected = {}, 0.0
     for place, (chance, index) in enumerate(tested):
@@ -184,9 +210,11 @@ def _verdict(score: Score) -> Verdict:
     if score.rank is None:
         return "unranked"
     if score.is_best:
-        return "best"
-    if score.p_value is None:
+        return "best" if score.count > 1 else "best_untested"
+    if score.count == 1 or _has_only_survivors(score):
         return "too_few"
+    if score.p_value is None:
+        return "untested"
     return "differs" if score.p_value < LUCK else "luck"
 
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mindinsight.model.goal import Goal
-from mindinsight.model.metric_names import goal_of_name, may_be_metric
+from mindinsight.model.metric_names import may_be_metric, read_name
 from mindinsight.model.series import Floats
 
 GoalSource = Literal["user", "name", "curves", "unknown"]
@@ -46,13 +46,17 @@ class Slope(NamedTuple):
 def direction_of(name: str, chosen: Goal | None, slopes: Iterable[Slope | None]) -> Direction:
     """The user's choice, else what the name says, else the way in which training moves it.
 
-    `slopes` has one entry for each of the metric's curves, and is only read in the last case.
+    A compound name such as `neg_loss` can be misread, so it gives no direction if the curves
+    clearly move the other way. `slopes` has one entry for each of the metric's curves, and is not
+    read for a plain name.
     """
     if chosen:
         return Direction(chosen, "user")
-    if goal := goal_of_name(name):
-        return Direction(goal, "name")
-    if may_be_metric(name) and (goal := _common_goal([slope for slope in slopes if slope])):
+    reading = read_name(name)
+    if reading.goal:
+        is_contradicted = reading.is_compound and _common_goal(slopes) is reading.goal.opposite
+        return Direction() if is_contradicted else Direction(reading.goal, "name")
+    if may_be_metric(name) and (goal := _common_goal(slopes)):
         return Direction(goal, "curves")
     return Direction()
 
@@ -72,8 +76,9 @@ def slope_of(values: Floats) -> Slope | None:
     return Slope(float(np.corrcoef(np.arange(windows), ranks)[0, 1]), windows)
 
 
-def _common_goal(slopes: list[Slope]) -> Goal | None:
+def _common_goal(all_slopes: Iterable[Slope | None]) -> Goal | None:
     """Without a trend, a correlation over n windows has the variance 1 / (n - 1)."""
+    slopes = [slope for slope in all_slopes if slope]
     if not slopes:
         return None
     z_scores = np.array([slope.correlation * math.sqrt(slope.windows - 1) for slope in slopes])

@@ -15,5 +15,9 @@ class Goal(str, Enum):
         return 1 if self is Goal.MINIMIZE else -1
 
     @property
+    def opposite(self) -> Goal:
+        return Goal.MAXIMIZE if self is Goal.MINIMIZE else Goal.MINIMIZE
+
+    @property
     def text(self) -> str:
         return "lower is better" if self is Goal.MINIMIZE else "higher is better"

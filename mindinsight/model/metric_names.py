@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from mindinsight.model.goal import Goal
 
@@ -16,6 +17,7 @@ def _any_of(english: str, chinese: str = "") -> re.Pattern[str]:
 
 _WORD = re.compile(r"[A-Za-z]+|\d+|[^\W\dA-Za-z_]+")
 _PER_SECOND = re.compile(r"/(s|sec|second)\b")
+_MINUS = re.compile(r"(?i)(^|[/(]|(?:val|eval|test|train)[_ ])(?:(?:1|1\.0|100) ?)?-(?=\D)")
 _CAMEL_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 _SETTING_OR_STATISTIC = _any_of(
@@ -29,14 +31,13 @@ _SETTING_OR_STATISTIC = _any_of(
 _LOSS = _any_of(r"[a-z]*loss(es)? nll xent cross_entropy", "损失 交叉熵")
 _HIGHER_EXCEPTIONS = _any_of(
     r"""
-    neg_(root_)?(mean|median)_\w+_(\w+_)?error neg_log_loss neg_brier
     per_(s|sec|second) (steps|samples|tokens|images|frames)_(s|sec) (survival|alive)_time
     """,
     "每秒",
 )
 _LOWER = _any_of(
     r"""
-    err errors? costs? regret penalty neg(ative)?_(log_)?(likelihood|elbo|reward|return)
+    err errors? costs? regret penalty
     mse rmse nmse nrmse msle rmsle mae mase mape smape wape rmsd crps brier ece fpr fnr
     ppl perplexity bpc bpb bpd bits_per ter toxicity hallucinations?
     wer cer eer der mcd rtf fad
@@ -60,7 +61,7 @@ _HIGHER = _any_of(
     """,
     """
     准确 正确率 精度 精确率 精准率 查准率 查全率 召回 命中率 成功率 通过率 胜率 匹配率 识别率
-    交并比 信噪比 相关系数 得分 分数 奖励 回报 收益 吞吐
+    交并比 信噪比 相关系数 得分 分数 奖励 回报 收益 吞吐 似然
     """,
 )
 _WITHOUT_DIRECTION = _any_of(
@@ -84,20 +85,73 @@ _GOALS = (
 )
 """The first that matches decides, so `reward_loss` is a loss and `fid_score` is an FID."""
 
+_QUALIFIERS = (
+    r"(?: ?(?:train|training|val|valid|validation|eval|test|best|final|total|avg|average|mean|"
+    r"median|root|squared|absolute|percentage|log|episode|episodic|top \d+|si|mse|"
+    r"训练集?|验证集?|测试集?|平均|对数))* ?"
+)
+_NEGATING_PREFIX = re.compile(
+    rf"{_QUALIFIERS}(?:neg|negative|negated|(?:1 |one )?minus|no|non|(?:drop|decrease) in|"
+    rf"负|不|无|未){_QUALIFIERS}"
+)
+"""All that stands before the metric's word. In `hard_neg_loss`, `neg` is a kind of sample."""
+_NEGATING_SUFFIX = re.compile(
+    r"^ free\b|(?:\b(?:drop|decrease|decline|degradation|reduction)|下降|降低|降幅|减少)"
+    r" ?(?:rate|ratio|pct|percent|率|量)?$"
+)
+_IMPROVEMENT = _any_of("improvement$ gain$", "提升$ 改善$")
+_MODIFIER = _any_of(
+    """
+    neg negative negated minus no non not inv inverse free drop decrease decline degradation
+    reduction increase improvement gain gap diff difference delta change
+    """,
+    "负 不 无 未 下降 降低 降幅 减少 提升 改善 差距 差值 变化",
+)
+_ENDS_AS_ERROR = _any_of(r"[a-z]*loss(es)?$ err$ errors?$", "损失$ 误差$ 错误率$")
+
+
+class NameReading(NamedTuple):
+    """What a name says about a metric's direction.
+
+    `is_negated` says that it reverses the metric that it names, as `neg_loss` does. A name
+    `is_compound` if it has a word that may do so, or words of both directions. It can be misread.
+    """
+
+    goal: Goal | None = None
+    is_negated: bool = False
+    is_compound: bool = False
+
+
+def goal_of_name(name: str) -> Goal | None:
+    """None if the name is unknown, or if neither direction is better, as for a learning rate."""
+    return read_name(name).goal
+
 
 @lru_cache(1 << 16)
-def goal_of_name(name: str) -> Goal | None:
-    """None if the name is unknown, or if neither direction is better, as for a learning rate.
-
-    The last part of a path that says anything decides, so `time/fps` is a speed.
-    """
+def read_name(name: str) -> NameReading:
+    """The last part of a path that says anything decides, so `time/fps` is a speed."""
     if _matches(_SETTING_OR_STATISTIC, name) and not name.lower().endswith(("loss", "损失")):
-        return None
-    for part in reversed(_PER_SECOND.sub(" per second", name).split("/")):
+        return NameReading()
+    spelled_out = _MINUS.sub(r"\1 minus ", _PER_SECOND.sub(" per second", name))
+    for part in reversed(spelled_out.split("/")):
         for pattern, goal in _GOALS:
-            if _matches(pattern, part):
-                return goal
-    return None
+            if match := _search(pattern, part):
+                return _read_part(part, match, goal) if goal else NameReading()
+    return NameReading()
+
+
+def _read_part(part: str, metric: re.Match[str], goal: Goal) -> NameReading:
+    """`metric` is the word that has the `goal`. The words around it may reverse that."""
+    before, after = metric.string[: metric.start()], metric.string[metric.end() :]
+    is_negated = bool(_NEGATING_PREFIX.fullmatch(before)) != bool(_NEGATING_SUFFIX.search(after))
+    if _IMPROVEMENT.search(after):
+        is_negated = goal is Goal.MINIMIZE
+    if is_negated:
+        return NameReading(goal.opposite, is_negated=True, is_compound=True)
+    is_mixed = (
+        goal is Goal.MINIMIZE and _matches(_HIGHER, part) and not _matches(_ENDS_AS_ERROR, part)
+    )
+    return NameReading(goal, is_compound=is_mixed or _matches(_MODIFIER, part))
 
 
 @lru_cache(1 << 16)
@@ -114,6 +168,12 @@ def is_loss(name: str) -> bool:
 
 
 def _matches(pattern: re.Pattern[str], name: str) -> bool:
+    return _search(pattern, name) is not None
+
+
+def _search(pattern: re.Pattern[str], name: str) -> re.Match[str] | None:
     """`valLoss` is two words and `mIoU` is one, so both readings are tried."""
-    readings = name, _CAMEL_BOUNDARY.sub(" ", name)
-    return any(pattern.search(" ".join(_WORD.findall(text)).lower()) for text in readings)
+    for text in (_CAMEL_BOUNDARY.sub(" ", name), name):
+        if match := pattern.search(" ".join(_WORD.findall(text)).lower()):
+            return match
+    return None

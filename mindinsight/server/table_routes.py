@@ -142,6 +142,7 @@ class Score(Schema):
     is_best = fields.Boolean(required=True)
     p_value = maybe(fields.Float)
     diverged = fields.Integer(required=True)
+    missing = fields.Integer(required=True)
     rank = maybe(fields.Integer)
     verdict = fields.String(required=True, validate=validate.OneOf(get_args(groups.Verdict)))
 

@@ -20,10 +20,15 @@ HIGHER = """
     rollout/ep_rew_mean charts/episodic_return metrics/mAP50-95(B) eval_rougeLsum BLEU4 chrF++
     nDCG@10 pass@1 win_rate mmlu/acc_norm PSNR SI-SDR pesq losses/explained_variance time/fps
     train_speed(iter/s) neg_mean_squared_error 准确率 验证集准确率 val/召回率 平均奖励 F1分数
+    val/neg_loss negLoss -loss neg_log_loss neg_root_mean_squared_log_error neg_brier_score 1-wer
+    error_free_rate no_error_rate loss_reduction wer_improvement acc_gain 负损失 无错误率
+    task1-acc 1-shot_acc no_aug_acc acc_drop_0.1 true_negative_accuracy
 """
 LOWER = """
     loss/auto Loss/train top1_error reward_loss val/ppl mape eval/wer CER fid_score LPIPS val_RMSE
     negative_log_likelihood bits_per_byte train/step_time variance_loss 损失 验证损失 错误率 困惑度
+    acc_drop top1_acc_drop drop_in_accuracy 1-acc val/1-dice 100-accuracy one_minus_iou neg_reward
+    准确率下降 负对数似然 hard_neg_loss neg_sampling_loss neg_log_likelihood_loss 负样本损失
 """
 NEITHER = """
     lr train/epoch grad_norm loss_scale losses/entropy train/reward_std acc_stderr hp_metric
@@ -75,6 +80,12 @@ def best_of(table, metric):
         ("ep_rew_mean", RISE, "large", "name"),
         ("准确率", RISE[::-1], "large", "name"),
         ("wer", RISE, "small", "name"),
+        ("loss", RISE, "small", "name"),
+        ("dice_loss", RISE, "small", "name"),
+        ("val/neg_loss", RISE, "large", "name"),
+        ("error_free_rate", np.ones(30), "large", "name"),
+        ("acc_drop", RISE[::-1], "small", "name"),
+        ("1-acc", np.ones(1), "small", "name"),
         ("zork", RISE, "large", "curves"),
         ("zork", RISE[::-1], "small", "curves"),
     ],
@@ -86,7 +97,17 @@ def test_the_best_group(tmp_path, tag, curve, best, source):
 
 
 @pytest.mark.parametrize(
-    ("tag", "curve"), [("zork", np.ones(1)), ("zork", np.ones(30)), ("epoch", RISE)]
+    ("tag", "curve"),
+    [
+        ("zork", np.ones(1)),
+        ("zork", np.ones(30)),
+        ("epoch", RISE),
+        # The curves contradict what these compound names seem to say.
+        ("neg_loss", RISE[::-1]),
+        ("acc_drop", RISE),
+        ("error_detection_f1", RISE),
+        ("acc_gap", RISE[::-1]),
+    ],
 )
 def test_without_evidence_nothing_is_best_until_the_user_says(tmp_path, tag, curve):
     experiment = mi.open(sweep_of(tmp_path, tag, curve))

@@ -8,6 +8,7 @@ from scipy import stats
 
 import mindinsight as mi
 from tests.support.events import write_run
+from tests.support.processes import checked
 
 
 def members(groups):
@@ -67,6 +68,41 @@ def test_scores_are_scipys(tmp_path):
     assert scores["close"].p_value == pytest.approx(welch("close"))
     assert (scores["single"].p_value, scores["single"].margin) == (None, None)
     assert (scores["unstable"].count, scores["unstable"].non_finite) == (2, 1)
+
+
+def write_groups(folder, **accuracies):
+    """A run whose accuracy is None stopped before its first evaluation."""
+    for name, values in accuracies.items():
+        for seed, value in enumerate(values):
+            evaluation = {} if value is None else {"accuracy": value}
+            write_run(folder / f"{name}{seed}", loss=[2, 1], **evaluation)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("leading", "verdicts"),
+    [
+        ([0.9, None, None], ["best", "too_few"]),
+        ([0.9, None], ["best", "too_few"]),
+        ([0.9, 0.91, None, None, None], ["best", "too_few"]),
+        ([0.9, 0.91, None], ["differs", "best"]),
+        ([0.9], ["untested", "best_untested"]),
+    ],
+)
+def test_a_leading_group_with_few_values(tmp_path, leading, verdicts):
+    table = mi.open(write_groups(tmp_path, complete=[0.8, 0.81, 0.79], leading=leading)).table()
+    scores = [group.score for group in table.groups(pattern="[a-z]+", metric="accuracy")]
+    assert [score.verdict for score in scores] == verdicts
+    assert [score.missing for score in scores] == [0, leading.count(None)]
+    for score in scores:
+        assert score.is_best == (score.rank == 1) == score.verdict.startswith("best")
+
+
+def test_the_command_crowns_no_lone_survivor(tmp_path):
+    write_groups(tmp_path, a=[0.9, None, None], b=[0.8, None, None])
+    text = checked("groups", tmp_path, "--pattern", "[ab]", "--metric", "accuracy").stdout
+    assert text.count("too few runs to tell, no value in 2 of 3 runs") == 2
+    assert "No group is the best" in text
 
 
 @pytest.mark.parametrize(

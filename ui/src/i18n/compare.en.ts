@@ -54,7 +54,8 @@ export const compareEn = {
     group: 'Group',
     line: 'Line',
     margin: '± 95 %',
-    noBest: 'No group is the best: each has a run that went NaN or infinite',
+    missing: 'no value in its run | no value in {0} of {1} runs',
+    noBest: 'No group is the best: in each, a run went NaN or infinite, or too few have a value',
     onlySelected: 'Only selected runs',
     pattern: 'Name pattern',
     patternHelp: 'A regular expression. What its parentheses capture of a run’s name is the group.',
@@ -63,9 +64,8 @@ export const compareEn = {
     std: 'Std',
     summary: 'Runs: {0} · Groups: {1}',
     testHelp:
-      'p is the chance of so large a gap to the best group if the two did not differ: Welch’s test, with Holm’s correction for the number of groups. From 0.05 on, the gap may be luck. A group is never the best if the metric or the loss of one of its runs ends as NaN or infinity.',
+      'p is the chance of so large a gap to the best group if the two did not differ: Welch’s test, with Holm’s correction for the number of groups. From 0.05 on, the gap may be luck. A group is never the best if the metric or the loss of one of its runs ends as NaN or infinity, or if most of its runs, or all but one, have no value.',
     ungroup: 'Ungroup',
-    without: '{0} without it',
   },
   importance: {
     correlation: 'Rank correlation',
@@ -138,11 +138,13 @@ export const compareEn = {
   },
   verdicts: {
     best: 'best',
+    best_untested: 'best, but too few runs to tell',
     differs: 'differs',
     diverged: '{0} of {1} went NaN or infinite',
     luck: 'may be luck',
     no_result: 'no result',
     too_few: 'too few runs to tell',
     unranked: 'not ranked',
+    untested: 'not tested',
   },
 }

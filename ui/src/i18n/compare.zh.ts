@@ -53,7 +53,8 @@ export const compareZh = {
     group: '分组',
     line: '中线',
     margin: '± 95 %',
-    noBest: '没有最佳分组：每组都有训练出现 NaN 或无穷大',
+    missing: '{1} 个训练中有 {0} 个没有该指标的值',
+    noBest: '没有最佳分组：每组都有训练出现 NaN 或无穷大，或有值的训练太少',
     onlySelected: '仅选中的训练',
     pattern: '名称模式',
     patternHelp: '正则表达式。括号在训练名称中捕获的部分即为组名。',
@@ -62,9 +63,8 @@ export const compareZh = {
     std: '标准差',
     summary: '训练：{0} · 分组：{1}',
     testHelp:
-      'p 是在两组没有差别时，与最佳组出现如此大差距的概率：采用 Welch 检验，并按分组数做 Holm 校正。p 不小于 0.05 时，差距可能只是偶然。只要组内有训练的指标或损失最终为 NaN 或无穷大，该组就不会被评为最佳。',
+      'p 是在两组没有差别时，与最佳组出现如此大差距的概率：采用 Welch 检验，并按分组数做 Holm 校正。p 不小于 0.05 时，差距可能只是偶然。只要组内有训练的指标或损失最终为 NaN 或无穷大，或者多数训练没有值、多个训练中仅一个有值，该组就不会被评为最佳。',
     ungroup: '取消分组',
-    without: '{0} 个没有该值',
   },
   importance: {
     correlation: '秩相关',
@@ -131,11 +131,13 @@ export const compareZh = {
   },
   verdicts: {
     best: '最佳',
+    best_untested: '最佳，但训练太少，无法判断',
     differs: '确有差别',
     diverged: '{1} 个中有 {0} 个出现 NaN 或无穷大',
     luck: '可能是偶然',
     no_result: '没有结果',
     too_few: '训练太少，无法判断',
     unranked: '未排名',
+    untested: '未检验',
   },
 }

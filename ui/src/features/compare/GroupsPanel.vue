@@ -25,8 +25,9 @@ defineProps<{ columns: Column[] }>()
 const metric = defineModel<string>('metric', { required: true })
 
 const MOST_LISTED = 500
+const DOUBTFUL: Schemas['Score']['verdict'][] = ['luck', 'best_untested']
 const SAVED = [
-  ...['rank', 'verdict', 'count', 'non_finite', 'diverged'],
+  ...['rank', 'verdict', 'count', 'non_finite', 'diverged', 'missing'],
   ...['mean', 'margin', 'median', 'std', 'min', 'max', 'p_value'],
 ] as (keyof Schemas['Score'])[]
 
@@ -55,8 +56,8 @@ const ranked = computed(() => {
     .sort((a, b) => place(a) - place(b))
 })
 const runCount = computed(() => ranked.value.reduce((sum, { runs }) => sum + runs.length, 0))
-const haveAllDiverged = computed(
-  () => ranked.value.length > 0 && ranked.value.every(({ score }) => score?.diverged),
+const hasNoBest = computed(
+  () => data.value?.goal && ranked.value.length > 0 && !ranked.value[0].score?.is_best,
 )
 /** The curves must be of the same runs as the table. */
 const curvesQuery = computed(() =>
@@ -112,7 +113,7 @@ defineExpose({ save, canSave: computed(() => grouping.isOn && !!data.value && !e
   <div v-else class="scrolls" tabindex="0">
     <p class="summary muted" role="status">
       {{ $t('groups.summary', [formatCount(runCount), formatCount(ranked.length)]) }}
-      <span v-if="haveAllDiverged" class="chip danger">{{ $t('groups.noBest') }}</span>
+      <span v-if="hasNoBest" class="chip danger">{{ $t('groups.noBest') }}</span>
     </p>
     <table class="listing" :aria-label="$t('panels.groups')">
       <thead>
@@ -170,14 +171,17 @@ defineExpose({ save, canSave: computed(() => grouping.isOn && !!data.value && !e
               <span
                 v-else
                 class="chip"
-                :class="{ good: score.is_best, warning: score.verdict === 'luck' }"
+                :class="{
+                  good: score.verdict === 'best',
+                  warning: DOUBTFUL.includes(score.verdict),
+                }"
                 >{{ $t(`verdicts.${score.verdict}`) }}</span
               >
               <span v-if="score.p_value !== null" class="muted figure"
                 >p = {{ formatValue(score.p_value, 2) }}</span
               >
-              <span v-if="runs.length > score.count + score.non_finite" class="chip">{{
-                $t('groups.without', [runs.length - score.count - score.non_finite])
+              <span v-if="score.missing" class="chip">{{
+                $t('groups.missing', [score.missing, runs.length], runs.length)
               }}</span>
             </span>
           </td>
