@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Literal, get_args
 
+from mindinsight.model.metric_names import read_name
+
 Role = Literal[
     "loss",
     "validation_loss",
@@ -19,7 +21,37 @@ Role = Literal[
 ]
 ROLES: tuple[Role, ...] = get_args(Role)
 
-_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
+_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+|[\u4e00-\u9fff]+")
+# Chinese has no spaces, so its terms are replaced by the English words that the patterns know.
+_CHINESE_TERMS = {
+    "loss": "损失函数|损失值|损失|交叉熵|代价",
+    "train": "训练集|训练",
+    "val": "验证集|验证|测试集|测试|评估|评测",
+    "accuracy": "准确率|准确度|正确率|(?<!混合)精度",
+    "iou": "交并比",
+    "lr": "学习率|学习速率",
+    "gradient": "梯度",
+    "norm": "范数",
+    "scale": "缩放",
+    "throughput": "吞吐量|吞吐率|吞吐",
+    "memory": "显存|内存",
+    "free": "空闲|可用|剩余",
+    "weight": "权重",
+    "coef": "系数",
+    "decay": "衰减",
+    "best": "最佳|最优|最好",
+    "min": "最小|最低",
+    "max": "最大|最高",
+    "std": "标准差|(?<!均)方差",
+    "total": "总",
+    "epoch": "轮次|每轮",
+    "reward": "奖励|回报",
+    "policy": "策略",
+    "discriminator": "判别器",
+}
+_CHINESE_TERM = re.compile(
+    "|".join(f"(?P<{word}>{terms})" for word, terms in _CHINESE_TERMS.items())
+)
 _HELD_OUT = r"\b(val|valid|validation|eval|evaluation|test|dev)\b"
 _LOSS = r"\b(loss|losses|cost|nll|xent|cross entropy)\b"
 _DERIVED = (
@@ -56,18 +88,23 @@ _ADVERSARIAL = re.compile(
     r"\b(d|disc|discriminator|critic|gan|adv|adversarial)\b.*\bloss\b|"
     r"\bloss\b.*\b(d|disc|discriminator|critic|gan|adv|adversarial)\b"
 )
-_VALIDATION_FOLDER = re.compile(r"(?i)(?:^|(?<=[/_-]))(?:validation|valid|val|eval|test)$")
+_VALIDATION_FOLDER = re.compile(
+    r"(?i)(?:^|(?<=[/_-]))(?:validation|valid|val|eval|test|验证|测试)$"
+)
 _MOST_MEMORIES = 16
 
 
 @lru_cache(1 << 16)
 def words(tag: str) -> str:
-    """`train/lossScale` gives `train loss scale`."""
-    return " ".join(_WORD.findall(tag)).lower()
+    """`train/lossScale` gives `train loss scale`, and `验证集损失` gives `val loss`."""
+    translated = _CHINESE_TERM.sub(lambda term: f" {term.lastgroup} ", tag)
+    return " ".join(_WORD.findall(translated)).lower()
 
 
 @lru_cache(1 << 16)
 def roles_of(tag: str) -> tuple[Role, ...]:
+    if read_name(tag).is_negated:  # `neg_loss` is meant to rise, and `val/acc_drop` to fall.
+        return ()
     text = words(tag)
     return tuple(
         role
@@ -104,7 +141,7 @@ def validation_partners(names: Mapping[str, object]) -> dict[str, str]:
         if match := _VALIDATION_FOLDER.search(name):
             stem = name[: match.start()]
             parent = stem.removesuffix("/") or "." if stem[-1:] in ("", "/") else None
-            trainings = (f"{stem}train", f"{stem}training", f"{stem}Train", parent)
+            trainings = (f"{stem}train", f"{stem}training", f"{stem}Train", f"{stem}训练", parent)
             if training := next((one for one in trainings if one in names), None):
                 found[training] = name
     return found
