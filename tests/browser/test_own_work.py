@@ -43,7 +43,8 @@ def running(folder, shared_workspace):
 @pytest.fixture
 def server(running, shared_workspace):
     """With an empty notebook."""
-    (shared_workspace / "notebook.sqlite").unlink(missing_ok=True)
+    for name in ("notebook.backup.sqlite", "notebook.sqlite"):
+        (shared_workspace / name).unlink(missing_ok=True)
     return running
 
 
@@ -180,6 +181,76 @@ def test_removing_a_tag_and_a_note(page, server):
     eventually(lambda: stored(server, "note") == "precious")
 
 
+@pytest.mark.parametrize(
+    ("saved", "typed", "replacement"),
+    [
+        ("precious", "", "x"),
+        ("", "precious", ""),
+        ("old", " and new", "a longer text than before"),
+    ],
+)
+def test_typing_over_a_note(page, server, saved, typed, replacement):
+    server.json("/api/notebook/annotate", {"runs": ["a"], "note": saved})
+    note = note_field(page, server)
+    expect(note).to_have_value(saved)
+    note.press("End")
+    note.press_sequentially(typed)
+    eventually(lambda: stored(server, "note") == saved + typed)
+    note.press("Control+a")
+    note.press(replacement[:1] or "Delete")
+    note.press_sequentially(replacement[1:])
+    button(page, "Close").click()
+    eventually(lambda: (stored(server, "note") or "") == replacement)
+    button(page, "Undo").click()
+    eventually(lambda: stored(server, "note") == saved + typed)
+    expect(button(page, "Undo")).to_be_hidden()
+
+
+def test_an_input_method_deletes_nothing(page, server):
+    note = note_field(page, server)
+    note.click()
+    browser = page.context.new_cdp_session(page)
+    letters = {"text": "xuexilv", "selectionStart": 7, "selectionEnd": 7}
+    browser.send("Input.imeSetComposition", letters)
+    browser.send("Input.insertText", {"text": "学习率"})
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    button(page, "Close").click()
+    expect(note).to_be_hidden()
+    assert (stored(server, "note"), button(page, "Undo").count()) == ("学习率", 0)
+
+
+def test_a_click_beside_a_sheet_loses_no_input(page, server):
+    save_limits(server, 1)
+    page.goto(server.url + WATCHPOINTS)
+    button(page, "Edit").click()
+    page.get_by_label("max >", exact=True).fill("77")
+    page.mouse.click(100, 500)
+    button(page, "Save and check").click()
+    eventually(lambda: limits(server) == [77])
+    button(page, "Edit").click()
+    expect(page.get_by_label("max >", exact=True)).to_have_value("77")
+    page.mouse.click(100, 500)
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+    note_field(page, server)
+    page.get_by_label("Add a tag").press_sequentially("typed")
+    page.mouse.click(100, 500)
+    eventually(lambda: stored(server, "tags") == ["typed"])
+
+
+def test_waiting_drafts_share_a_notice_beside_the_sheet(page, server):
+    note = note_field(page, server)
+    page.route("**/api/notebook/annotate", lambda route: route.abort())
+    page.get_by_role("textbox", name="Name", exact=True).fill("label")
+    with page.expect_request(lambda request: '"note"' in (request.post_data or "")):
+        note.fill("note")
+    page.wait_for_timeout(200)
+    notice = page.get_by_text("Your text for a is kept")
+    expect(notice).to_have_count(1)
+    box = notice.bounding_box()
+    assert 0 < box["x"] < page.get_by_role("dialog").bounding_box()["x"] - box["width"]
+
+
 def test_removing_a_threshold(page, server):
     rules = "&".join(f'alert=["loss","any",">",{limit}]' for limit in (10, 20))
     page.goto(f"{server.url}/#/scalars?{rules}")
@@ -301,6 +372,6 @@ def test_a_locked_notebook(page, server, folder, shared_workspace):
     with closing(sqlite3.connect(shared_workspace / "notebook.sqlite")) as other:
         other.execute("BEGIN EXCLUSIVE")
         page.goto(f"{server.url}/#/scalars?run=a&run=b")
-        expect(page.get_by_role("alert")).to_contain_text("locked or damaged")
+        expect(page.get_by_role("alert")).to_contain_text("locked, damaged or missing")
         expect(card(page, "loss").get_by_role("listitem")).to_have_count(1)
     expect(page.get_by_role("alert")).to_be_hidden()

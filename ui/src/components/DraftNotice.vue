@@ -1,5 +1,5 @@
 <script setup lang="ts">
-/** A note or a label that is not saved: why, and what the user can do about it. */
+/** A note or a label that cannot be saved until the user decides something. */
 import { computed } from 'vue'
 import { useDrafts, type Draft } from '@/state/drafts'
 
@@ -33,9 +33,9 @@ const choices = computed(() => {
         </button>
       </div>
     </div>
-    <div v-else-if="draft.failure?.isFinal" class="stack decision">
+    <div v-else class="stack decision">
       <b>{{ $t('drafts.refused', [draft.training.run]) }}</b>
-      <p lang="en">{{ draft.failure.message }}</p>
+      <p lang="en">{{ draft.failure?.message }}</p>
       <dl class="pairs">
         <dt>{{ $t('conflicts.myText') }}</dt>
         <dd tabindex="0">{{ draft.text }}</dd>
@@ -44,10 +44,6 @@ const choices = computed(() => {
         <button class="button" @click="drafts.discard(draft)">{{ $t('drafts.discard') }}</button>
       </div>
     </div>
-    <p v-else class="waiting">
-      {{ $t('drafts.waiting', [draft.training.run]) }}
-      <span class="muted" lang="en">{{ draft.failure?.message }}</span>
-    </p>
   </section>
 </template>
 
@@ -56,8 +52,7 @@ section.floating {
   width: 100%;
   border-color: var(--warning);
 }
-.decision,
-.waiting {
+.decision {
   padding: 6px 8px 6px 0;
 }
 .pairs {

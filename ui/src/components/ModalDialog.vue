@@ -5,7 +5,13 @@ import { DialogContent, DialogOverlay, DialogPortal, DialogRoot, DialogTitle } f
 import IconButton from './IconButton.vue'
 import NoticeArea from './NoticeArea.vue'
 
-defineProps<{ title: string; sheet?: boolean; palette?: boolean }>()
+const props = defineProps<{
+  title: string
+  sheet?: boolean
+  palette?: boolean
+  /** Then a click beside it does not close it. */
+  hasUnsavedInput?: boolean
+}>()
 const emit = defineEmits<{ close: [] }>()
 
 /** Not its first button, which would then look chosen. */
@@ -13,6 +19,10 @@ function focusDialog(event: Event) {
   event.preventDefault()
   const dialog = event.target as HTMLElement
   ;(dialog.querySelector<HTMLElement>('[autofocus]') ?? dialog).focus()
+}
+
+function onClickBeside(event: Event) {
+  if (props.hasUnsavedInput) event.preventDefault()
 }
 </script>
 
@@ -25,6 +35,7 @@ function focusDialog(event: Event) {
         :class="{ sheet, palette }"
         :aria-describedby="undefined"
         @open-auto-focus="focusDialog"
+        @pointer-down-outside="onClickBeside"
       >
         <header v-show="sheet" class="row">
           <DialogTitle class="grow">{{ title }}</DialogTitle>
@@ -58,9 +69,10 @@ function focusDialog(event: Event) {
   border: 0;
 }
 .dialog.sheet {
+  --sheet-width: min(520px, 92vw);
   left: auto;
   gap: 18px;
-  width: min(520px, 92vw);
+  width: var(--sheet-width);
   padding: 16px 20px;
   overflow: auto;
   overflow-wrap: anywhere;

@@ -23,9 +23,9 @@ export const noticesEn = {
     close: 'Close this message',
     merged: 'These settings were also changed elsewhere. Your change was applied to the new ones.',
     notebookLost:
-      'The file with notes and settings is locked or damaged. Archived runs are therefore shown.',
+      'The file with notes and settings is locked, damaged or missing. Archived runs are therefore shown.',
     notebookStale:
-      'The file with notes and settings is locked or damaged. The last state that can be read is shown.',
+      'The file with notes and settings is locked, damaged or missing. The last state that can be read is shown.',
     offline: 'That did not work, because the server cannot be reached.',
   },
   undo: {
@@ -35,8 +35,10 @@ export const noticesEn = {
     dismissed: 'Dismissed the finding.',
     doctorReset: 'Reset the doctor’s settings.',
     filter: 'Removed the filter {0}.',
-    label: 'Removed a name of {0}.',
-    note: 'Removed a note on {0}.',
+    labelChanged: 'Changed the name of {0}.',
+    labelRemoved: 'Removed a name of {0}.',
+    noteChanged: 'Changed the note on {0}.',
+    noteRemoved: 'Removed a note on {0}.',
     setting: 'Changed the setting {0}.',
     tag: 'Removed the tag {0}.',
     threshold: 'Removed the threshold.',

@@ -22,8 +22,8 @@ export const noticesZh = {
   notices: {
     close: '关闭此消息',
     merged: '这些设置也在别处被修改过。你的更改已应用到新的设置上。',
-    notebookLost: '保存备注和设置的文件被锁定或已损坏，因此已归档的训练也会显示。',
-    notebookStale: '保存备注和设置的文件被锁定或已损坏，当前显示的是最近一次可读取的状态。',
+    notebookLost: '保存备注和设置的文件被锁定、已损坏或已丢失，因此已归档的训练也会显示。',
+    notebookStale: '保存备注和设置的文件被锁定、已损坏或已丢失，当前显示的是最近一次可读取的状态。',
     offline: '无法连接服务器，操作未完成。',
   },
   undo: {
@@ -33,8 +33,10 @@ export const noticesZh = {
     dismissed: '已忽略此发现。',
     doctorReset: '已重置诊断设置。',
     filter: '已移除筛选 {0}。',
-    label: '已移除 {0} 的一个名称。',
-    note: '已移除 {0} 的一条备注。',
+    labelChanged: '已更改 {0} 的名称。',
+    labelRemoved: '已移除 {0} 的一个名称。',
+    noteChanged: '已更改 {0} 的备注。',
+    noteRemoved: '已移除 {0} 的一条备注。',
     setting: '已更改设置 {0}。',
     tag: '已移除标记 {0}。',
     threshold: '已移除阈值。',

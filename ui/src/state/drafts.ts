@@ -1,8 +1,9 @@
 import { useDebounceFn } from '@vueuse/core'
 import { defineStore } from 'pinia'
-import { reactive, shallowRef, watch } from 'vue'
+import { markRaw, reactive, shallowRef, watch } from 'vue'
 import { isConflict, Refusal } from '@/api/client'
 import { i18n } from '@/i18n'
+import { EditHistory } from '@/lib/editHistory'
 import { storage } from '@/lib/storage'
 import { useNotebook, type Training } from './notebook'
 import { useServer } from './server'
@@ -23,8 +24,8 @@ interface StoredDraft {
 }
 
 export interface Draft extends StoredDraft {
-  /** The text before the edit began. */
-  original: string
+  /** Of what was typed. A text that comes from Undo or from a conflict has none. */
+  history?: EditHistory
   isBeingEdited?: boolean
   isSaving?: boolean
   /** Somebody else saved this text meanwhile. */
@@ -73,7 +74,7 @@ export const useDrafts = defineStore('drafts', () => {
   }
 
   function add(stored: StoredDraft) {
-    const draft: Draft = reactive({ ...stored, original: stored.base })
+    const draft: Draft = reactive({ ...stored, history: markRaw(new EditHistory(stored.base)) })
     all.value = [...all.value, draft]
     return draft
   }
@@ -90,6 +91,13 @@ export const useDrafts = defineStore('drafts', () => {
     draft.failure &&= { ...draft.failure, isFinal: false }
     store(draft, lastText)
     void saveSoon()
+  }
+
+  /** `isComposing` while an input method shows letters that it is going to replace. */
+  function type(draft: Draft, text: string, isComposing: boolean) {
+    draft.history ??= markRaw(new EditHistory(draft.text))
+    if (!isComposing) draft.history.record(text)
+    setText(draft, text)
   }
 
   async function send(draft: Draft) {
@@ -133,14 +141,19 @@ export const useDrafts = defineStore('drafts', () => {
   function finish(draft: Draft) {
     if (!all.value.includes(draft)) return
     all.value = all.value.filter((other) => other !== draft)
-    if (draft.original && !draft.text) offerText(draft, draft.original)
+    const versions = [...(draft.history?.lostVersions(draft.text) ?? []), draft.text]
+    for (let index = 1; index < versions.length; index++) {
+      const [earlier, later] = [versions[index - 1], versions[index]]
+      offerText(draft, earlier, later, later ? 'Changed' : 'Removed')
+    }
   }
 
   /** Undoing makes a new draft, which is checked for conflicts as any other. */
-  function offerText(draft: Draft, text: string, base = draft.text) {
+  function offerText(draft: Draft, text: string, base: string, what: 'Changed' | 'Removed') {
     const { training, field } = draft
-    undo.offer(i18n.global.t(`undo.${field}`, [training.run]), () => {
+    undo.offer(i18n.global.t(`undo.${field}${what}`, [training.run]), () => {
       const restored = begin(training, field, base)
+      restored.history = undefined
       setText(restored, text)
       return save(restored)
     })
@@ -150,20 +163,20 @@ export const useDrafts = defineStore('drafts', () => {
   function resolve(draft: Draft, keep: 'mine' | 'theirs' | 'both') {
     const [mine, theirs] = [draft.text, draft.theirs!]
     const both = [theirs, mine].filter(Boolean).join('\n\n')
-    Object.assign(draft, { base: theirs, theirs: undefined, original: '' })
+    Object.assign(draft, { base: theirs, theirs: undefined, history: undefined })
     setText(draft, { mine, theirs, both }[keep])
     undo.ignoreSecondClick()
-    if (keep !== 'both') offerText(draft, keep === 'mine' ? theirs : mine)
+    if (keep !== 'both') offerText(draft, keep === 'mine' ? theirs : mine, draft.text, 'Removed')
     return save(draft)
   }
 
   /** Gives up a draft that the server refuses. */
   function discard(draft: Draft) {
     const { text, base } = draft
-    Object.assign(draft, { sent: undefined, failure: undefined, original: '' })
+    Object.assign(draft, { sent: undefined, failure: undefined, history: undefined })
     setText(draft, base)
     undo.ignoreSecondClick()
-    offerText(draft, text, base)
+    offerText(draft, text, base, 'Removed')
     return save(draft)
   }
 
@@ -182,5 +195,5 @@ export const useDrafts = defineStore('drafts', () => {
     () => all.value.filter((draft) => draft.failure).forEach(save),
   )
 
-  return { all, find, begin, setText, save, resolve, discard }
+  return { all, find, begin, type, save, resolve, discard }
 })

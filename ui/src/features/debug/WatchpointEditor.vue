@@ -25,6 +25,9 @@ const nodes = computed(() => [
   ...new Set(step.value?.calls.flatMap(({ scope, name }) => [...scopesAround(scope), name])),
 ])
 
+const input = computed(() => JSON.stringify([draft.value, values.value]))
+const initialInput = input.value
+
 const undo = useUndo()
 
 function removeNode(node: string) {
@@ -42,7 +45,12 @@ function submit() {
 </script>
 
 <template>
-  <ModalDialog :title="$t('watch.one')" sheet @close="emit('close')">
+  <ModalDialog
+    :title="$t('watch.one')"
+    sheet
+    :has-unsaved-input="input !== initialInput"
+    @close="emit('close')"
+  >
     <form class="stack" @submit.prevent="submit">
       <div class="pairs">
         <label for="condition" class="muted">{{ $t('watch.condition') }}</label>

@@ -22,7 +22,8 @@ function edit(field: TextField, event: Event) {
     draftOf(field) ?? drafts.begin(notebook.trainingOf(props.run)!, field, textOf(field))
   draft.isBeingEdited = true
   latest.value = draft
-  drafts.setText(draft, (event.target as HTMLInputElement).value)
+  const isComposing = event instanceof InputEvent && event.isComposing
+  drafts.type(draft, (event.target as HTMLInputElement).value, isComposing)
 }
 
 function leave() {
@@ -50,6 +51,7 @@ const state = computed(() => {
     :placeholder="run"
     :value="textOf('label')"
     @input="edit('label', $event)"
+    @compositionend="edit('label', $event)"
     @keydown.enter="leave"
     @blur="leave"
   />
@@ -61,6 +63,7 @@ const state = computed(() => {
       :aria-label="$t('notes.note')"
       :value="textOf('note')"
       @input="edit('note', $event)"
+      @compositionend="edit('note', $event)"
       @blur="leave"
     />
     <p class="row" :class="state === 'unsaved' ? 'error' : 'muted'" aria-live="polite">
