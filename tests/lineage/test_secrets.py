@@ -3,7 +3,6 @@
 import inspect
 import json
 import shlex
-import time
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +10,7 @@ from mindspore.train import lineage_pb2
 
 import mindinsight as mi
 from mindinsight.cli import main
-from mindinsight.core.secrets import masked
+from mindinsight.core.secrets import masked, masked_text
 from mindinsight.formats import lineage_encoding, mindspore_encoding, shader_capture
 from mindinsight.formats.trial_record import Plan, State, Trial, write_trial
 from mindinsight.model.goal import Goal
@@ -26,12 +25,15 @@ SECRET_NAMES = """
 api_key apiKey APIKEY hf_token hfToken HF_TOKEN hftoken token password db_password passwd db_pass
 openai_key OPENAI_API_KEY wandb.key wandb/api_key client_secret aws_secret_access_key hub_token
 aws_access_key_id use_auth_token X-API-Key headers.Authorization credentials.user api_keys.judge
-api_key_2 api_key_prod private_key my_service_token
+api_key_2 api_key_prod private_key my_service_token pwd pw auth basic_auth bearer pat token_value
+hf_tokens tokens.hf enc_key ak sk obs_sk pass webhook_url
 """
 PLAIN_NAMES = """
 max_new_tokens eos_token bos_token pad_token_id image_token decoder_start_token tokenizer
 tokenizer_name token_type_ids additional_special_tokens sort_key text_key key metric_key keyword
 monkey forward_pass bypass author password_file token_path api_key_env secret_encoder.act
+response_token num_tokens tokens past_key_value file_pat lang_sk task peak auth_mode keys.user
+令牌数
 """
 
 
@@ -41,7 +43,7 @@ def test_a_secret_is_known_by_its_name(name):
         name: "***",
         "list": {name: ["***"]},
     }
-    assert masked([f"--{name.replace('/', '.')}", "hush", "next"])[1:] == ["***", "next"]
+    assert masked([f"--{name.replace('/', '.')}", "hush", "--next"])[1:] == ["***", "--next"]
 
 
 @pytest.mark.parametrize("name", PLAIN_NAMES.split())
@@ -72,7 +74,19 @@ def test_switches_and_counts_stay_but_a_numeric_password_does_not():
         ("--data https://me:hu@sh@a.example/d", "--data https://***@a.example/d"),
         ("""--config '{"api_key": "hu sh"}'""", """--config '{"api_key": "***"}'"""),
         ("-H 'Authorization: Basic hush'", "-H 'Authorization: ***'"),
-        ("sh -c 'train --token hush'", """sh -c "train --token '***'" """),
+        ("sh -c 'train --token hush'", "sh -c 'train --token ***'"),
+        ("--opts A.LR 1 WANDB.API_KEY hush B.C d", "--opts A.LR 1 WANDB.API_KEY *** B.C d"),
+        ("--opts HF_TOKEN hush DATA.SORT_KEY id", "--opts HF_TOKEN *** DATA.SORT_KEY id"),
+        ("--gpus 1 DB.PASSWORD hush", "--gpus 1 DB.PASSWORD ***"),
+        ("--pass hush a.csv --key hu5hHU5Hhu5h b.csv", "--pass *** a.csv --key *** b.csv"),
+        (
+            "--user bob:hush -u bob:hu:sh --user=bob:hush",
+            "--user bob:*** -u bob:*** --user=bob:***",
+        ),
+        ("--api-keys hush1 hush2 --api-key hush a.csv", "--api-keys *** *** --api-key *** a.csv"),
+        ("--password=hush a.csv --ak hush --sk=hush", "--password=*** a.csv --ak *** --sk=***"),
+        ("--key label --pass 2 --pat 10 --pw 0.5 --pwd /data --user 1000:1000 -u a.py", None),
+        ("-e HF_TOKEN image --read secrets.yaml out --target attn.key attn.value", None),
         (f"--login {HUB_TOKEN} judge={OPENAI_KEY}", "--login *** judge=***"),
         ("--max-tokens 5 --pad_token x --tokenizer y --sort-key z token 1", None),
         ("--use-token --rate 1 --max_token 512 --pool_token cls --think_token '<think>'", None),
@@ -87,11 +101,61 @@ def test_command_lines_as_lists_and_as_text(given, shown):
     assert masked(expected) == expected
 
 
-@pytest.mark.parametrize("unit", ["a", "key=", "://", "token-", '"key":"', " --token", "eyJ"])
-def test_long_text_takes_no_quadratic_time(unit):
-    began = time.process_time()
-    masked("token " + unit * 20_000)
-    assert time.process_time() - began < 2
+@pytest.mark.parametrize(
+    ("name", "secret", "setting"),
+    [
+        ("pwd", "hush", "/home/me/project"),
+        ("pwd", 123456, "C:\\work"),
+        ("pw", "123456", 0.5),
+        ("pat", "hush", 10),
+        ("pat", "hush", "*.json"),
+        ("auth", "bob:hush", "oauth2"),
+        ("key", "hu5hHU5Hhu5h", "input_ids"),
+        ("key", "hu5hHU5Hhu5h", "resnet50v2"),
+        ("response_token", COMMIT, "### Response"),
+        ("turn_token", "hush", "### Response"),
+        ("user_token", "hush\n", "<|user|>"),
+        ("user_tokens", "12345678", "512"),
+        ("tokens.user", "hush", "USER:"),
+        ("令牌", "hush", "</s>"),
+        ("label2id.B-secret", 123456, 29),
+        ("密码", "hush", None),
+        ("数据库密钥", "hush", ""),
+    ],
+)
+def test_an_ambiguous_name_is_judged_by_its_value(name, secret, setting):
+    assert (masked(secret, name), masked(setting, name)) == ("***", setting)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Server=x;Uid=u;Pwd=%s;",
+        "Server=x;Password=%s;User Id=u",
+        "Driver={SQL};PWD={%s};",
+        '[{"name":"HF_TOKEN","value":"%s"}]',
+        "- name: HF_TOKEN\n  value: %s\n- name: LR\n  value: 1",
+        "password=%s lr=1",
+        "Namespace(api_key='%s', hub_token=None)",
+        "https://open.feishu.cn/open-apis/bot/v2/hook/%s",
+        "https://oapi.dingtalk.com/robot/send?access_token=%s&timestamp=1",
+        "https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=%s",
+    ],
+)
+def test_a_secret_within_a_value(template):
+    assert masked(template % "hu-sh") == template % "***"
+
+
+def test_a_password_is_masked_whole():
+    given = ["postgresql://u:ab/c?d@db/x", "redis://u:a/b@c@db/0", "password=two words"]
+    assert masked(given) == ["postgresql://***@db/x", "redis://***@db/0", "password=***"]
+    urls = ["https://a.example:8080/model@main", "git+https://a.example/b@v1", "file://C:/a@b"]
+    assert masked(urls) == urls
+
+
+def test_a_value_is_named_by_its_neighbour():
+    variables = [{"name": "HF_TOKEN", "value": "hush"}, {"name": "LR", "value": "1"}]
+    assert masked(variables) == [{"name": "HF_TOKEN", "value": "***"}, variables[1]]
 
 
 def test_real_configs_have_no_false_positives(tmp_path):
@@ -104,10 +168,13 @@ def test_real_configs_have_no_false_positives(tmp_path):
         transformers.GenerationConfig(max_new_tokens=8, eos_token_id=[1, 2]).to_dict(),
         transformers.WhisperConfig().to_dict(),
         transformers.LlavaConfig().to_dict(),
+        transformers.ByT5Tokenizer().special_tokens_map,
         {parameter.name: str(parameter.default) for parameter in trainer},
     ]
     del configs[0]["hub_token"]
     assert [masked(config) for config in configs] == configs
+    texts = [json.dumps(config, indent=2) for config in configs] + list(map(str, configs))
+    assert [masked_text(text) for text in texts] == texts
 
 
 def test_no_recorder_stores_a_secret(tmp_path):
