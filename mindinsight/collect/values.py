@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mindinsight.core.errors import InvalidValueError
-from mindinsight.core.secrets import masked
+from mindinsight.core.secrets import masked, masked_text
 from mindinsight.formats import lineage_encoding
 from mindinsight.formats.entries import MAX_ELEMENTS
 from mindinsight.formats.value_encoding import landscape_message
@@ -107,7 +107,7 @@ def _images(value: Any) -> NDArray[Any]:
 def _text(value: Any) -> str:
     if not isinstance(value, str):
         raise TypeError(f"expected a string, but got {type(value).__name__}")
-    return value
+    return masked_text(value)
 
 
 def _config(value: Any) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from mindinsight.core.errors import FormatError, NotFoundError
+from mindinsight.core.secrets import masked_text
 from mindinsight.core.text import path_text
 from mindinsight.formats.event_names import UNINDEXED, Dialect
 from mindinsight.model.series import Kind, Points, SeriesKey, SeriesStats, StepCurve
@@ -139,11 +140,12 @@ class Run:
         return self.read(key, SeriesReader.history)
 
     def content(self, key: SeriesKey, position: int) -> Any:
-        """The decoded value at a position in write order."""
+        """The decoded value at a position in write order. Credentials in a text are masked."""
         try:
-            return self.read(key, lambda reader: reader.content(position))
+            content = self.read(key, lambda reader: reader.content(position))
         except IndexError:
             raise NotFoundError(f"The {_described(self, key)} has no entry {position}.") from None
+        return masked_text(content) if key.kind is Kind.TEXT else content
 
     def contents(self, key: SeriesKey, positions: Iterable[int]) -> Iterator[Any]:
         """Several values, decoded one at a time."""
