@@ -14,6 +14,7 @@ from typing import IO, Literal
 
 import psutil
 
+from mindinsight.collect.quotes import QuoteFilter
 from mindinsight.core.copies import copy_file
 from mindinsight.core.errors import InvalidValueError
 from mindinsight.core.text import counted, path_text, size_text
@@ -22,7 +23,7 @@ from mindinsight.formats.dumps.places import Place, Root, places_of
 from mindinsight.model.dump import Frame, parse_line
 
 _log = logging.getLogger("mindinsight")
-_RESERVE_BYTES, _LARGE_BYTES, _MOST_SOURCE = 1 << 30, 100 << 20, 2 << 20
+_RESERVE_BYTES, _LARGE_BYTES = 1 << 30, 100 << 20
 
 
 class DumpWriter:
@@ -35,6 +36,7 @@ class DumpWriter:
         self._writer = f"{socket.gethostname()} {os.getpid()} {psutil.Process().create_time()}"
         self.size = self.last_step = 0
         self._sources, self._is_full = set[str](), False
+        self._quotes = QuoteFilter(folder)
         self._file: IO[bytes] | None = None
         self._file_step: int | None = None  # A step may be resumed after it has ended.
         self._room = 0
@@ -77,8 +79,10 @@ class DumpWriter:
 
     def end_step(self, frame: Frame) -> None:
         self.close()
-        self.size += own.write_step(self._folder, frame, self._writer)
+        # The copies come first, since a reader takes the lines of private files from them.
         self._copy_sources({text for call in frame.calls for text in call.lines})
+        stored = Frame(frame.step, frame.rank, self._quotes.calls(frame.calls))
+        self.size += own.write_step(self._folder, stored, self._writer)
 
     def write_held(self, frame: Frame, tensors: dict[int, bytes]) -> None:
         """A step whose tensors were kept in memory, by their offsets."""
@@ -119,8 +123,7 @@ class DumpWriter:
         for file in {line.file for line in map(parse_line, lines) if line} - self._sources:
             self._sources.add(file)
             with suppress(OSError):
-                if os.path.getsize(file) <= _MOST_SOURCE:
-                    copy_file(Path(file), own.source_path(self._folder, file))
+                own.write_source(self._folder, file)
 
 
 def _steps_in(folder: Path, rank: int) -> list[Place]:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from mindinsight.collect.options import Destination, Extras
 from mindinsight.collect.origin import origin
+from mindinsight.collect.quotes import QuoteFilter
 from mindinsight.collect.step_encoding import Values, messages_of
 from mindinsight.collect.targets import new_target
 from mindinsight.collect.values import size_of
@@ -162,6 +163,10 @@ class Recorder:
             self._omit(_HANGS)
             return
         try:
+            for plugin, name in values:
+                if plugin == "graph":
+                    quotes = QuoteFilter(self._destination.folder)
+                    values[plugin, name] = quotes.graph(values[plugin, name])
             messages = messages_of(step, wall_time, values, self._export_folder)
         except Exception as error:  # noqa: BLE001 - recording must never end a training
             self._omit(f"step {step} could not be encoded: {reason(error)}")

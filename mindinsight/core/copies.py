@@ -1,4 +1,4 @@
-"""Copies of users' files, which nobody may read who could not read the original."""
+"""Copies and quotes of users' files, which nobody may read who could not read the original."""
 
 from __future__ import annotations
 
@@ -19,6 +19,22 @@ def create_like(target: Path, source: Path) -> None:
 def copy_file(source: Path, target: Path) -> None:
     create_like(target, source)
     shutil.copyfile(source, target)
+
+
+def may_quote(source: Path, folder: Path) -> bool:
+    """Whether ordinary files in `folder` may quote `source` without showing it to more people.
+
+    A private folder above both, such as a home folder, protects the quote as well as the source.
+    """
+    try:
+        source, folder = source.resolve(), folder.resolve()
+        return bool(source.stat().st_mode & stat.S_IROTH) and all(
+            parent.stat().st_mode & stat.S_IXOTH
+            for parent in source.parents
+            if not folder.is_relative_to(parent)
+        )
+    except (OSError, ValueError):  # It is no file, such as `<stdin>` or a notebook's cell.
+        return True
 
 
 def keep_previous(path: Path) -> None:

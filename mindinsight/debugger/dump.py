@@ -23,7 +23,7 @@ from mindinsight.model.dump import Call, Frame, Side, Value
 from mindinsight.model.series import Array
 from mindinsight.store.cache import Cache
 
-FRAME_VERSION = 2
+FRAME_VERSION = 3
 # A call with its figures takes about 2 kB, and an eighth of the memory is for those.
 _CALLS_A_MB, _MOST_CALLS = 64, 200_000
 

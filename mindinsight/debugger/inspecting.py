@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import io
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 
 from mindinsight.core.errors import NotFoundError
-from mindinsight.core.files import is_inside, opened, real_path
+from mindinsight.core.files import real_path
 from mindinsight.core.symlinks import confined
 from mindinsight.debugger.dump import Dump, call_in, value_in
-from mindinsight.formats.dumps.own import source_path
+from mindinsight.formats.dumps.own import read_source, read_source_copy
 from mindinsight.model.dump import Call, Frame, Side, Value, parse_line
 from mindinsight.model.graph import ROOT, Graph, Input, Node, Origin, Role, Scope, TensorType
 from mindinsight.model.series import Array
 
-_MOST_SOURCE, _COMPARED, _BUCKETS, _MOST_DEPTH = 2 << 20, 100, 48, 100
+_COMPARED, _BUCKETS, _MOST_DEPTH = 100, 48, 100
 
 
 def tensor_in(frame: Frame, name: str, side: Side, slot: int) -> Value:
@@ -48,23 +46,20 @@ def source_text(
     if not quoted:
         raise NotFoundError(f"No call of step {frame.step} comes from {file}.")
     with suppress(OSError, ValueError):
-        for path in _sources(dump, file, allowed):
-            if path.is_file() and path.stat().st_size <= _MOST_SOURCE:
-                with io.TextIOWrapper(opened(path), "utf-8-sig", "replace") as source:
-                    whole = dict(enumerate(source.read().split("\n"), 1))
-                agrees = (_is_quoted(whole.get(n, ""), text) for n, text in quoted.items())
-                if any(quoted.values()) and all(agrees):
-                    return whole, True
+        for whole in _sources(dump, file, allowed):
+            agrees = (_is_quoted(whole.get(n, ""), text) for n, text in quoted.items())
+            if any(quoted.values()) and all(agrees):
+                return whole, True
     return dict(sorted(quoted.items())), False
 
 
-def _sources(dump: Dump, file: str, allowed: Sequence[str]) -> Iterator[Path]:
-    if dump.folder and is_inside(copy := source_path(dump.folder, file), dump.folder):
-        yield copy
+def _sources(dump: Dump, file: str, allowed: Sequence[str]) -> Iterator[dict[int, str]]:
+    if dump.folder:
+        yield read_source_copy(dump.folder, file)
     path = real_path(file)
     is_allowed = not dump.folder or any(path.is_relative_to(confined(folder)) for folder in allowed)
     if path.suffix == ".py" and is_allowed:
-        yield path
+        yield read_source(path)
 
 
 def _is_quoted(line: str, quote: str) -> bool:

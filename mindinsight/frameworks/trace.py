@@ -11,6 +11,8 @@ from functools import lru_cache
 from types import FrameType
 from typing import Any, NamedTuple
 
+from mindinsight.core.secrets import masked_line
+from mindinsight.model.dump import MAX_QUOTE_LENGTH
 from mindinsight.model.graph import ROOT, Graph, Input, Node, Origin, Role, Scope, TensorType
 
 _SOURCE_LINES = 4
@@ -207,7 +209,7 @@ def source_lines(frame: FrameType | None) -> tuple[str, ...]:
     while frame and len(lines) < _SOURCE_LINES:
         if not _is_library(frame.f_globals.get("__name__")):
             file = frame.f_code.co_filename
-            code = linecache.getline(file, frame.f_lineno).strip()[:200]
+            code = masked_line(linecache.getline(file, frame.f_lineno).strip())[:MAX_QUOTE_LENGTH]
             lines.append(f"{file}:{frame.f_lineno}: {code}".removesuffix(": "))
             if frame.f_code.co_name not in ("forward", "construct") and len(lines) > 1:
                 break  # This one called the network.

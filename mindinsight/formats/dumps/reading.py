@@ -11,6 +11,7 @@ from mindinsight.formats.dumps.arrays import Layout, layout_of
 from mindinsight.formats.dumps.figures import figures_of
 from mindinsight.formats.dumps.places import Place
 from mindinsight.formats.problems import Problems
+from mindinsight.formats.quoted_lines import masked_quotes
 from mindinsight.model.dump import Call, Figures, Frame, Stored, Value
 
 
@@ -27,6 +28,7 @@ def read_frame(place: Place) -> Frame:
             _measure(place, calls, problems)
     uses = Counter[str]()
     for call in calls:
+        call.lines = masked_quotes(call.lines)
         uses[call.name] += 1
         call.name += f" ({uses[call.name]})" * (uses[call.name] > 1)
     return Frame(place.step, place.rank, calls, list(map(astuple, problems.diagnostics)))

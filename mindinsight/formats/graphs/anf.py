@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
 from mindinsight.core.text import decoded
 from mindinsight.formats.graphs.attributes import plain, shape_of, small_tensor, tensor_text
 from mindinsight.formats.graphs.builder import GraphBuilder, cell_level, check_size
+from mindinsight.formats.quoted_lines import masked_quotes
+from mindinsight.formats.value_encoding import utf8
 from mindinsight.formats.value_types import MINDSPORE_GRAPH_NAMES
 from mindinsight.formats.wire import parse
 from mindinsight.model.graph import (
@@ -33,22 +35,42 @@ _NO_BRANCHES = (
 )
 _INPUT_NAME = re.compile(rb"(inputs?|args?)_?\d*|[xy]\d*|data|labels?")
 _SOURCE_LINE = re.compile(r"In file (.+?)[:(](\d+)[^/]*/(.*)/")
+_ANY_QUOTE = re.compile(rb":\d+: |In file ")
 _ROLES = {role.value.encode(): role for role in (Role.INPUT, Role.PARAMETER, Role.CONSTANT)}
 
 
 def read_model(data: bytes, most_nodes: int) -> Model:
-    return _model(list(parse("anf.Model", data).graphs), most_nodes)
+    return _model(parse("anf.Model", data).graphs, most_nodes)
 
 
 def read_graph(data: bytes, most_nodes: int) -> Model:
     return _model([parse("anf.Graph", data)], most_nodes)
 
 
-def _model(graphs: list[Any], most_nodes: int) -> Model:
+def with_quotes(data: bytes, rewrite: Callable[[str], str]) -> bytes:
+    """A serialised model in which each quoted source line is replaced by what `rewrite` gives."""
+    if not _ANY_QUOTE.search(data):  # Parsing is slow once MindSpore is imported.
+        return data
+    model = parse("anf.Model", data)
+    for graph in _with_inner_graphs(model.graphs):
+        for node in graph.nodes:
+            quotes = _source(decoded(node.source))
+            if (rewritten := tuple(map(rewrite, quotes))) != quotes:
+                node.source = utf8("\n".join(rewritten))
+    return bytes(model.SerializeToString())
+
+
+def _with_inner_graphs(outer_graphs: Iterable[Any]) -> list[Any]:
+    graphs = list(outer_graphs)
     for graph in graphs:  # It grows by the graphs that are constants of others.
         for constant in graph.constants:
             value = constant.value
             graphs += [inner for inner in (value.graph, *value.graphs) if inner.nodes]
+    return graphs
+
+
+def _model(outer_graphs: Iterable[Any], most_nodes: int) -> Model:
+    graphs = _with_inner_graphs(outer_graphs)
     check_size(sum(len(graph.nodes) for graph in graphs), most_nodes)
 
     def whole() -> Graph:
@@ -82,7 +104,7 @@ def _graph(source: Any) -> Graph:
             scope=builder.scope(scope),
             outputs=types(one.output),
             attributes=dict(map(attribute, one.attributes)),
-            source=_source(decoded(one.source)),
+            source=masked_quotes(_source(decoded(one.source))),
         )
         if one.instance:
             node.attributes[INSTANCE] = decoded(one.instance)

@@ -10,6 +10,7 @@ from typing import Any
 from mindinsight.core.text import decoded
 from mindinsight.formats.graphs.attributes import plain, shape_of, small_tensor, tensor_text
 from mindinsight.formats.graphs.builder import GraphBuilder, Level, check_size
+from mindinsight.formats.quoted_lines import masked_quotes
 from mindinsight.formats.value_types import ONNX_NAMES
 from mindinsight.formats.wire import parse
 from mindinsight.model.graph import ROOT, UNKNOWN, Graph, Model, Node, Origin, Role, TensorType
@@ -102,7 +103,7 @@ class _Reader:
         else:
             node.scope = self.builder.scope(name.rpartition("/")[0], outer)
         if trace := properties.get(b"pkg.torch.onnx.stack_trace", one.comment):
-            node.source = _source(decoded(trace))
+            node.source = masked_quotes(_source(decoded(trace)))
         for attribute in one.attributes:
             if attribute.HasField("graph") or attribute.graphs:
                 inputs += self._add_bodies(attribute, node)
