@@ -22,9 +22,10 @@ from mindinsight.model.series import Floats, Integers
 _LONGEST_LINE = 1 << 16
 _COLOUR = re.compile(r"\x1b\[[\d;?]{0,20}[A-Za-z]")
 _NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|nan|inf(?:inity)?)(?![\w]|\.\d)"
-# What may come between a name and its number: `': '`, ` is `, `=tensor(`.
+# What may come between a name and its number: `': '`, ` is `, `=tensor(`, a full-width colon.
 _BETWEEN = (
-    r"""['"]?(?:\s*[:=]|\s+is\s|\s)[\s(]*(?:[\w.]{1,20}\((?:shape=.{1,60}?value=)?)?['"\[\s]*"""
+    r"""['"]?(?:\s*[:=\uff1a]|\s+is\s|\s)[\s(]*"""
+    r"""(?:[\w.]{1,20}\((?:shape=.{1,60}?value=)?)?['"\[\s]*"""
 )
 _QUALIFIER = re.compile(
     r"(?<![\w/])(?:lm|train(?:ing)?|val(?:id(?:ation)?)?|eval|test|avg|average|mean|total|best|"

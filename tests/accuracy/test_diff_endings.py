@@ -100,3 +100,13 @@ def test_the_curves_that_were_not_compared_are_named(tmp_path, client_for):
     assert text.endswith("Passes: curves\nOf the curves, only 损失 was checked.\n")
     answer = ask(client_for(tmp_path), "/api/diff", target={"run": "a"}, golden={"run": "b"})
     assert answer["uncompared_tags"] == others
+
+
+def test_a_log_in_chinese_is_compared_by_its_training_loss(tmp_path):
+    line = "step {} 训练损失\N{FULLWIDTH COLON}{} 验证损失: 2.5\n"
+    for name, last in (("target", 9.5), ("golden", 0.5)):
+        text = "".join(line.format(*point) for point in enumerate([2.5, 1.5, last]))
+        (tmp_path / f"{name}.log").write_text(text, encoding="utf-8")
+    result = difference(tmp_path / "target.log", tmp_path / "golden.log")
+    assert [(curve.tag, curve.parting_step) for curve in result.curves] == [("训练损失", 2)]
+    assert result.uncompared_tags == ["验证损失"]

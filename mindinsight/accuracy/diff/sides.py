@@ -249,11 +249,12 @@ def _packages(name: str, path: Path) -> Side | None:
 
 
 def _log(name: str, path: Path, keyword: str | None, pattern: str | None) -> Side:
-    curves = (
-        {keyword or pattern: text_logs.by_pattern(path, pattern)}
-        if pattern
-        else text_logs.by_keyword(path, keyword or "loss")
-    )
+    if pattern:
+        curves = {keyword or pattern: text_logs.by_pattern(path, pattern)}
+    elif keyword:
+        curves = text_logs.by_keyword(path, keyword)
+    else:
+        curves = text_logs.by_keyword(path, "loss") or text_logs.by_keyword(path, "损失")
     tags = {tag: len(curve.step) for tag, curve in curves.items() if len(curve.step)}
     if not tags and pattern:
         raise NotFoundError(f"{pattern!r} matches no line of {name}.")

@@ -6901,9 +6901,10 @@ export interface components {
             is_best: boolean;
             p_value: number | null;
             diverged: number;
+            missing: number;
             rank: number | null;
             /** @enum {string} */
-            verdict: "best" | "differs" | "luck" | "too_few" | "diverged" | "no_result" | "unranked";
+            verdict: "best" | "best_untested" | "differs" | "luck" | "untested" | "too_few" | "diverged" | "no_result" | "unranked";
         };
         Group: {
             name: string;
@@ -8579,6 +8580,7 @@ export interface components {
         DiffAnswer: {
             tags: string[];
             golden_tags: string[];
+            uncompared_tags: string[];
             curves: components["schemas"]["DiffCurve"][];
             sections: components["schemas"]["DiffSection"][];
             spread: components["schemas"]["Spread"] | null;
