@@ -21,6 +21,8 @@ BLOCK = 32
 MIN_OUTLINED = 1024
 # An outline by step keeps up to six times as many rows of a block, and a chart must merge them.
 _STEPS_IN_BLOCK = 256
+# The means take a dozen temporary arrays. At this size, the allocator reuses their memory.
+_POINTS_IN_SLICE = 1 << 16
 
 
 def outline(rows: Rows, value: NDArray[Any]) -> Rows:
@@ -40,6 +42,20 @@ def outline_by_step(rows: Rows, step: Integers, value: NDArray[Any]) -> tuple[Ro
     order = np.argsort(step, kind="stable") if (step[1:] < step[:-1]).any() else None
     if order is not None:
         step, value = step[order], value[order]
+    cuts = np.unique(np.searchsorted(step, step[::_POINTS_IN_SLICE])).tolist()
+    parts, span = [], 0.0
+    for start, stop in zip(cuts, [*cuts[1:], len(step)]):
+        positions = np.arange(start, stop) if order is None else order[start:stop]
+        part, part_span = _outline_of_sorted(rows, positions, step[start:stop], value[start:stop])
+        parts.append(part)
+        span = max(span, part_span)
+    return np.concatenate(parts), span
+
+
+def _outline_of_sorted(
+    rows: Rows, positions: Integers, step: Integers, value: NDArray[Any]
+) -> tuple[Rows, float]:
+    """Of the rows at those positions, which hold every value of their steps."""
     is_first, mean, low, high = step_means(step, value)
     starts = np.flatnonzero(is_first)
     if len(starts) < max(MIN_OUTLINED, 2 * _STEPS_IN_BLOCK):
@@ -49,7 +65,7 @@ def outline_by_step(rows: Rows, step: Integers, value: NDArray[Any]) -> tuple[Ro
         if len(starts) < len(step):
             is_kept |= _extremes(low, high, _STEPS_IN_BLOCK)
         kept, span = np.flatnonzero(is_kept), block_span(step[starts], _STEPS_IN_BLOCK)
-    triples = np.repeat(rows.take(starts[kept] if order is None else order[starts[kept]]), 3)
+    triples = np.repeat(rows.take(positions[starts[kept]]), 3)
     with np.errstate(invalid="ignore", over="ignore"):
         triples["value"] = np.stack([mean[kept], low[kept], high[kept]], axis=1).ravel()
     triples["offset"] = 0

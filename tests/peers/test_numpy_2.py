@@ -13,7 +13,9 @@ NUMERICAL = [
     "tests/summary",
     "tests/formats/test_values.py",
     "tests/formats/test_damage.py",
-    "tests/store/test_standing.py",
+    "tests/store/test_repeated_steps.py",
+    "tests/store/test_resumes.py",
+    "tests/store/test_trainings.py",
     "tests/server/test_mutated_values.py",
     "tests/collect/test_record.py",
 ]

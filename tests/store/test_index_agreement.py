@@ -129,6 +129,7 @@ def test_answers_depend_only_on_what_the_files_hold(tmp_path, monkeypatch, histo
         write(folder, history, follow)
     with monkeypatch.context() as patch:
         patch.setattr("mindinsight.store.outlines.MIN_OUTLINED", 40)
+        patch.setattr("mindinsight.store.outlines._POINTS_IN_SLICE", 47)
         cold = unloaded_store(folder, tmp_path / "cold")
         cold.load()
     assert described(live) == described(cold)
