@@ -25,7 +25,7 @@ _POINTS = 10_000_000
 _FIRST_STEP = 1 << 28
 """All steps then take five bytes, which `data.records` needs to keep them in their order."""
 _SECONDS_PER_POINT = 0.1
-_ROUNDS, _CHARTS = 3, 7
+_COLD_ROUNDS, _WARM_ROUNDS, _CHARTS = 3, 7, 7
 
 Steps = NDArray[np.int64]
 
@@ -67,22 +67,20 @@ def _write(folder: Path, files: Sequence[Steps]) -> None:
 
 
 def _measure(folder: Path, workspace: Path) -> dict[str, float]:
-    """The best of some rounds."""
+    """The best of some processes. Warm ones are so short that they need more to be steady."""
     command = [sys.executable, "-m", __spec__.name, str(folder), str(workspace)]
-    rounds = []
-    for _ in range(_ROUNDS):
+    cold = []
+    for _ in range(_COLD_ROUNDS):
         shutil.rmtree(workspace, ignore_errors=True)
-        cold, warm = (json.loads(subprocess.check_output(command)) for _ in range(2))
-        rounds.append(
-            {
-                "cold, s": cold["first"],
-                "warm, s": warm["first"],
-                "each further chart, s": warm["further"],
-                "cold, MB": cold["peak"],
-                "warm, MB": warm["peak"],
-            }
-        )
-    return {name: min(figures[name] for figures in rounds) for name in rounds[0]}
+        cold.append(json.loads(subprocess.check_output(command)))
+    warm = [json.loads(subprocess.check_output(command)) for _ in range(_WARM_ROUNDS)]
+    return {
+        "cold, s": min(figures["first"] for figures in cold),
+        "warm, s": min(figures["first"] for figures in warm),
+        "each further chart, s": min(figures["further"] for figures in warm),
+        "peak memory when cold, MB": min(figures["peak"] for figures in cold),
+        "peak memory when warm, MB": min(figures["peak"] for figures in warm),
+    }
 
 
 def overlaps(scratch: Path) -> Iterator[Result]:

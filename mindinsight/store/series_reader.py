@@ -72,8 +72,10 @@ class SeriesReader:
     def stats(self) -> SeriesStats:
         """From the segments' tables. Only a piece that a resume has cut is read, around the cut."""
         arrangement, tallies, restarts = self._arrangement, list[Tally](), set()
-        duplicates = 0
+        written = non_finite = duplicates = 0
         for place, (piece, cut) in enumerate(zip(self._pieces, arrangement.cuts)):
+            written += piece.chunk.steps.size
+            non_finite += piece.chunk.non_finite
             if PLACEHOLDER < cut <= piece.chunk.steps.highest:
                 restarts.add(cut)
             if tally := piece.tally(cut):
@@ -83,12 +85,11 @@ class SeriesReader:
                     is_kept = piece.chunk.steps.last < cut
                     duplicates += is_kept and place in arrangement.duplicate_ends
         kept = sum(tally.size for tally in tallies)
-        non_finite = sum(piece.chunk.non_finite for piece in self._pieces)
         kept_non_finite = sum(tally.non_finite for tally in tallies)
         first_step, last_step, last = self._ends(tallies) if tallies else (None, None, None)
         return SeriesStats(
             count=kept - duplicates,
-            superseded=self._size - kept + duplicates,
+            superseded=written - kept + duplicates,
             non_finite=non_finite,
             first_step=first_step,
             last_step=last_step,

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mindinsight.formats.event_scan import Rows
-from mindinsight.model.series import Floats, Integers, Points, StepCurve
+from mindinsight.model.series import Integers, Points, StepCurve
 from mindinsight.store.arrangement import Arrangement
 from mindinsight.store.outlines import BLOCK
 from mindinsight.store.pieces import Piece
 from mindinsight.store.resumes import PLACEHOLDER
-from mindinsight.store.step_means import step_means
+from mindinsight.store.step_means import Weights, step_means
 from mindinsight.store.step_pattern import StepPattern
 
 # Places in write order stay within this, so that no step of a file can make them overflow.
@@ -31,7 +31,7 @@ class Replaced(NamedTuple):
 
 
 def averaged(
-    points: Points, weight: Floats | None = None, results: Points = _NO_POINTS
+    points: Points, weight: Weights | None = None, results: Points = _NO_POINTS
 ) -> StepCurve:
     """The curve of points that are sorted by step."""
     is_first, mean, low, high = step_means(points.step, points.value, weight)
@@ -198,14 +198,15 @@ class _Parts:
         self._replaced.append(rows)
         self._size += len(rows)
 
-    def weights(self) -> Floats | None:
+    def weights(self) -> Weights | None:
         if not any(self._are_weighted):
             return None
-        parts = zip(self.current, self._are_weighted)
-        columns = [
-            rows["offset"] if is_weighted else np.ones(len(rows)) for rows, is_weighted in parts
-        ]
-        return np.concatenate(columns, dtype=np.float64)
+        weights, start = np.ones(sum(map(len, self.current)), np.uint32), 0
+        for rows, is_weighted in zip(self.current, self._are_weighted):
+            if is_weighted:
+                weights[start : start + len(rows)] = rows["offset"]
+            start += len(rows)
+        return weights
 
     def stretches(self) -> Replaced:
         return Replaced(Points.from_rows(self._replaced), np.array(self._starts, np.int64))

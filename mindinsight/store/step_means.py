@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from mindinsight.model.series import Floats, Integers
 
+Weights = NDArray[np.uint32]
+
 
 class StepMeans(NamedTuple):
     """`is_first` marks the first point of each step. The other arrays have an item for each step.
@@ -23,7 +25,7 @@ class StepMeans(NamedTuple):
     high: Floats
 
 
-def step_means(step: Integers, value: NDArray[Any], weight: Floats | None = None) -> StepMeans:
+def step_means(step: Integers, value: NDArray[Any], weight: Weights | None = None) -> StepMeans:
     """Of points that are sorted by step. A value of weight 0 counts for the range only."""
     is_first = np.ones(len(step), bool)
     is_first[1:] = step[1:] != step[:-1]

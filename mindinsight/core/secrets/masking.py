@@ -22,6 +22,8 @@ def masked(value: Any, name: str = "") -> Any:
     >>> masked({"hub": {"token": "abc"}, "eos_token": "</s>"})
     {'hub': {'token': '***'}, 'eos_token': '</s>'}
     """
+    if type(value) in (int, float):
+        return MASK if is_secret_number(name, value) else value
     if isinstance(value, str):
         return MASK if is_secret(name, value) else _masked_setting(value)
     try:
@@ -30,8 +32,6 @@ def masked(value: Any, name: str = "") -> Any:
         if isinstance(value, list):
             return list(_masked_items(value, name))
     except RecursionError:  # What cannot be examined is not shown.
-        return MASK
-    if type(value) in (int, float) and is_secret_number(name, value):
         return MASK
     return value
 

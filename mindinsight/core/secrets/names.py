@@ -80,6 +80,9 @@ _MAYBE_RANDOM_LENGTH, _RANDOM_LENGTH = 12, 16
 _PIN_LENGTH = 6
 
 
+_MAY_BE_NUMBERS = (NameKind.PASSWORD, NameKind.ABBREVIATION)
+
+
 def is_secret(name: str, value: str) -> bool:
     """Whether a setting's value is a secret. The name has dots between the levels of a config."""
     kind = kind_of(name)
@@ -99,8 +102,7 @@ def is_secret(name: str, value: str) -> bool:
 
 
 def is_secret_number(name: str, number: float) -> bool:
-    may_be_number = kind_of(name) in (NameKind.PASSWORD, NameKind.ABBREVIATION)
-    return may_be_number and is_secret(name, str(number))
+    return kind_of(name) in _MAY_BE_NUMBERS and is_secret(name, str(number))
 
 
 def is_secret_in_text(name: str, value: str, may_be_prose: bool) -> bool:
