@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from mindinsight.collect.options import Destination, Extras
 from mindinsight.collect.origin import origin
-from mindinsight.collect.quotes import QuoteFilter
 from mindinsight.collect.step_encoding import Values, messages_of
 from mindinsight.collect.targets import new_target
 from mindinsight.collect.values import size_of
@@ -165,6 +164,8 @@ class Recorder:
         try:
             for plugin, name in values:
                 if plugin == "graph":
+                    from mindinsight.collect.quotes import QuoteFilter  # Others need no msgspec.
+
                     quotes = QuoteFilter(self._destination.folder)
                     values[plugin, name] = quotes.graph(values[plugin, name])
             messages = messages_of(step, wall_time, values, self._export_folder)

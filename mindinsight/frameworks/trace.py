@@ -12,8 +12,17 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from mindinsight.core.secrets import masked_line
-from mindinsight.model.dump import MAX_QUOTE_LENGTH
-from mindinsight.model.graph import ROOT, Graph, Input, Node, Origin, Role, Scope, TensorType
+from mindinsight.model.graph import (
+    MAX_QUOTE_LENGTH,
+    ROOT,
+    Graph,
+    Input,
+    Node,
+    Origin,
+    Role,
+    Scope,
+    TensorType,
+)
 
 _SOURCE_LINES = 4
 _MOST_ITEMS, _MOST_CHARACTERS, _MOST_DEPTH = 16, 100, 5

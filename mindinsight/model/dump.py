@@ -21,8 +21,6 @@ GRADIENTS = "Gradients"
 """The scope of the backward pass."""
 UNSEEN = "step"
 """The type of the one call that stands for a step whose operators could not be seen."""
-MAX_QUOTE_LENGTH = 200
-"""How many characters of a source line are quoted."""
 
 _LINE = re.compile(r"(.*?):(\d{1,9})(?:: (.*))?", re.DOTALL)
 _FRAMEWORKS = re.compile(r"(?:^|/)(?:(?:site|dist)-packages|torch|mindspore|msprobe)/")

@@ -16,6 +16,8 @@ ROOT = 0
 """The scope that holds all others."""
 CONTROL = -1
 """In place of a slot: the edge only says what must run first."""
+MAX_QUOTE_LENGTH = 200
+"""How many characters of a source line are quoted."""
 
 
 class Role(str, Enum):

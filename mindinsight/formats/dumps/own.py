@@ -18,7 +18,8 @@ from mindinsight.formats.dumps.places import MARKER, Place
 from mindinsight.formats.quoted_lines import with_code
 from mindinsight.formats.text_files import whole_text
 from mindinsight.formats.versions import Versioned, versioned
-from mindinsight.model.dump import MAX_QUOTE_LENGTH, Call, Frame, Line
+from mindinsight.model.dump import Call, Frame, Line
+from mindinsight.model.graph import MAX_QUOTE_LENGTH
 
 DUMP_VERSION = 1
 SOURCES = "sources"
