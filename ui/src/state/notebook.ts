@@ -61,6 +61,12 @@ export const useNotebook = defineStore('notebook', () => {
     return ids && Object.hasOwn(ids, run) ? { run, id: ids[run] } : undefined
   }
 
+  /** The name that a training has now. One that is gone keeps its last. */
+  function nameOf({ run, id }: Training) {
+    const ids = data.value?.training_ids ?? {}
+    return ids[run] === id ? run : (Object.keys(ids).find((name) => ids[name] === id) ?? run)
+  }
+
   /** Gives the present names of the trainings. */
   async function annotate(trainings: Training[], change: Change) {
     const runs = trainings.map(({ run }) => run)
@@ -86,7 +92,7 @@ export const useNotebook = defineStore('notebook', () => {
   }
 
   return {
-    ...{ of, archived, trainingOf, annotate, changeView },
+    ...{ of, archived, trainingOf, nameOf, annotate, changeView },
     labelOf: (run: string) => of(run).label || run.replace(/^\.(?=@|$)/, () => folder.value || '.'),
     revision: computed(() => data.value?.revision),
     views: computed(() => data.value?.views ?? []),

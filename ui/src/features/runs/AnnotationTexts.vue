@@ -33,12 +33,13 @@ function leave() {
 }
 onBeforeUnmount(leave) // Escape closes the sheet without leaving the field.
 
+const savedRun = computed(() => latest.value && notebook.nameOf(latest.value.training))
 const state = computed(() => {
   const all = [draftOf('label'), draftOf('note'), latest.value].filter((draft) => !!draft)
   if (all.some((draft) => draft.failure || draft.theirs !== undefined)) return 'unsaved'
   if (!all.every(isSaved)) return 'saving'
   if (!latest.value) return undefined
-  return latest.value.training.run === props.run ? 'saved' : 'savedFor'
+  return savedRun.value === props.run ? 'saved' : 'savedFor'
 })
 </script>
 
@@ -68,7 +69,7 @@ const state = computed(() => {
     />
     <p class="row" :class="state === 'unsaved' ? 'error' : 'muted'" aria-live="polite">
       <Check v-if="state?.startsWith('saved')" />
-      {{ state && $t(`drafts.${state}`, [latest?.training.run]) }}
+      {{ state && $t(`drafts.${state}`, [savedRun]) }}
     </p>
   </div>
 </template>

@@ -1,0 +1,1 @@
+import{Br as e,Pt as t,Rr as n,Vt as r,Wr as i,Yr as a,Zr as o}from"./index-DTTb911i.js";var s={key:1,class:`page stack`},c=r(i({__name:`PanelPage`,props:{isLoading:{type:Boolean},error:{}},setup(r){return(i,c)=>r.error||r.isLoading?(a(),n(t,{key:0,error:r.error},null,8,[`error`])):(a(),e(`div`,s,[o(i.$slots,`default`)]))}}),[[`__scopeId`,`data-v-98738107`]]);export{c as t};

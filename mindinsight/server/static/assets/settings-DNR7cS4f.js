@@ -1,0 +1,1 @@
+import{Dr as e,On as t,bn as n,kn as r}from"./index-DTTb911i.js";var i=[`divergence`,`operators`,`gradients`,`diff`],a=[`target`,`golden`],o=e(`accuracy`,()=>{let e=r();return{to:(t,n={})=>e.placeIn(`accuracy`,a,{view:t,...n}),view:n(`accuracy.view`,i),target:t(`accuracy.target`),golden:t(`accuracy.golden`),search:t(`accuracy.search`)}});export{o as n,i as t};

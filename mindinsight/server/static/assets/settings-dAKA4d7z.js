@@ -1,1 +1,0 @@
-import{Dr as e,On as t,bn as n,kn as r}from"./index-QZUMp8g7.js";var i=[`divergence`,`operators`,`gradients`,`diff`],a=[`target`,`golden`],o=e(`accuracy`,()=>{let e=r();return{to:(t,n={})=>e.placeIn(`accuracy`,a,{view:t,...n}),view:n(`accuracy.view`,i),target:t(`accuracy.target`),golden:t(`accuracy.golden`),search:t(`accuracy.search`)}});export{o as n,i as t};
