@@ -15,7 +15,7 @@ NUMERICAL = [
     "tests/formats/test_damage.py",
     "tests/store/test_repeated_steps.py",
     "tests/store/test_resumes.py",
-    "tests/store/test_trainings.py",
+    "tests/store/test_index_agreement.py",
     "tests/server/test_mutated_values.py",
     "tests/collect/test_record.py",
 ]
